@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.21)
+project(trace2speedscope VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Converts .NET, Windows ETL and Linux perf traces to speedscope files and flame graphs")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+option(BUILD_TESTING "Build the tests" ON)
+option(T2S_STRICT "Treat warnings in the product's source as errors" OFF)
+option(T2S_STATIC "Link the program statically" OFF)
+set(T2S_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+if(T2S_SANITIZE)
+  add_compile_options(-fsanitize=${T2S_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${T2S_SANITIZE})
+endif()
+
+add_subdirectory(third_party)
+add_subdirectory(src)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

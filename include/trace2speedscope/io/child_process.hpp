@@ -1,0 +1,58 @@
+// Other programs, started with no shell in between.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "trace2speedscope/io/file.hpp"
+
+namespace t2s {
+
+class ChildProcess {
+ public:
+  enum class Streams : std::uint8_t {
+    // No input; output is read from output(), and errors are kept for error_text().
+    captured,
+    // Ours, but Ctrl+C at the terminal reaches us alone, and we decide when to pass it on.
+    shared,
+  };
+  using Environment = std::vector<std::pair<std::string, std::string>>;
+
+  // Looks for the program on the PATH. `additions` go on top of our environment.
+  ChildProcess(const std::vector<std::string>& command, Streams streams, const Environment& additions = {});
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  // Kills a child that is still running.
+  ~ChildProcess();
+
+  [[nodiscard]] std::int64_t pid() const { return pid_; }
+  File& output() { return output_; }
+  // The start of what it wrote to standard error.
+  [[nodiscard]] std::string error_text() const;
+
+  // The exit status, or 128 plus the signal that ended it.
+  int wait();
+  std::optional<int> status();
+
+  enum class Request : std::uint8_t { interrupt, terminate, kill };
+  void signal(Request request);
+  // Lets it outlive this object.
+  void detach() { status_ = 0; }
+
+ private:
+  std::optional<int> reap(bool block);
+
+  std::int64_t pid_ = 0;
+  File::Handle handle_ = 0;  // what signals are sent to
+  File output_;
+  File errors_;
+  std::optional<int> status_;
+};
+
+// The command that opens a file with the desktop's choice of program.
+std::vector<std::string> desktop_open_command(const std::string& path);
+
+}  // namespace t2s

@@ -1,0 +1,97 @@
+// Files and folders. Paths are UTF-8 on every system, and a failure throws an Error that names the path.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace t2s {
+
+// An open file, pipe or socket.
+class File {
+ public:
+  using Handle = std::intptr_t;
+
+  File() = default;
+  File(Handle handle, std::string name) : handle_(handle), name_(std::move(name)) {}
+  File(File&& other) noexcept : handle_(std::exchange(other.handle_, closed)), name_(std::move(other.name_)) {}
+  File& operator=(File&& other) noexcept {
+    std::swap(handle_, other.handle_);
+    std::swap(name_, other.name_);
+    return *this;
+  }
+  ~File();
+
+  static File open(const std::string& path);
+  static File standard_input();
+  static File standard_output();
+  // Has no name that could be left behind.
+  static File temporary();
+
+  // Both return zero only at the end.
+  std::size_t read(std::span<char> buffer);
+  [[nodiscard]] std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const;
+  void write(std::string_view bytes);
+  // Reports what the destructor would have to ignore, such as a disk that filled up late.
+  void close();
+
+  // Empty for a pipe or device, and for a file that is not at its start.
+  [[nodiscard]] std::optional<std::uint64_t> size() const;
+  [[nodiscard]] bool is_open() const { return handle_ != closed; }
+  [[nodiscard]] Handle handle() const { return handle_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  static constexpr Handle closed = -1;
+  Handle handle_ = closed;
+  std::string name_;
+};
+
+// Writes to a sibling temporary file that commit() renames, so the path holds either its old content or the whole new
+// one. The temporary file is removed on failure and on a fatal signal. Pipes and devices are written directly.
+class OutputFile {
+ public:
+  // "-" is standard output.
+  explicit OutputFile(const std::string& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes) { file_.write(bytes); }
+  void commit();
+
+ private:
+  File file_;
+  std::string target_;
+  std::string temporary_;
+};
+
+enum class PathKind : std::uint8_t { missing, file, folder, other };
+
+PathKind path_kind(const std::string& path);
+// Sorted names; none if the folder cannot be read.
+std::vector<std::string> list_folder(const std::string& folder);
+void make_folders(const std::string& folder);
+void remove_file(const std::string& path);
+// Follows links. An `input` of "-" is standard input.
+bool is_same_file(const std::string& input, const std::string& output);
+std::optional<std::int64_t> seconds_since_modified(const std::string& path);
+std::string absolute_path(const std::string& path);
+
+// The characters that separate folders on this system.
+std::string_view path_separators();
+std::string join_path(std::string_view folder, std::string_view name);
+std::string file_name_of(std::string_view path);
+// "." for a bare name.
+std::string folder_of(std::string_view path);
+
+// For small files. Throws past `most_bytes`.
+std::string read_whole_file(const std::string& path, std::size_t most_bytes);
+// Sixteen random hexadecimal digits, for names that must not clash.
+std::string random_token();
+
+}  // namespace t2s

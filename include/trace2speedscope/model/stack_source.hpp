@@ -1,0 +1,127 @@
+// The centre of the program: what every reader makes, every transform rewrites and every writer reads.
+// validate() states the invariants.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trace2speedscope/base/ids.hpp"
+#include "trace2speedscope/model/frame_table.hpp"
+#include "trace2speedscope/model/stack_table.hpp"
+
+namespace t2s {
+
+enum class Unit : std::uint8_t { nanoseconds, bytes, count };
+
+// What a weight measures. Metrics have separate tracks and are never added together.
+struct Metric {
+  std::string name;
+  Unit unit = Unit::count;
+  // Weights are in units of 10^-decimals. Only imported counts with fractions need this.
+  int decimals = 0;
+  // Never the default: allocations must not pass for a time profile.
+  bool only_on_request = false;
+  // The perf event as it was printed, where that is not the name.
+  std::string event{};
+
+  // "1.23 s", "4.5 MB" or "1,234"
+  [[nodiscard]] std::string spell(Weight weight) const;
+  // "1.23 s wall"
+  [[nodiscard]] std::string spell_with_name(Weight weight) const { return spell(weight) + " " + name; }
+  [[nodiscard]] std::string_view unit_name() const;
+};
+
+inline Metric cpu_time() { return {"cpu", Unit::nanoseconds}; }
+inline Metric wall_time() { return {"wall", Unit::nanoseconds}; }
+
+// Processes and threads are records of their own, since the system reuses ids.
+struct Process {
+  std::optional<std::int64_t> pid;
+  std::string name;
+  std::string command_line;
+
+  // "name (pid)", leaving out what is unknown; empty if both are.
+  [[nodiscard]] std::string label() const;
+};
+
+struct Thread {
+  ProcessId process{};
+  std::optional<std::int64_t> tid;
+  std::string name;
+
+  [[nodiscard]] std::string label() const;
+};
+
+// Samples of one stack that follow each other. Duration says where to draw and weight how much to count: the two are
+// equal on a timeline of a time metric, and elsewhere the duration is zero.
+struct Run {
+  Nanos start = 0;
+  Nanos duration = 0;
+  Weight weight = 0;
+  StackId stack = StackId::root;
+  std::uint32_t samples = 1;
+
+  [[nodiscard]] Nanos end() const { return start + duration; }
+  // Takes in another run, unless the count of samples would overflow.
+  bool absorb(const Run& other);
+  bool operator==(const Run&) const = default;
+};
+
+struct Track {
+  ThreadId thread{};
+  MetricId metric{};
+  // The runs of a timed track are sorted and disjoint. Those of any other are in no order.
+  bool timed = false;
+  std::vector<Run> runs;
+
+  [[nodiscard]] Weight weight() const;
+  [[nodiscard]] std::uint64_t samples() const;
+  // Joins runs of one stack: all of them in an untimed track, and in a timed one the neighbours that touch.
+  void merge_runs();
+  // Gives up time: one run for each stack, in the order of their ids.
+  void sum_per_stack();
+};
+
+struct StackSource {
+  FrameTable frames;
+  StackTable stacks;
+  std::vector<Process> processes;
+  std::vector<Thread> threads;
+  std::vector<Metric> metrics;  // the default one first
+  std::vector<Track> tracks;
+  // False for formats that keep only weights: `Run::samples` then counts their entries.
+  bool counts_samples = true;
+
+  ProcessId add_process(Process process);
+  ThreadId add_thread(Thread thread);
+  // Finds the metric by name, or adds it.
+  MetricId metric_id(const Metric& metric);
+
+  [[nodiscard]] const Thread& thread_of(const Track& track) const { return threads[index_of(track.thread)]; }
+  [[nodiscard]] const Process& process_of(const Track& track) const {
+    return processes[index_of(thread_of(track).process)];
+  }
+  [[nodiscard]] const Metric& metric_of(const Track& track) const { return metrics[index_of(track.metric)]; }
+  // Whether the track can be drawn on a time axis.
+  [[nodiscard]] bool is_timeline(const Track& track) const {
+    return track.timed && metric_of(track).unit == Unit::nanoseconds;
+  }
+  // "process (pid) · thread (tid)"
+  [[nodiscard]] std::string label_of(const Track& track) const;
+
+  // These two are for a source that has been narrowed to one metric.
+  [[nodiscard]] Weight total_weight() const;
+  [[nodiscard]] std::uint64_t total_samples() const;
+
+  // All threads together: one run for each stack that has weight, in the order of their ids.
+  [[nodiscard]] std::vector<Run> stack_totals() const;
+  // Weight that ends in each stack, and weight that passes through each, by stack id.
+  [[nodiscard]] std::vector<Weight> self_weights() const;
+  [[nodiscard]] std::vector<Weight> inclusive_weights() const;
+};
+
+// The first broken invariant, or nothing for a sound source.
+std::optional<std::string> validate(const StackSource& source);
+
+}  // namespace t2s

@@ -1,0 +1,65 @@
+// Takes a reader's samples in any order and leaves valid tracks in the StackSource.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "trace2speedscope/base/diagnostics.hpp"
+#include "trace2speedscope/model/stack_source.hpp"
+
+namespace t2s {
+
+// How much the later stages need. Less detail takes less memory.
+enum class Detail : std::uint8_t {
+  totals,   // one run for each stack of a track
+  runs,     // a timeline
+  samples,  // a timeline in which no samples are merged, so that a time window can count them
+};
+
+struct Sample {
+  ThreadId thread{};
+  MetricId metric{};
+  std::optional<Nanos> time;  // a track is timed if all its samples are
+  Weight weight = 0;          // of a time metric, also how long the sample lasts
+  StackId stack = StackId::root;
+};
+
+class TrackBuilder {
+ public:
+  TrackBuilder(StackSource& source, Detail detail) : source_(source), detail_(detail) {}
+
+  // A sample never joins a run that began before `code_changed`: the same addresses may have meant other code then.
+  void add(const Sample& sample, Nanos code_changed = INT64_MIN);
+
+  // Copies every run of one time metric into another: wall time is the waits and the CPU time. Call it last.
+  void copy_runs(MetricId from, MetricId to);
+
+  // Sorts the runs, starts an overlapping one where the last ends, and drops the metrics that have no samples.
+  void finish(Diagnostics& diagnostics);
+
+  // From the first sample to the end of the last.
+  [[nodiscard]] Nanos span() const { return latest_ > earliest_ ? latest_ - earliest_ : 0; }
+  [[nodiscard]] bool has_clock() const { return latest_ >= earliest_; }
+
+ private:
+  std::uint32_t track_for(ThreadId thread, MetricId metric, bool timed, Weight added);
+  void add_to_totals(std::uint32_t track, const Run& run, Nanos code_changed);
+  std::uint64_t settle(Track& track) const;
+  void drop_unused_metrics();
+
+  struct RunPlace {
+    std::uint32_t track;
+    std::uint32_t run;
+  };
+
+  StackSource& source_;
+  Detail detail_;
+  InternTable<PairKey> track_ids_;
+  std::vector<Weight> metric_totals_;
+  HashIndex total_index_;
+  std::vector<RunPlace> total_places_;
+  Nanos earliest_ = INT64_MAX;
+  Nanos latest_ = INT64_MIN;
+};
+
+}  // namespace t2s

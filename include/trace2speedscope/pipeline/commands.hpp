@@ -1,0 +1,20 @@
+// The commands, from options to finished output. They print nothing: all that a user should hear is in the job's
+// diagnostics, or in the Error that they throw.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "trace2speedscope/pipeline/options.hpp"
+
+namespace t2s {
+
+std::string_view program_version();
+std::vector<std::string> input_format_names();
+std::vector<std::string> output_format_names();
+
+// Returns the path that was written.
+std::string convert(Job& job);
+void info(Job& job);
+
+}  // namespace t2s

@@ -1,0 +1,64 @@
+// Everything that a user can ask for, already checked and parsed.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "trace2speedscope/transforms/grouping.hpp"
+#include "trace2speedscope/transforms/select.hpp"
+#include "trace2speedscope/writers/reports.hpp"
+
+namespace t2s {
+
+enum class NameStyle : std::uint8_t { short_names, full_names };
+
+struct Reshaping {
+  std::vector<Pattern> include;
+  std::vector<Pattern> exclude;
+  std::vector<Pattern> exclude_leaf;
+  std::vector<Pattern> focus;
+  Grouping grouping;
+  bool no_waits = false;
+  bool repair_stacks = false;
+  bool collapse_recursion = false;
+  bool invert = false;
+  bool count_samples = false;
+  double min_percent = 0;
+  NameStyle names = NameStyle::short_names;
+};
+
+struct Options {
+  std::vector<std::string> inputs;
+  std::string input_format;  // empty: tell it from the content
+  std::string metric;        // empty: the trace's main one
+  bool strict = false;
+  bool keep_command_line = false;
+  unsigned jobs = 1;
+
+  Selection selection;
+  std::set<std::uint32_t> cpus;
+  Reshaping reshaping;
+
+  std::string output;  // empty: named after the input
+  std::string format;  // empty: by the output's ending
+  bool all_threads = false;
+  ThreadFrames thread_frames = ThreadFrames::none;
+  std::optional<std::uint64_t> max_size;
+  ReportStyle report;
+};
+
+// Tells of work that takes a while. It may be called from any thread; a total of zero is an unknown one. An empty
+// activity says that the work is over.
+using Progress = std::function<void(std::string_view activity, std::uint64_t done, std::uint64_t total)>;
+
+// What a command works with.
+struct Job {
+  Options options;
+  Diagnostics diagnostics;
+  Progress progress;
+};
+
+}  // namespace t2s

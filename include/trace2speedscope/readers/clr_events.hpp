@@ -1,0 +1,74 @@
+// Events of the .NET runtime, whose payloads are the same in nettrace and ETL files. The layouts are those of
+// ClrEtwAll.man in dotnet/runtime.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "trace2speedscope/readers/reader.hpp"
+
+namespace t2s::clr {
+
+// The same id means different things in the two.
+enum class Provider : std::uint8_t { runtime, rundown };
+
+struct Event {
+  Provider provider;
+  std::uint32_t id;
+  Nanos time;
+  std::size_t pointer_size;
+  ByteCursor payload;
+};
+
+// Feeds method and module events into a code map.
+class CodeEvents {
+ public:
+  CodeEvents(CodeMap& code, bool lower_case_modules) : code_(code), lower_case_modules_(lower_case_modules) {}
+
+  static bool wants(Provider provider, std::uint32_t id);
+  // Returns whether an address may have changed its owner at the event's time.
+  bool read(const Event& event, ProcessId process);
+
+ private:
+  void read_method(ByteCursor payload, ProcessId process, Sighting sighting);
+  void read_module(ByteCursor payload, ProcessId process, Sighting sighting);
+
+  CodeMap& code_;
+  bool lower_case_modules_;
+  std::string name_;
+  std::string signature_;
+};
+
+// An allocation, a throw, or one end of a wait for a lock.
+struct Measure {
+  enum class Kind : std::uint8_t { allocation, exception, contention_start, contention_stop };
+  Kind kind;
+  Nanos time = 0;
+  std::optional<Weight> weight;  // older runtimes do not say how long a wait was
+  std::string type;
+};
+
+bool is_measure(Provider provider, std::uint32_t id);
+Measure read_measure(const Event& event);
+
+// Turns measures into samples of the metrics alloc, exceptions and contention.
+class Metrics {
+ public:
+  Metrics(ReadContext& context, AddressStacks& stacks);
+  void add(const Measure& measure, ThreadId thread, StackId stack, Nanos code_changed);
+
+ private:
+  struct Wait {
+    Nanos start = 0;
+    StackId stack = StackId::root;
+  };
+
+  ReadContext& context_;
+  AddressStacks& stacks_;
+  MetricId allocations_;
+  MetricId exceptions_;
+  MetricId contention_;
+  PairMap<std::optional<Wait>> waits_;
+};
+
+}  // namespace t2s::clr

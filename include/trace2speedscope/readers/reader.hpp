@@ -1,0 +1,55 @@
+// What every reader is given, and what it leaves behind.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "trace2speedscope/base/diagnostics.hpp"
+#include "trace2speedscope/io/bundle.hpp"
+#include "trace2speedscope/model/track_builder.hpp"
+#include "trace2speedscope/symbols/name_addresses.hpp"
+
+namespace t2s {
+
+struct ReadOptions {
+  Detail detail = Detail::runs;
+  std::set<std::uint32_t> cpus;  // empty keeps all
+  unsigned jobs = 1;
+};
+
+struct ReadContext {
+  ReadContext(ReadOptions read_options, Diagnostics& sink)
+      : options(std::move(read_options)), diagnostics(sink), tracks(source, options.detail) {}
+  ReadContext(const ReadContext&) = delete;
+  ReadContext& operator=(const ReadContext&) = delete;
+
+  // A run has no CPU number, so this is the one selection that readers make.
+  bool keeps_cpu(std::optional<std::uint32_t> cpu) {
+    if (options.cpus.empty()) return true;
+    if (cpu) cpus_seen.insert(*cpu);
+    samples_without_cpu = samples_without_cpu || !cpu;
+    return cpu && options.cpus.contains(*cpu);
+  }
+
+  ReadOptions options;
+  Diagnostics& diagnostics;
+  StackSource source;
+  TrackBuilder tracks;
+  // Set by readers whose runs hold stacks of addresses.
+  std::optional<UnnamedStacks> unnamed;
+  // For a trace with no samples: what it holds instead, and how to record one that has some.
+  std::string advice_if_empty;
+
+  // These two are kept only while selecting by CPU.
+  std::set<std::uint32_t> cpus_seen;
+  bool samples_without_cpu = false;
+};
+
+// Each format has a test of its first bytes, and a reader. A reader throws when nothing can be made of the input;
+// otherwise it keeps what it could read and reports the rest as damage.
+bool looks_like_nettrace(std::string_view head);
+void read_nettrace(Bundle& bundle, ReadContext& context);
+
+}  // namespace t2s

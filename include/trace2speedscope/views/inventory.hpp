@@ -1,0 +1,45 @@
+// What a source holds: its metrics, and its processes and threads, busiest first.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "trace2speedscope/model/stack_source.hpp"
+
+namespace t2s {
+
+struct Amount {
+  std::uint64_t samples = 0;
+  Weight weight = 0;
+
+  Amount& operator+=(const Amount& other);
+};
+
+struct MetricAmount {
+  Metric metric;
+  Amount amount;
+};
+
+struct ThreadAmount {
+  Thread thread;
+  Amount amount;
+};
+
+struct ProcessAmount {
+  Process process;
+  Amount amount;
+  std::vector<ThreadAmount> threads;
+};
+
+// In the order of the source's metrics.
+std::vector<MetricAmount> metric_amounts(const StackSource& source);
+std::vector<ProcessAmount> process_amounts(const StackSource& source, MetricId metric);
+
+// The self weight in frames that have no name, and the modules where most of it is.
+struct Unnamed {
+  Weight weight = 0;
+  std::vector<std::string> modules;
+};
+Unnamed unnamed_weight(const StackSource& source);
+
+}  // namespace t2s

@@ -1,0 +1,24 @@
+// The output formats. Each takes a canonical source with one metric and final names, and only spells it.
+#pragma once
+
+#include <string>
+
+#include "trace2speedscope/io/sink.hpp"
+#include "trace2speedscope/model/stack_source.hpp"
+
+namespace t2s {
+
+struct WriteOptions {
+  bool all_threads = false;
+  std::string title;
+  std::string exporter;
+  // What was given up to fit a size. It goes wherever the format lets a reader see it.
+  std::string remark;
+  // Where the time axis begins.
+  Nanos origin = 0;
+};
+
+void write_speedscope(const StackSource& source, const WriteOptions& options, Output& out);
+void write_folded(const StackSource& source, const WriteOptions& options, Output& out);
+
+}  // namespace t2s

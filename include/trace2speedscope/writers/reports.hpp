@@ -1,0 +1,32 @@
+// The reports, as a table or as JSON. Their JSON keys are a promise: add to them, never change them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trace2speedscope/io/sink.hpp"
+#include "trace2speedscope/views/inventory.hpp"
+
+namespace t2s {
+
+enum class ReportFormat : std::uint8_t { table, json, markdown };
+
+struct ReportStyle {
+  ReportFormat format = ReportFormat::table;
+  // Of the terminal. Names are clipped to fit it, and numbers never.
+  std::optional<std::size_t> width;
+};
+
+struct InfoReport {
+  std::string format;
+  Nanos duration = 0;
+  std::vector<std::string> warnings;
+  std::vector<MetricAmount> metrics;
+  Metric chosen;
+  std::vector<ProcessAmount> processes;
+};
+
+void write_info(const InfoReport& report, const ReportStyle& style, Output& out);
+
+}  // namespace t2s

@@ -1,0 +1,19 @@
+#include "trace2speedscope/base/diagnostics.hpp"
+
+#include "trace2speedscope/base/format.hpp"
+
+namespace t2s {
+
+const Diagnostic* Diagnostics::first_damage() const {
+  for (const Diagnostic& entry : entries_) {
+    if (entry.severity == Severity::damage) return &entry;
+  }
+  return nullptr;
+}
+
+void Diagnostics::add(Severity severity, std::string_view text) {
+  const bool names_file = !file_.empty() && severity != Severity::note;
+  entries_.push_back({severity, names_file ? formatted("{}: {}", file_, text) : std::string(text)});
+}
+
+}  // namespace t2s

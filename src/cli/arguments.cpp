@@ -1,0 +1,122 @@
+#include "arguments.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/io/system.hpp"
+#include "trace2speedscope/pipeline/commands.hpp"
+
+namespace t2s::cli {
+namespace {
+
+const CommandSpec& take_command(std::vector<std::string>& arguments) {
+  for (const CommandSpec& command : command_specs()) {
+    if (arguments.empty() || arguments.front() != command.name) continue;
+    arguments.erase(arguments.begin());
+    return command;
+  }
+  return command_specs().front();
+}
+
+std::vector<const OptionSpec*> options_of(const CommandSpec& command) {
+  std::vector<const OptionSpec*> options;
+  for (const OptionGroup& group : option_groups()) {
+    if ((group.commands & command.command) == 0) continue;
+    for (const OptionSpec& option : group.options) options.push_back(&option);
+  }
+  return options;
+}
+
+struct CommandLine {
+  OptionValues values;
+  std::vector<std::string> operands;
+};
+
+CommandLine split_arguments(std::vector<std::string> arguments, const std::vector<const OptionSpec*>& options) {
+  CommandLine line;
+  if (const auto dashes = std::find(arguments.begin(), arguments.end(), "--"); dashes != arguments.end()) {
+    line.operands.assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+  }
+  CLI::App app;
+  app.allow_extras();
+  app.allow_windows_style_options(false);
+  app.set_help_flag();
+  app.add_flag("-h,--help");
+  app.add_flag("--version");
+  for (const OptionSpec* option : options) {
+    const std::string names = (option->letter == 0 ? "" : formatted("-{},", option->letter)) + "--" + option->name;
+    if (option->value_name.empty()) {
+      app.add_flag(names)->disable_flag_override();
+    } else {
+      app.add_option(names)->expected(1)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    }
+  }
+  try {
+    std::reverse(arguments.begin(), arguments.end());
+    app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    throw Error::usage(error.what());
+  }
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->count() > 0) line.values[option->get_lnames().front()] = option->results();
+  }
+  const std::vector<std::string> extras = app.remaining();
+  for (const std::string& extra : extras) {
+    if (extra.size() > 1 && extra.front() == '-') throw Error::usage(formatted("this command has no option {}", extra));
+  }
+  line.operands.insert(line.operands.begin(), extras.begin(), extras.end());
+  return line;
+}
+
+void apply(const OptionSpec& option, std::string value, Request& request) {
+  if (!option.choices.empty()) {
+    if (std::find(option.choices.begin(), option.choices.end(), to_lower(value)) == option.choices.end()) {
+      throw Error::usage(formatted("'{}' is not one of {}", value, join(option.choices, ", ")));
+    }
+    value = to_lower(value);
+  }
+  option.apply(request, value);
+}
+
+void check_inputs(const CommandSpec& command, const std::vector<std::string>& inputs) {
+  if (inputs.size() < command.least_inputs || inputs.size() > command.most_inputs) {
+    throw Error::usage(formatted("expected `{} {} {}`", program_name, command.name, command.operands));
+  }
+  if (std::count(inputs.begin(), inputs.end(), "-") > 1) throw Error::usage("standard input can be read only once");
+}
+
+}  // namespace
+
+std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments) {
+  const CommandSpec& command = take_command(arguments);
+  const std::vector<const OptionSpec*> options = options_of(command);
+  CommandLine line = split_arguments(std::move(arguments), options);
+  if (line.values.contains("help")) return Answer{help_text(command)};
+  if (line.values.contains("version")) return Answer{formatted("{} {}\n", program_name, program_version())};
+
+  const std::string config_path = line.values.contains("config") ? line.values["config"].back() : "";
+  OptionValues configured = config_path.empty() ? OptionValues() : read_config(config_path);
+  Request request;
+  request.command = command.command;
+  // More threads than this only wait for the one that keeps the order.
+  request.options.jobs = std::min(usable_cores(), 4U);
+  for (const OptionSpec* option : options) {
+    const bool typed = line.values.contains(option->name);
+    try {
+      for (const std::string& value : (typed ? line.values : configured)[option->name]) apply(*option, value, request);
+    } catch (const Error& error) {
+      throw Error::usage(formatted("{}{}: {}", typed ? "--" : config_path + ": ", option->name, error.message()));
+    }
+  }
+  check_inputs(command, line.operands);
+  request.options.inputs = std::move(line.operands);
+  return request;
+}
+
+}  // namespace t2s::cli

@@ -1,0 +1,31 @@
+// From arguments and a config file to a Request.
+#pragma once
+
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "option_table.hpp"
+
+namespace t2s::cli {
+
+// Text to print in place of any work, such as the help.
+struct Answer {
+  std::string text;
+};
+
+// Throws a usage error.
+std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments);
+
+// The values of options by their long names. A flag that is set has one empty value, and one that is not has none.
+using OptionValues = std::map<std::string, std::vector<std::string>>;
+OptionValues read_config(const std::string& path);
+
+std::string help_text(const CommandSpec& command);
+// "-o, --output FILE"
+std::string option_synopsis(const OptionSpec& option);
+// Its help, with its choices.
+std::string option_description(const OptionSpec& option);
+
+}  // namespace t2s::cli

@@ -1,0 +1,74 @@
+#include <exception>
+#include <new>
+
+#include "arguments.hpp"
+#include "console.hpp"
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/io/file.hpp"
+#include "trace2speedscope/io/system.hpp"
+#include "trace2speedscope/pipeline/commands.hpp"
+
+namespace t2s::cli {
+namespace {
+
+enum ExitStatus : std::uint8_t { done = 0, bad_input = 1, bad_usage = 2 };
+
+// What the environment adds to the options. No other part of the program reads it.
+void add_environment(Options& options) {
+  options.report.width = parse_integer<std::size_t>(environment_variable("COLUMNS"));
+  if (options.report.width.value_or(0) == 0) options.report.width = terminal_width(Stream::output);
+}
+
+ExitStatus run_command(const Request& request, Job& job) {
+  switch (request.command) {
+    case convert_command: convert(job); break;
+    case info_command: info(job); break;
+  }
+  return done;
+}
+
+ExitStatus run(std::vector<std::string> arguments, Job& job, Console& console) {
+  const std::variant<Request, Answer> parsed = parse_arguments(std::move(arguments));
+  if (const Answer* answer = std::get_if<Answer>(&parsed)) {
+    File::standard_output().write(answer->text);
+    return done;
+  }
+  const auto& request = std::get<Request>(parsed);
+  console.set_quiet(request.quiet);
+  job.options = request.options;
+  add_environment(job.options);
+  job.progress = [&console](std::string_view activity, std::uint64_t amount, std::uint64_t total) {
+    if (activity.empty()) return console.clear_progress();
+    console.progress(activity, amount, total);
+  };
+  const ExitStatus status = run_command(request, job);
+  console.warnings(job.diagnostics);
+  if (request.command != info_command) console.summary(job.diagnostics);
+  return status;
+}
+
+ExitStatus run_and_report(std::vector<std::string> arguments) {
+  Console console;
+  Job job;
+  try {
+    return run(std::move(arguments), job, console);
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::closed_pipe) return bad_input;
+    console.warnings(job.diagnostics, error.message());
+    console.error(error.message());
+    if (error.kind() != Error::Kind::usage) return bad_input;
+    console.line("Try `trace2speedscope --help`.");
+    return bad_usage;
+  } catch (const std::bad_alloc&) {
+    console.error(join(job.options.inputs, ", ") + ": out of memory; --all-threads needs the least");
+  } catch (const std::exception& error) {
+    console.error(join(job.options.inputs, ", ") + ": " + error.what());
+  }
+  return bad_input;
+}
+
+}  // namespace
+}  // namespace t2s::cli
+
+int main(int argc, char** argv) { return t2s::cli::run_and_report(t2s::start_program(argc, argv)); }

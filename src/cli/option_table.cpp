@@ -1,0 +1,196 @@
+#include "option_table.hpp"
+
+#include <algorithm>
+
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/pipeline/commands.hpp"
+
+namespace t2s::cli {
+namespace {
+
+using Value = const std::string&;
+
+constexpr unsigned all_commands = ~0U;
+constexpr unsigned writing_commands = convert_command;
+constexpr unsigned report_commands = info_command;
+
+std::uint32_t parse_number(Value text, std::uint32_t least, std::uint32_t most) {
+  const auto number = parse_integer<std::uint32_t>(text);
+  if (number && *number >= least && *number <= most) return *number;
+  throw Error::usage(formatted("'{}' is not a whole number from {} to {}", text, least, most));
+}
+
+const std::string& not_empty(Value text) {
+  if (text.empty()) throw Error::usage("the value is empty");
+  return text;
+}
+
+void add_patterns(std::vector<Pattern>& patterns, Value text, PatternSyntax syntax) {
+  for (Pattern& pattern : parse_patterns(text, syntax)) patterns.push_back(std::move(pattern));
+}
+
+OptionSpec pattern_option(std::string name, std::string help, std::vector<Pattern> Reshaping::*list) {
+  return {std::move(name), "PATTERN", std::move(help),
+          [list](Request& r, Value v) { add_patterns(r.options.reshaping.*list, v, r.syntax); }};
+}
+
+OptionSpec reshaping_flag(std::string name, std::string help, bool Reshaping::*flag) {
+  return {std::move(name), "", std::move(help), [flag](Request& r, Value) { r.options.reshaping.*flag = true; }};
+}
+
+OptionSpec flag(std::string name, std::string help, bool Options::*member) {
+  return {std::move(name), "", std::move(help), [member](Request& r, Value) { r.options.*member = true; }};
+}
+
+void add_groups(Request& request, Value text) {
+  for (GroupRule& rule : parse_group_rules(text, request.syntax)) {
+    if (rule.folds_threads()) {
+      request.options.all_threads = true;
+    } else {
+      request.options.reshaping.grouping.rules.push_back(std::move(rule));
+    }
+  }
+}
+
+std::vector<OptionSpec> output_options() {
+  return {
+      {"output",
+       "FILE",
+       "Where to write; - is standard output. A final .gz or .zip compresses",
+       [](Request& r, Value v) { r.options.output = not_empty(v); },
+       {},
+       'o'},
+      {"format", "FORMAT", "What to write; by default the output's ending decides, else speedscope",
+       [](Request& r, Value v) { r.options.format = v; }, output_format_names()},
+      flag("all-threads", "One profile for all threads, each distinct stack once", &Options::all_threads),
+      {"max-size", "SIZE", "Give up the lightest detail until the file fits, as in 10MB",
+       [](Request& r, Value v) { r.options.max_size = parse_size(v); }},
+  };
+}
+
+std::vector<OptionSpec> content_options() {
+  return {
+      {"metric", "NAME", "What to weigh: wall, cpu, alloc, exceptions, contention or a perf event",
+       [](Request& r, Value v) { r.options.metric = not_empty(v); }},
+      reshaping_flag("count-samples", "Weigh every sample 1", &Reshaping::count_samples),
+      {"names",
+       "STYLE",
+       "Type.Method, or module!Type.Method(signature)",
+       [](Request& r, Value v) {
+         r.options.reshaping.names = v == "full" ? NameStyle::full_names : NameStyle::short_names;
+         r.options.reshaping.grouping.entry_signatures = v == "full";
+       },
+       {"short", "full"}},
+      {"thread-frames",
+       "PLACE",
+       "Add each sample's thread to its stack",
+       [](Request& r, Value v) {
+         r.options.thread_frames =
+             v == "none" ? ThreadFrames::none : (v == "leaf" ? ThreadFrames::leaf : ThreadFrames::root);
+       },
+       {"none", "leaf", "root"}},
+      flag("keep-command-line", "Show command lines, which may hold secrets", &Options::keep_command_line),
+      reshaping_flag("repair-stacks", "Restore cut-off roots from a thread's neighbouring samples",
+                     &Reshaping::repair_stacks),
+  };
+}
+
+std::vector<OptionSpec> selecting_options() {
+  return {
+      {"pattern-syntax",
+       "SYNTAX",
+       "Read patterns as regular expressions, or as PerfView does",
+       [](Request& r, Value v) { r.syntax = v == "perfview" ? PatternSyntax::perfview : PatternSyntax::regex; },
+       {"regex", "perfview"}},
+      {"process", "NAME|PID", "Keep this process",
+       [](Request& r, Value v) { r.options.selection.processes.push_back(not_empty(v)); }},
+      {"thread", "PATTERN|TID", "Keep these threads",
+       [](Request& r, Value v) { add_patterns(r.options.selection.threads, v, r.syntax); }},
+      {"cpu", "N", "Keep samples from this CPU",
+       [](Request& r, Value v) { r.options.cpus.insert(parse_number(v, 0, 65535)); }},
+      {"from", "TIME", "Keep samples from this time on, as in 1.5s or 200ms",
+       [](Request& r, Value v) { r.options.selection.from = parse_duration(v); }},
+      {"to", "TIME", "Keep samples up to this time",
+       [](Request& r, Value v) {
+         r.options.selection.to = parse_duration(v);
+         if (parse_duration(v) <= r.options.selection.from.value_or(0)) throw Error::usage("must be later than --from");
+       }},
+      pattern_option("include", "Keep samples that pass through a match; all of several must match",
+                     &Reshaping::include),
+      pattern_option("exclude", "Drop samples that pass through a match", &Reshaping::exclude),
+      pattern_option("exclude-leaf", "Drop samples that end in a match", &Reshaping::exclude_leaf),
+      reshaping_flag("no-waits", "Drop samples that end in a well-known wait", &Reshaping::no_waits),
+      pattern_option("focus", "Keep the subtrees under a match, with the match as root", &Reshaping::focus),
+  };
+}
+
+std::vector<OptionSpec> reshaping_options() {
+  return {
+      {"fold", "PATTERN", "Remove matching frames; their time stays with the caller",
+       [](Request& r, Value v) { add_patterns(r.options.reshaping.grouping.folds, v, r.syntax); }},
+      {"group", "RULE", "Rename and merge: 'PATTERN->NAME', or 'PATTERN=>NAME' to keep entry points", add_groups},
+      {"preset",
+       "NAME",
+       "Group by module, or group all but the application's own code",
+       [](Request& r, Value v) {
+         r.options.reshaping.grouping.presets.push_back(v == "modules" ? Preset::modules : Preset::my_code);
+       },
+       {"modules", "my-code"}},
+      reshaping_flag("collapse-recursion", "Show direct and mutual recursion once", &Reshaping::collapse_recursion),
+      reshaping_flag("invert", "Put the leaf first", &Reshaping::invert),
+      {"min-percent", "P", "Fold subtrees lighter than this into their callers",
+       [](Request& r, Value v) { r.options.reshaping.min_percent = parse_percent(v); }},
+  };
+}
+
+std::vector<OptionSpec> general_options() {
+  return {
+      {"input-format", "FORMAT", "Override the guess from the content",
+       [](Request& r, Value v) { r.options.input_format = v; }, input_format_names()},
+      flag("strict", "Fail on a cut or damaged trace, lost events or unreadable lines", &Options::strict),
+      {"jobs",
+       "N",
+       "Threads to use; the output does not depend on it",
+       [](Request& r, Value v) { r.options.jobs = parse_number(v, 1, 256); },
+       {},
+       'j'},
+      {"config", "FILE", "Read long options from a TOML file; the command line wins", [](Request&, Value) {}},
+      {"quiet", "", "Print only warnings and errors", [](Request& r, Value) { r.quiet = true; }, {}, 'q'},
+  };
+}
+
+}  // namespace
+
+const std::vector<CommandSpec>& command_specs() {
+  static const std::vector<CommandSpec> specs{
+      {convert_command,
+       "convert",
+       "INPUT... [-o OUT]",
+       "Convert traces (the default command)",
+       1,
+       SIZE_MAX,
+       {"trace2speedscope app.nettrace",
+        "trace2speedscope app.nettrace --all-threads --no-waits --max-size 10MB -o app.speedscope.json.gz"}},
+      {info_command, "info", "INPUT", "Show what a trace holds", 1, 1, {"trace2speedscope info app.nettrace --json"}},
+  };
+  return specs;
+}
+
+const std::vector<OptionGroup>& option_groups() {
+  static const std::vector<OptionGroup> groups{
+      {"Output", writing_commands, output_options()},
+      {"Report",
+       report_commands,
+       {{"json", "", "Print JSON", [](Request& r, Value) { r.options.report.format = ReportFormat::json; }}}},
+      {"What a profile shows", all_commands, content_options()},
+      {"Selecting (each may be repeated)", all_commands, selecting_options()},
+      {"Reshaping", all_commands, reshaping_options()},
+      {"General", all_commands, general_options()},
+  };
+  return groups;
+}
+
+}  // namespace t2s::cli

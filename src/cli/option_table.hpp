@@ -1,0 +1,60 @@
+// Every command and option, once. The parser, config files, --help, the manual page and the shell completions all
+// come from these tables.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "trace2speedscope/pipeline/options.hpp"
+
+namespace t2s::cli {
+
+enum Command : unsigned {
+  convert_command = 1U << 0,
+  info_command = 1U << 1,
+};
+
+struct CommandSpec {
+  Command command;
+  std::string name;
+  std::string operands;
+  std::string summary;
+  std::size_t least_inputs;
+  std::size_t most_inputs;
+  std::vector<std::string> examples;
+};
+
+// What the command line asked for.
+struct Request {
+  Command command = convert_command;
+  Options options;
+  bool quiet = false;
+  PatternSyntax syntax = PatternSyntax::regex;
+};
+
+struct OptionSpec {
+  std::string name;        // without its dashes
+  std::string value_name;  // empty for a flag
+  std::string help;
+  // Called for each value, in the order of the table. Throws a usage error for a bad one.
+  std::function<void(Request& request, const std::string& value)> apply;
+  std::vector<std::string> choices{};  // in lower case; any case is accepted
+  char letter = 0;
+};
+
+struct OptionGroup {
+  std::string title;
+  unsigned commands;
+  std::vector<OptionSpec> options;
+};
+
+const std::vector<CommandSpec>& command_specs();
+const std::vector<OptionGroup>& option_groups();
+
+constexpr std::string_view program_name = "trace2speedscope";
+constexpr std::string_view program_summary =
+    "Turns .NET nettrace, Windows ETL and Linux perf traces into speedscope files, flame graphs and reports.";
+constexpr std::string_view exit_statuses = "Exit status: 0 done, 1 bad input or I/O, 2 bad usage.";
+
+}  // namespace t2s::cli

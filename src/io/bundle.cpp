@@ -1,0 +1,111 @@
+#include "trace2speedscope/io/bundle.hpp"
+
+#include <utility>
+
+#include "containers.hpp"
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/limits.hpp"
+
+namespace t2s {
+namespace {
+
+void check_nesting(int nesting) {
+  if (nesting > limits::container_nesting) {
+    throw Error(formatted("has more nested gzip and zip layers than the limit of {}", limits::container_nesting));
+  }
+}
+
+// Ends quietly where the input is damaged.
+class IntactPart : public Source {
+ public:
+  explicit IntactPart(Input& input) : input_(input) {}
+  std::size_t read(std::span<char> buffer) override { return input_.take_into(buffer); }
+
+ private:
+  Input& input_;
+};
+
+}  // namespace
+
+Content::Content(std::unique_ptr<Source> source, std::shared_ptr<Meter> meter, int nesting, bool background)
+    : input_(std::make_unique<Input>(std::move(source))), meter_(std::move(meter)), nesting_(nesting) {
+  check_nesting(nesting_);
+  while (is_gzip(input_->peek(3))) {
+    check_nesting(++nesting_);
+    input_ = std::make_unique<Input>(gzip_source(std::move(input_), meter_));
+  }
+  const Input* const undecoded = input_.get();
+  input_ = decode_text(std::move(input_));
+  transformed_ = nesting_ > 0 || input_.get() != undecoded;
+  if (transformed_ && background) input_ = std::make_unique<Input>(background_source(std::move(input_)));
+}
+
+Content Content::of_storage(std::shared_ptr<const Storage> storage, std::shared_ptr<Meter> meter, bool background) {
+  Content content(storage_source(storage), std::move(meter), 0, background);
+  if (!content.transformed_) content.plain_storage_ = std::move(storage);
+  return content;
+}
+
+Content Content::open(const std::string& path, const OpenOptions& options) {
+  File file = path == "-" ? File::standard_input() : File::open(path);
+  const std::uint64_t size = file.size().value_or(0);
+  const auto meter = std::make_shared<Meter>(options.on_progress, size);
+  if (size == 0) return {stream_source(std::move(file), meter), meter, 0, options.background};
+  Content content = of_storage(file_storage(std::move(file), size, meter), meter, options.background);
+  if (content.plain_storage_ && path != "-") content.plain_path_ = path;
+  return content;
+}
+
+Content Content::of_bytes(std::string bytes) {
+  const auto meter = std::make_shared<Meter>();
+  meter->count(bytes.size());
+  return of_storage(memory_storage(std::move(bytes)), meter, false);
+}
+
+Content Content::of_stream(std::unique_ptr<Source> source) {
+  return {std::move(source), std::make_shared<Meter>(), 0, false};
+}
+
+std::string_view Content::head() {
+  constexpr std::size_t head_size = 120 * limits::kibibyte;
+  return input_->peek(head_size).substr(0, head_size);
+}
+
+std::shared_ptr<const Storage> Content::storage(Diagnostics& diagnostics) {
+  std::shared_ptr<const Storage> storage = plain_storage_;
+  if (!storage) {
+    IntactPart intact(*input_);
+    storage = spool(intact);
+    if (input_->damage()) diagnostics.damage(*input_->damage());
+  }
+  input_ = std::make_unique<Input>(storage_source(memory_storage({})));
+  return storage;
+}
+
+bool Content::is_archive() { return is_zip(input_->peek(4)); }
+
+std::vector<Member> Content::archive_members(Diagnostics& diagnostics) {
+  const std::shared_ptr<const Storage> archive = storage(diagnostics);
+  std::vector<Member> members;
+  for (const ZipEntry& entry : list_zip(archive)) {
+    members.push_back({entry.name, [archive, entry, meter = meter_, nesting = nesting_](bool background) {
+                         return Content(zip_source(archive, entry, meter), meter, nesting + 1, background);
+                       }});
+  }
+  return members;
+}
+
+std::vector<Member> folder_members(const std::string& folder) {
+  std::vector<Member> members;
+  for (const std::string& name : list_folder(folder)) {
+    members.push_back({name, [path = join_path(folder, name)](bool background) {
+                         // Opening a named pipe that merely lies beside the trace would wait for ever.
+                         if (path_kind(path) != PathKind::file) throw Error::in_file(path, "is not a regular file");
+                         return Content::open(path, {background, {}});
+                       }});
+  }
+  return members;
+}
+
+}  // namespace t2s

@@ -1,0 +1,45 @@
+#include <array>
+#include <random>
+
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/limits.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/io/file.hpp"
+
+namespace t2s {
+
+std::string join_path(std::string_view folder, std::string_view name) {
+  std::string path(folder);
+  if (!path.empty() && path_separators().find(path.back()) == npos) path += path_separators().front();
+  return path += name;
+}
+
+std::string file_name_of(std::string_view path) {
+  return std::string(path.substr(path.find_last_of(path_separators()) + 1));
+}
+
+std::string folder_of(std::string_view path) {
+  const std::size_t separator = path.find_last_of(path_separators());
+  return separator == npos ? "." : std::string(path.substr(0, separator + 1));
+}
+
+std::string read_whole_file(const std::string& path, std::size_t most_bytes) {
+  File file = File::open(path);
+  std::string content;
+  std::array<char, 16 * limits::kibibyte> buffer{};
+  while (const std::size_t count = file.read(buffer)) {
+    content.append(buffer.data(), count);
+    if (content.size() > most_bytes) {
+      throw Error::in_file(path, formatted("is larger than the limit of {} bytes", most_bytes));
+    }
+  }
+  return content;
+}
+
+std::string random_token() {
+  std::random_device device;
+  return formatted("{:08x}{:08x}", device(), device());
+}
+
+}  // namespace t2s

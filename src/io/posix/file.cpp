@@ -1,0 +1,211 @@
+#include "trace2speedscope/io/file.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstdlib>
+#include <ctime>
+#include <memory>
+#include <system_error>
+
+#include "posix.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/io/system.hpp"
+
+namespace t2s {
+namespace {
+
+using posix::descriptor;
+using posix::failure;
+using posix::retry_interrupted;
+using Status = struct stat;
+
+File duplicate(int standard_descriptor, const std::string& name) {
+  const int copy = ::fcntl(standard_descriptor, F_DUPFD_CLOEXEC, 3);
+  if (copy < 0) throw failure(name, "open");
+  return {copy, name};
+}
+
+// Renaming over a link would replace the link, not the file that it names.
+std::string follow_links(std::string path) {
+  constexpr int most_links = 40;
+  for (int links = 0; links < most_links; ++links) {
+    std::array<char, PATH_MAX> buffer{};
+    const ssize_t length = ::readlink(path.c_str(), buffer.data(), buffer.size());
+    if (length <= 0) return path;
+    const std::string target(buffer.data(), static_cast<std::size_t>(length));
+    path = target.starts_with('/') ? target : join_path(folder_of(path), target);
+  }
+  throw failure(path, "write", ELOOP);
+}
+
+}  // namespace
+
+Error posix::failure(std::string_view name, std::string_view action, int code) {
+  Error error(formatted("cannot {}: {}", action, std::generic_category().message(code)),
+              code == EPIPE ? Error::Kind::closed_pipe : Error::Kind::input);
+  error.name_file(name);
+  return error;
+}
+
+File::~File() {
+  if (is_open()) ::close(descriptor(*this));
+}
+
+File File::open(const std::string& path) {
+  if (path_kind(path) == PathKind::folder) throw Error::in_file(path, "is a folder, not a file");
+  const int opened = retry_interrupted([&] { return ::open(path.c_str(), O_RDONLY | O_CLOEXEC); });
+  if (opened < 0) throw failure(path, "open");
+  return {opened, path};
+}
+
+File File::standard_input() { return duplicate(STDIN_FILENO, "standard input"); }
+
+File File::standard_output() { return duplicate(STDOUT_FILENO, "standard output"); }
+
+File File::temporary() {
+  std::string path = join_path(temporary_folder(), "trace2speedscope-XXXXXX");
+  const int opened = ::mkostemp(path.data(), O_CLOEXEC);
+  if (opened < 0) throw failure(temporary_folder(), "create a temporary file");
+  ::unlink(path.c_str());
+  return {opened, "a temporary file in " + temporary_folder()};
+}
+
+std::size_t File::read(std::span<char> buffer) {
+  const ssize_t count = retry_interrupted([&] { return ::read(descriptor(*this), buffer.data(), buffer.size()); });
+  if (count < 0 && errno == ECONNRESET) return 0;
+  if (count < 0) throw failure(name_, "read");
+  return static_cast<std::size_t>(count);
+}
+
+std::size_t File::read_at(std::uint64_t offset, std::span<char> buffer) const {
+  const ssize_t count = retry_interrupted(
+      [&] { return ::pread(descriptor(*this), buffer.data(), buffer.size(), static_cast<off_t>(offset)); });
+  if (count < 0) throw failure(name_, "read");
+  return static_cast<std::size_t>(count);
+}
+
+void File::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = retry_interrupted([&] { return ::write(descriptor(*this), bytes.data(), bytes.size()); });
+    if (count < 0) throw failure(name_, "write");
+    bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+}
+
+void File::close() {
+  if (::close(static_cast<int>(std::exchange(handle_, closed))) != 0 && errno != EINTR) throw failure(name_, "write");
+}
+
+std::optional<std::uint64_t> File::size() const {
+  Status status{};
+  if (::fstat(descriptor(*this), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  if (::lseek(descriptor(*this), 0, SEEK_CUR) != 0) return std::nullopt;
+  return static_cast<std::uint64_t>(status.st_size);
+}
+
+OutputFile::OutputFile(const std::string& path) {
+  if (path == "-" || path == "/dev/stdout" || path == "/dev/fd/1") {
+    file_ = File::standard_output();
+    return;
+  }
+  Status old{};
+  const bool exists = ::stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    const int opened = retry_interrupted([&] { return ::open(path.c_str(), O_WRONLY | O_CLOEXEC); });
+    if (opened < 0) throw failure(path, "write");
+    file_ = File(opened, path);
+    return;
+  }
+  if (exists && ::access(path.c_str(), W_OK) != 0) throw failure(path, "write");
+  target_ = follow_links(path);
+  const std::string temporary = join_path(folder_of(target_), ".trace2speedscope-" + random_token());
+  posix::remove_on_signal(temporary);
+  const int opened = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
+  if (opened < 0) {
+    const int code = errno;
+    posix::keep_on_signal(temporary);
+    throw failure(path, "write", code);
+  }
+  temporary_ = temporary;
+  file_ = File(opened, path);
+  if (exists) {
+    // Only root may keep another user's ownership, and some file systems have no modes: neither should stop the work.
+    [[maybe_unused]] const int ignored = ::fchown(opened, old.st_uid, old.st_gid);
+    ::fchmod(opened, old.st_mode & 0777);
+  }
+}
+
+OutputFile::~OutputFile() {
+  if (temporary_.empty()) return;
+  ::unlink(temporary_.c_str());
+  posix::keep_on_signal(temporary_);
+}
+
+void OutputFile::commit() {
+  file_.close();
+  if (temporary_.empty()) return;
+  if (::rename(temporary_.c_str(), target_.c_str()) != 0) throw failure(file_.name(), "write");
+  posix::keep_on_signal(std::exchange(temporary_, {}));
+}
+
+PathKind path_kind(const std::string& path) {
+  Status status{};
+  if (::stat(path.c_str(), &status) != 0) return PathKind::missing;
+  if (S_ISDIR(status.st_mode)) return PathKind::folder;
+  return S_ISREG(status.st_mode) ? PathKind::file : PathKind::other;
+}
+
+std::vector<std::string> list_folder(const std::string& folder) {
+  std::vector<std::string> names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()), ::closedir);
+  if (!listing) return names;
+  while (const dirent* entry = ::readdir(listing.get())) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+void make_folders(const std::string& folder) {
+  for (std::size_t end = 0; end != npos;) {
+    end = folder.find('/', end + 1);
+    const std::string part = folder.substr(0, end);
+    if (::mkdir(part.c_str(), 0777) == 0) continue;
+    const int code = errno;
+    if (path_kind(part) != PathKind::folder) throw failure(part, "create the folder", code);
+  }
+}
+
+void remove_file(const std::string& path) { ::unlink(path.c_str()); }
+
+bool is_same_file(const std::string& input, const std::string& output) {
+  Status in{};
+  Status out{};
+  const bool found = (input == "-" ? ::fstat(STDIN_FILENO, &in) : ::stat(input.c_str(), &in)) == 0 &&
+                     (output == "-" ? ::fstat(STDOUT_FILENO, &out) : ::stat(output.c_str(), &out)) == 0;
+  return found && S_ISREG(in.st_mode) && in.st_dev == out.st_dev && in.st_ino == out.st_ino;
+}
+
+std::optional<std::int64_t> seconds_since_modified(const std::string& path) {
+  Status status{};
+  if (::stat(path.c_str(), &status) != 0) return std::nullopt;
+  return std::time(nullptr) - status.st_mtime;
+}
+
+std::string absolute_path(const std::string& path) {
+  std::array<char, PATH_MAX> here{};
+  if (path.starts_with('/') || ::getcwd(here.data(), here.size()) == nullptr) return path;
+  return join_path(here.data(), path);
+}
+
+std::string_view path_separators() { return "/"; }
+
+}  // namespace t2s

@@ -1,0 +1,29 @@
+// What the POSIX files share.
+#pragma once
+
+#include <cerrno>
+#include <string>
+#include <string_view>
+
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/io/file.hpp"
+
+namespace t2s::posix {
+
+// "name: cannot <action>: <reason>"
+Error failure(std::string_view name, std::string_view action, int code = errno);
+
+inline int descriptor(const File& file) { return static_cast<int>(file.handle()); }
+
+template <class Call>
+auto retry_interrupted(Call call) {
+  auto result = call();
+  while (result < 0 && errno == EINTR) result = call();
+  return result;
+}
+
+// Paths to remove if a signal ends the program.
+void remove_on_signal(const std::string& path);
+void keep_on_signal(const std::string& path);
+
+}  // namespace t2s::posix

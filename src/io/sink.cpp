@@ -1,0 +1,45 @@
+#include "trace2speedscope/io/sink.hpp"
+
+#include <utility>
+
+namespace t2s {
+namespace {
+
+class FunctionSink : public Sink {
+ public:
+  explicit FunctionSink(std::function<void(std::string_view)> write) : write_(std::move(write)) {}
+
+  void write(std::string_view bytes) override { write_(bytes); }
+  void finish() override {}
+
+ private:
+  std::function<void(std::string_view)> write_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> function_sink(std::function<void(std::string_view)> write) {
+  return std::make_unique<FunctionSink>(std::move(write));
+}
+
+void Output::finish() {
+  flush();
+  sink_->finish();
+}
+
+Output& Output::append_across(std::string_view text) {
+  while (!text.empty()) {
+    if (used_ == capacity) flush();
+    const std::size_t count = text.copy(buffer_.data() + used_, capacity - used_);
+    used_ += count;
+    text.remove_prefix(count);
+  }
+  return *this;
+}
+
+void Output::flush() {
+  flushed_ += used_;
+  sink_->write({buffer_.data(), std::exchange(used_, 0)});
+}
+
+}  // namespace t2s

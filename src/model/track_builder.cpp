@@ -1,0 +1,120 @@
+#include "trace2speedscope/model/track_builder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "trace2speedscope/base/checked.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+
+namespace t2s {
+
+std::uint32_t TrackBuilder::track_for(ThreadId thread, MetricId metric, bool timed, Weight added) {
+  if (index_of(metric) >= metric_totals_.size()) metric_totals_.resize(index_of(metric) + std::size_t{1});
+  metric_totals_[index_of(metric)] = add_weights(metric_totals_[index_of(metric)], added);
+  const std::uint32_t id = track_ids_.intern({index_of(thread), index_of(metric)});
+  if (id == source_.tracks.size()) source_.tracks.push_back({thread, metric, timed, {}});
+  if (!timed) source_.tracks[id].timed = false;
+  return id;
+}
+
+void TrackBuilder::copy_runs(MetricId from, MetricId to) {
+  const std::size_t count = source_.tracks.size();
+  for (std::size_t id = 0; id < count; ++id) {
+    if (source_.tracks[id].metric != from) continue;
+    const Track original = source_.tracks[id];
+    std::vector<Run>& runs = source_.tracks[track_for(original.thread, to, original.timed, original.weight())].runs;
+    runs.insert(runs.end(), original.runs.begin(), original.runs.end());
+  }
+}
+
+void TrackBuilder::add(const Sample& sample, Nanos code_changed) {
+  const Nanos duration = source_.metrics[index_of(sample.metric)].unit == Unit::nanoseconds ? sample.weight : 0;
+  if (sample.time) {
+    earliest_ = std::min(earliest_, *sample.time);
+    latest_ = std::max(latest_, *sample.time + duration);
+  }
+  const bool timed = sample.time && detail_ != Detail::totals;
+  const std::uint32_t track_id = track_for(sample.thread, sample.metric, timed, sample.weight);
+  Track& track = source_.tracks[track_id];
+
+  const Run run{sample.time.value_or(0), track.timed ? duration : 0, sample.weight, sample.stack, 1};
+  if (!track.timed) {
+    add_to_totals(track_id, run, code_changed);
+    return;
+  }
+  if (detail_ == Detail::runs && !track.runs.empty()) {
+    Run& last = track.runs.back();
+    const bool continues = last.stack == run.stack && last.duration > 0 && last.end() == run.start;
+    if (continues && last.start >= code_changed && last.absorb(run)) return;
+  }
+  track.runs.push_back(run);
+}
+
+void TrackBuilder::add_to_totals(std::uint32_t track, const Run& run, Nanos code_changed) {
+  std::vector<Run>& runs = source_.tracks[track].runs;
+  const std::uint32_t id =
+      total_index_.find_or_add(hash_pair(track, index_of(run.stack)), total_places_.size(), [&](std::uint32_t other) {
+        return total_places_[other].track == track && runs[total_places_[other].run].stack == run.stack;
+      });
+  if (id == total_places_.size()) {
+    total_places_.emplace_back();
+  } else if (Run& total = runs[total_places_[id].run]; total.start >= code_changed && total.absorb(run)) {
+    return;
+  }
+  total_places_[id] = {track, static_cast<std::uint32_t>(runs.size())};
+  runs.push_back(run);
+}
+
+void TrackBuilder::finish(Diagnostics& diagnostics) {
+  total_index_ = {};
+  total_places_ = std::vector<RunPlace>();
+  std::uint64_t coincident = 0;
+  for (Track& track : source_.tracks) coincident += settle(track);
+  if (coincident > 0) {
+    diagnostics.warn(formatted("moved {} on by a nanosecond: each shared its instant with another of its thread",
+                               spell_count(coincident, "sample")));
+  }
+  drop_unused_metrics();
+}
+
+// Returns how many samples of zero length stood at the instant of another.
+std::uint64_t TrackBuilder::settle(Track& track) const {
+  if (!track.timed) {
+    for (Run& run : track.runs) run.duration = 0;
+    return 0;
+  }
+  const auto earlier = [](const Run& a, const Run& b) { return a.start < b.start; };
+  if (!std::is_sorted(track.runs.begin(), track.runs.end(), earlier)) {
+    std::stable_sort(track.runs.begin(), track.runs.end(), earlier);
+  }
+  const Nanos shift = std::max<Nanos>(0, -earliest_);
+  std::uint64_t coincident = 0;
+  const Run* previous = nullptr;
+  for (Run& run : track.runs) {
+    run.start += shift;
+    if (previous != nullptr && source_.is_timeline(track)) {
+      run.start = std::max(run.start, previous->end());
+      if (run.duration == 0 && previous->duration == 0 && run.start == previous->start) {
+        ++run.start;
+        ++coincident;
+      }
+    }
+    previous = &run;
+  }
+  return coincident;
+}
+
+void TrackBuilder::drop_unused_metrics() {
+  std::vector<bool> used(source_.metrics.size());
+  for (const Track& track : source_.tracks) used[index_of(track.metric)] = true;
+  std::vector<Metric> all = std::exchange(source_.metrics, {});
+  std::vector<MetricId> new_ids(all.size());
+  for (std::size_t id = 0; id < all.size(); ++id) {
+    new_ids[id] = id_at<MetricId>(source_.metrics.size());
+    if (used[id]) source_.metrics.push_back(std::move(all[id]));
+  }
+  for (Track& track : source_.tracks) track.metric = new_ids[index_of(track.metric)];
+}
+
+}  // namespace t2s

@@ -1,0 +1,151 @@
+#include "convert.hpp"
+
+#include <utility>
+
+#include "shaping.hpp"
+#include "size_budget.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/transforms/rewrite.hpp"
+
+namespace t2s {
+namespace {
+
+// speedscope loads this depth, and overflows its stack at twice as much.
+constexpr std::uint32_t deepest_for_viewer = 5000;
+// Its users report crashes from about 65 MB.
+constexpr std::uint64_t comfortable_size = 50'000'000;
+
+class ProfileWriter {
+ public:
+  ProfileWriter(const Destination& destination, Job& job, const StackSource& source)
+      : destination_(destination), format_(*destination.format), job_(job) {
+    options_.all_threads = job.options.all_threads || format_.shows == OutputFormat::Shows::sums;
+    options_.title = title_of(source);
+    options_.exporter = formatted("trace2speedscope {}", program_version());
+    options_.origin = job.options.selection.from.value_or(0);
+  }
+
+  void write(StackSource source, OutputFile& file) {
+    if (!format_.has_modules) {
+      rename_frames(source, [](const Frame& frame, std::string&) { return Frame{frame.name, {}, {}, frame.kind}; });
+    }
+    if (const int decimals = source.metrics.front().decimals; decimals > 0 && !format_.has_fractions) {
+      job_.diagnostics.warn(formatted("{} holds whole numbers, so the weights are multiplied by {}", format_.name,
+                                      spell_count(static_cast<std::uint64_t>(power_of_ten(decimals)))));
+    }
+    if (detail_for(destination_, job_.options) == Detail::totals) {
+      for (Track& track : source.tracks) track.sum_per_stack();
+    }
+    Reduced reduced{std::move(source), {}};
+    if (const auto limit = job_.options.max_size) {
+      canonicalize(reduced.source);
+      reduced = fit_to_size(std::move(reduced.source), *limit,
+                            [&](Reduced candidate) { return measure(std::move(candidate), *limit); });
+      if (!reduced.remark.empty())
+        job_.diagnostics.note(formatted("To fit {}: {}.", spell_size(*limit), reduced.remark));
+    }
+    if (const std::uint64_t shortened = finish(reduced); shortened > 0) {
+      job_.diagnostics.warn(formatted("the middle of {} is replaced by {}: the viewer cannot load over {} frames",
+                                      spell_count(shortened, "sample"), markers::too_deep,
+                                      spell_count(deepest_for_viewer)));
+    }
+    const std::uint64_t size = write_file(file, destination_, job_, speller(reduced.source));
+    note_written(destination_, size, job_);
+    if (format_.opens_in_speedscope && !job_.options.max_size && plain_size_ > comfortable_size) {
+      job_.diagnostics.note(
+          formatted("At {} the viewer will be slow to open it; --all-threads or --max-size 10MB helps.",
+                    spell_size(plain_size_)));
+    }
+  }
+
+ private:
+  // Returns how many samples were too deep.
+  std::uint64_t finish(Reduced& reduced) {
+    options_.remark = reduced.remark;
+    add_owner_frames(reduced.source, options_.all_threads, job_.options.thread_frames);
+    const std::uint64_t shortened = format_.opens_in_speedscope ? limit_depth(reduced.source, deepest_for_viewer) : 0;
+    canonicalize(reduced.source);
+    return shortened;
+  }
+
+  Spell speller(const StackSource& source) {
+    return [this, &source](Output& out) {
+      format_.write(source, options_, out);
+      plain_size_ = out.size();
+    };
+  }
+
+  std::uint64_t measure(Reduced candidate, std::uint64_t limit) {
+    struct OverLimit {};
+    finish(candidate);
+    std::uint64_t size = 0;
+    try {
+      emit(destination_, destination_.packing == Packing::none ? 1 : job_.options.jobs, speller(candidate.source),
+           [&](std::string_view bytes) {
+             size += bytes.size();
+             if (job_.progress) job_.progress("Fitting", size, limit);
+             if (size > limit) throw OverLimit{};
+           });
+    } catch (const OverLimit&) {
+      return UINT64_MAX;
+    }
+    return size;
+  }
+
+  const Destination& destination_;
+  const OutputFormat& format_;
+  Job& job_;
+  WriteOptions options_;
+  std::uint64_t plain_size_ = 0;
+};
+
+}  // namespace
+
+std::string_view program_version() { return TRACE2SPEEDSCOPE_VERSION; }
+
+Detail detail_for(const Destination& destination, const Options& options) {
+  return destination.format->shows == OutputFormat::Shows::timelines && !options.all_threads ? Detail::runs
+                                                                                             : Detail::totals;
+}
+
+std::string title_of(const StackSource& source) {
+  std::vector<std::string> processes;
+  for (const ProcessAmount& entry : process_amounts(source, MetricId{})) {
+    const std::string& command_line = entry.process.command_line;
+    if (!entry.process.label().empty())
+      processes.push_back(entry.process.label() + (command_line.empty() ? "" : ": ") + command_line);
+  }
+  return processes.empty() ? "Profile" : list_some(processes, 3);
+}
+
+void note_written(const Destination& destination, std::uint64_t size, Job& job) {
+  if (destination.path == "-") {
+    job.diagnostics.note(formatted("Wrote {} to standard output.", spell_size(size)));
+    return;
+  }
+  job.diagnostics.note(formatted("Wrote {} ({}). {}{}", destination.path, spell_size(size),
+                                 destination.packing == Packing::zip ? "Unzip it first. " : "",
+                                 replace_all(destination.format->how_to_open, "{}", destination.path)));
+}
+
+void write_profile(Profile profile, const Destination& destination, OutputFile& file, Job& job) {
+  reshape(profile, job);
+  ProfileWriter writer(destination, job, profile.source);
+  writer.write(std::move(profile.source), file);
+}
+
+std::string convert(Job& job) {
+  const Destination destination = choose_destination(job.options);
+  // An input that cannot be opened is the first thing to hear of, and an output that cannot be written the second.
+  for (const std::string& input : job.options.inputs) {
+    if (input != "-" && path_kind(input) != PathKind::other) File::open(input);
+  }
+  OutputFile file(destination.path);
+  write_profile(load(job.options.inputs, job, detail_for(destination, job.options)), destination, file, job);
+  return destination.path;
+}
+
+}  // namespace t2s

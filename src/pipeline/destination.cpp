@@ -1,0 +1,124 @@
+#include "destination.hpp"
+
+#include <array>
+#include <utility>
+
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/pipeline/commands.hpp"
+
+namespace t2s {
+namespace {
+
+using Shows = OutputFormat::Shows;
+
+constexpr std::array output_formats{
+    OutputFormat{.name = "speedscope",
+                 .ending = ".speedscope.json",
+                 .write = write_speedscope,
+                 .shows = Shows::timelines,
+                 .how_to_open = "Open it at https://www.speedscope.app, which uploads nothing.",
+                 .opens_in_speedscope = true},
+    OutputFormat{.name = "folded",
+                 .ending = ".folded",
+                 .write = write_folded,
+                 .shows = Shows::sums,
+                 .how_to_open = "Open it at https://www.speedscope.app, or draw it with flamegraph.pl.",
+                 .has_modules = false,
+                 .has_fractions = false},
+};
+
+const OutputFormat& format_for(std::string_view name, std::string_view path) {
+  for (const OutputFormat& format : output_formats) {
+    const std::string_view ending = format.ending.substr(0, format.ending.find(".gz"));
+    if (name.empty() ? remove_suffix_any_case(path, ending) : name == format.name) return format;
+  }
+  return output_formats.front();
+}
+
+// dir/app.perf.txt.gz gives dir/app. Only endings that we know go, so that my.app.v2 keeps its name.
+std::string stem_of(const std::string& path) {
+  const std::string name = file_name_of(path);
+  std::string_view stem = name;
+  const auto remove_one_of = [&stem](std::initializer_list<std::string_view> endings) {
+    for (const std::string_view ending : endings) {
+      if (stem.size() > ending.size() && remove_suffix_any_case(stem, ending)) return;
+    }
+  };
+  remove_one_of({".gz", ".zip"});
+  remove_one_of({".txt", ".json", ".dump", ".out"});
+  remove_one_of({".nettrace", ".netperf", ".etl", ".diagsession", ".trace", ".perf.data", ".perf", ".data", ".script",
+                 ".folded", ".collapsed", ".speedscope"});
+  return path.substr(0, path.size() - name.size()).append(stem);
+}
+
+}  // namespace
+
+std::vector<std::string> output_format_names() {
+  std::vector<std::string> names;
+  names.reserve(output_formats.size());
+  for (const OutputFormat& format : output_formats) names.emplace_back(format.name);
+  return names;
+}
+
+void refuse_to_overwrite_inputs(const Options& options, const std::string& output) {
+  for (const std::string& input : options.inputs) {
+    if (!is_same_file(input, output)) continue;
+    throw Error::usage(formatted("the output {} is the input itself, which is never overwritten; name another with -o",
+                                 output == "-" ? input : output));
+  }
+}
+
+Destination choose_destination(const Options& options, const std::string& stem) {
+  Destination destination{options.output, nullptr, Packing::none};
+  if (destination.path.empty()) {
+    if (options.inputs.size() > 1) throw Error::usage("several inputs need -o to name the output");
+    const std::string_view ending = format_for(options.format, {}).ending;
+    if (stem.empty() && options.inputs.front() == "-") {
+      destination.path = "-";
+    } else {
+      destination.path = (stem.empty() ? stem_of(options.inputs.front()) : stem) + std::string(ending);
+    }
+  }
+  refuse_to_overwrite_inputs(options, destination.path);
+  std::string_view unpacked = destination.path;
+  if (remove_suffix_any_case(unpacked, ".gz")) {
+    destination.packing = Packing::gzip;
+  } else if (remove_suffix_any_case(unpacked, ".zip")) {
+    destination.packing = Packing::zip;
+  }
+  destination.format = &format_for(options.format, unpacked);
+  if (destination.format->always_gzipped && destination.packing == Packing::none) destination.packing = Packing::gzip;
+  return destination;
+}
+
+void emit(const Destination& destination, unsigned jobs, const Spell& spell,
+          std::function<void(std::string_view)> take) {
+  std::unique_ptr<Sink> sink = function_sink(std::move(take));
+  if (destination.packing == Packing::gzip) sink = gzip_sink(std::move(sink));
+  if (destination.packing == Packing::zip) {
+    std::string member = file_name_of(destination.path);
+    member.resize(member.size() - std::string_view(".zip").size());
+    if (!contains(member, ".")) member += destination.format->ending.substr(0, destination.format->ending.find(".gz"));
+    sink = zip_sink(std::move(sink), member);
+  }
+  if (jobs > 1) sink = background_sink(std::move(sink));
+  Output out(std::move(sink));
+  spell(out);
+  out.finish();
+}
+
+std::uint64_t write_file(OutputFile& file, const Destination& destination, Job& job, const Spell& spell) {
+  std::uint64_t size = 0;
+  if (job.progress) job.progress({}, 0, 0);
+  emit(destination, job.options.jobs, spell, [&](std::string_view bytes) {
+    file.write(bytes);
+    size += bytes.size();
+    if (job.progress && destination.path != "-") job.progress("Writing", size, 0);
+  });
+  file.commit();
+  return size;
+}
+
+}  // namespace t2s

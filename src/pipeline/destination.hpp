@@ -1,0 +1,49 @@
+// The table of writers, and where and how an output is written.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "trace2speedscope/io/file.hpp"
+#include "trace2speedscope/pipeline/options.hpp"
+#include "trace2speedscope/writers/profile_writers.hpp"
+
+namespace t2s {
+
+struct OutputFormat {
+  // What a format can tell apart.
+  enum class Shows : std::uint8_t { timelines, threads, sums };
+
+  std::string_view name;
+  std::string_view ending;
+  void (*write)(const StackSource& source, const WriteOptions& options, Output& out);
+  Shows shows;
+  // How to look at such a file; {} is its path.
+  std::string_view how_to_open;
+  bool opens_in_speedscope = false;
+  bool has_modules = true;
+  bool has_fractions = true;
+  bool always_gzipped = false;
+};
+
+enum class Packing : std::uint8_t { none, gzip, zip };
+
+struct Destination {
+  std::string path;
+  const OutputFormat* format = nullptr;
+  Packing packing = Packing::none;
+};
+
+// Throws a usage error if there is no name to be had, or if it is an input's. `stem` replaces the input's name.
+Destination choose_destination(const Options& options, const std::string& stem = {});
+void refuse_to_overwrite_inputs(const Options& options, const std::string& output);
+
+using Spell = std::function<void(Output& out)>;
+
+// Packs what `spell` writes as the destination asks, and hands the result to `take`.
+void emit(const Destination& destination, unsigned jobs, const Spell& spell,
+          std::function<void(std::string_view)> take);
+// Writes and commits the file, and returns its size.
+std::uint64_t write_file(OutputFile& file, const Destination& destination, Job& job, const Spell& spell);
+
+}  // namespace t2s

@@ -1,0 +1,30 @@
+// The table of readers, and how the one for a file is found.
+#pragma once
+
+#include <string_view>
+
+#include "trace2speedscope/pipeline/options.hpp"
+#include "trace2speedscope/readers/reader.hpp"
+
+namespace t2s {
+
+struct InputFormat {
+  std::string_view name;
+  bool (*sniff)(std::string_view head);
+  void (*read)(Bundle& bundle, ReadContext& context);
+  // Whether several such members of one archive are the parts of one recording.
+  bool comes_in_parts = false;
+};
+
+struct OpenTrace {
+  const InputFormat* format;
+  Bundle bundle;
+};
+
+// Looks inside archives. Throws an error that says what the content is, if it is no trace.
+OpenTrace identify(Content content, const std::string& path, Job& job);
+
+// "a Git LFS pointer, ...", for files that are often mistaken for traces.
+std::optional<std::string_view> describe_near_miss(std::string_view head);
+
+}  // namespace t2s

@@ -1,0 +1,23 @@
+// Gives up the least detail that makes an output fit. Only a writer knows its size, so this is a search that writes
+// to a counter.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "trace2speedscope/model/stack_source.hpp"
+
+namespace t2s {
+
+struct Reduced {
+  StackSource source;
+  std::string remark;  // what was given up; empty if nothing
+};
+
+// Returns the size of the output, or any number over the limit as soon as it is passed.
+using MeasureSize = std::function<std::uint64_t(Reduced candidate)>;
+
+// `source` must be canonical. Throws if even the smallest form is too large.
+Reduced fit_to_size(StackSource source, std::uint64_t limit, const MeasureSize& measure);
+
+}  // namespace t2s

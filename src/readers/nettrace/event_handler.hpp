@@ -1,0 +1,98 @@
+// What the events of a trace mean, whichever version of the container carried them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "records.hpp"
+#include "sample_timer.hpp"
+#include "stack_store.hpp"
+#include "system_events.hpp"
+#include "thread_table.hpp"
+#include "trace2speedscope/base/checked.hpp"
+#include "trace2speedscope/readers/clr_events.hpp"
+
+namespace t2s::nettrace {
+
+struct TraceHeader {
+  int version = 0;
+  TickClock clock;
+  std::size_t pointer_size = 0;
+  std::optional<std::int64_t> pid;
+  Nanos sampling_period = 0;
+};
+
+class EventHandler {
+ public:
+  EventHandler(ReadContext& context, const TraceHeader& header);
+
+  void define(const EventDefinition& definition);
+  void handle(const Record& record);
+
+  // `thread` had written this many events by the time of a sequence point.
+  void check_sequence(std::uint64_t thread, std::uint32_t last_number);
+  void pass_sequence_point();
+  // Events that cannot be read are lost events too.
+  void note_unread_events() { timer_.note_loss(); }
+
+  // `ended_whole` is false for a trace that stops short of its end mark.
+  void finish(bool ended_whole);
+
+  StackStore& stacks() { return stacks_; }
+  ThreadTable& threads() { return threads_; }
+
+ private:
+  enum class Kind : std::uint8_t {
+    undefined,
+    ignored,
+    sample,
+    code,
+    measure,
+    rundown_end,
+    process,
+    system,
+    cpu_sample,
+    context_switch,
+  };
+  struct EventType {
+    Kind kind = Kind::undefined;
+    clr::Provider clr_provider = clr::Provider::runtime;
+    std::uint32_t event_id = 0;
+    std::uint32_t provider = 0;
+  };
+
+  static Kind kind_of(const EventDefinition& definition, clr::Provider clr_provider);
+  void dispatch(const EventType& type, const Record& record, Nanos time);
+  void add_kernel_sample(Kind kind, const Record& record, Nanos time);
+  void note_code_change(Nanos time);
+  void count_lost(std::uint64_t thread, std::uint32_t missing);
+  void report(bool ended_whole);
+  [[nodiscard]] std::string describe_content() const;
+
+  ReadContext& context_;
+  TraceHeader header_;
+  UnnamedStacks& unnamed_;
+  MetricId cpu_;
+  MetricId wall_;
+  StackStore stacks_;
+  ThreadTable threads_;
+  SampleTimer timer_;
+  clr::CodeEvents code_events_;
+  clr::Metrics metrics_;
+  SystemEvents system_events_;
+
+  PairMap<EventType> types_;
+  TextTable providers_;
+  std::vector<std::uint64_t> provider_counts_;
+  PairMap<std::uint32_t> sequence_numbers_;
+  std::optional<std::uint64_t> sampler_thread_;
+  Nanos code_changed_ = INT64_MIN;
+  bool saw_rundown_end_ = false;
+  bool saw_switch_ = false;
+  std::uint64_t samples_ = 0;
+  std::uint64_t cut_stacks_ = 0;
+  std::uint64_t lost_events_ = 0;
+  Tally unreadable_events_;
+};
+
+}  // namespace t2s::nettrace

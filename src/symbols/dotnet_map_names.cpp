@@ -1,0 +1,75 @@
+#include <array>
+#include <utility>
+
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/symbols/symbol_names.hpp"
+
+namespace t2s {
+namespace {
+
+// The runtime has one printer of signatures for perf maps and another for events.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 11> type_words{{
+    {"native int", "int"},
+    {"native uint", "unsigned int"},
+    {"valuetype", "value class"},
+    {"string", "class System.String"},
+    {"object", "class System.Object"},
+    {"char", "wchar"},
+    {"uint8", "unsigned int8"},
+    {"uint16", "unsigned int16"},
+    {"uint32", "unsigned int32"},
+    {"uint64", "unsigned int64"},
+    {"typedref", "refany"},
+}};
+
+bool is_name_character(char c) {
+  return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '`' || (c & 0x80) != 0;
+}
+
+// Takes one word, one assembly prefix or one other character from `rest`, and gives its spelling in events.
+std::string_view take_respelled(std::string_view& rest, char previous) {
+  if (rest.front() == '[' && previous == ' ' && contains(rest, "]")) {
+    take_until(rest, ']');
+    return "";
+  }
+  for (const auto& [word, respelled] : type_words) {
+    if (!rest.starts_with(word) || (rest.size() > word.size() && is_name_character(rest[word.size()]))) continue;
+    rest.remove_prefix(word.size());
+    return respelled;
+  }
+  std::size_t length = 0;
+  while (length < rest.size() && is_name_character(rest[length])) ++length;
+  const std::string_view taken = rest.substr(0, std::max<std::size_t>(length, 1));
+  rest.remove_prefix(taken.size());
+  return taken;
+}
+
+std::string respell_signature(std::string_view rest) {
+  std::string signature;
+  while (!rest.empty()) signature += take_respelled(rest, signature.empty() ? '(' : signature.back());
+  return signature;
+}
+
+}  // namespace
+
+std::optional<FunctionName> parse_dotnet_map_name(std::string_view text) {
+  const std::size_t separator = text.find("::");
+  if (separator == npos) return std::nullopt;
+  // The assembly is the word that is wholly in brackets; return types have brackets too, but never alone.
+  const std::string_view owner = text.substr(0, separator);
+  const std::size_t close = owner.rfind("] ");
+  const std::size_t open = close == npos ? npos : owner.rfind('[', close);
+  if (open == npos || open == 0 || owner[open - 1] != ' ' || close == open + 1) return std::nullopt;
+
+  std::string_view method = text.substr(separator + 2);
+  const std::size_t parameters = method.find('(');
+  const std::size_t end = method.rfind(')');
+  if (parameters == npos || end == npos || end < parameters) return std::nullopt;
+  FunctionName name;
+  name.module = owner.substr(open + 1, close - open - 1);
+  name.name.append(owner.substr(close + 2)).append(".").append(method.substr(0, parameters));
+  name.signature = respell_signature(method.substr(parameters, end + 1 - parameters));
+  return name;
+}
+
+}  // namespace t2s

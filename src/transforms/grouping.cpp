@@ -1,0 +1,84 @@
+#include "trace2speedscope/transforms/grouping.hpp"
+
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/model/origin.hpp"
+#include "trace2speedscope/transforms/rewrite.hpp"
+
+namespace t2s {
+namespace {
+
+struct Membership {
+  std::string group;  // empty: none
+  bool entry = false;
+};
+
+std::optional<Membership> by_rules(const std::string& name, const std::vector<GroupRule>& rules,
+                                   std::vector<bool>& matched) {
+  std::optional<Membership> found;
+  for (std::size_t place = 0; place < rules.size(); ++place) {
+    const GroupRule& rule = rules[place];
+    // After a plain rule, its group's name is offered to the rules that remain.
+    std::optional<std::string> group = rule.pattern.expand(found ? found->group : name, rule.name);
+    if (!group) continue;
+    matched[place] = true;
+    if (group->empty()) return found.value_or(Membership{});
+    found = Membership{std::move(*group), rule.entry};
+    if (rule.entry) break;
+  }
+  return found;
+}
+
+Membership by_presets(const Frame& frame, const std::vector<Preset>& presets) {
+  if (frame.kind == FrameKind::marker) return {};
+  for (const Preset preset : presets) {
+    if (preset == Preset::modules && !frame.module.empty()) return {formatted("module {}", frame.module), false};
+    if (preset == Preset::my_code && origin_of(frame) != Origin::application) return {"OTHER", true};
+  }
+  return {};
+}
+
+}  // namespace
+
+GroupPlan plan_groups(FrameTable& frames, const FrameNames& names, const Grouping& grouping) {
+  GroupPlan plan{std::vector<FrameFate>(frames.size()), std::vector<bool>(grouping.rules.size()),
+                 std::vector<bool>(grouping.folds.size())};
+  TextTable groups;
+  for (std::size_t id = 0; id < plan.fates.size(); ++id) {
+    const std::optional<std::string>& name = names[id];
+    if (!name) continue;
+    Frame frame = frames[id_at<FrameId>(id)];
+    const Membership member =
+        by_rules(*name, grouping.rules, plan.rule_matched).value_or(by_presets(frame, grouping.presets));
+    FrameFate& fate = plan.fates[id];
+    for (std::size_t place = 0; place < grouping.folds.size(); ++place) {
+      const Pattern& fold = grouping.folds[place];
+      if (!fold.matches(*name) && (member.group.empty() || !fold.matches(member.group))) continue;
+      plan.fold_matched[place] = true;
+      fate.folded = true;
+    }
+    if (member.group.empty()) continue;
+    if (!grouping.entry_signatures) frame.signature = {};
+    const std::string label = member.entry ? formatted("{} <<{}>>", member.group, frame.full_name()) : member.group;
+    fate.group = groups.intern(member.group) + 1;
+    fate.replacement = frames.intern({label, {}, {}, FrameKind::group});
+  }
+  return plan;
+}
+
+void group_and_fold(StackSource& source, const std::vector<FrameFate>& fates) {
+  // By old stack id: the group of its innermost frame that stays, or a sign that none has stayed so far.
+  constexpr std::uint32_t all_folded = UINT32_MAX;
+  std::vector<std::uint32_t> inner_groups(source.stacks.size(), all_folded);
+  rewrite_stacks(source, [&](StackTable& stacks, StackId parent, StackId old) {
+    const StackNode& node = source.stacks[old];
+    const FrameFate& fate = fates[index_of(node.frame)];
+    const FrameId frame = fate.replacement == FrameId::invalid ? node.frame : fate.replacement;
+    const std::uint32_t caller_group = inner_groups[index_of(node.parent)];
+    inner_groups[index_of(old)] = fate.folded ? caller_group : fate.group;
+    if (fate.folded) return parent == StackId::root ? stacks.child(parent, frame) : parent;
+    if (fate.group != 0 && fate.group == caller_group) return parent;
+    return stacks.child(caller_group == all_folded ? StackId::root : parent, frame);
+  });
+}
+
+}  // namespace t2s

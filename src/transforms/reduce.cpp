@@ -1,0 +1,66 @@
+#include "trace2speedscope/transforms/reduce.hpp"
+
+#include <algorithm>
+
+#include "trace2speedscope/transforms/rewrite.hpp"
+
+namespace t2s {
+
+void coarsen_timeline(StackSource& source, Nanos slice) {
+  for (Track& track : source.tracks) {
+    if (!track.timed) continue;
+    std::vector<Run> coarse;
+    Track part;
+    for (auto first = track.runs.begin(); first != track.runs.end();) {
+      const Nanos number = first->start / slice;
+      const auto last =
+          std::find_if(first, track.runs.end(), [&](const Run& run) { return run.start / slice != number; });
+      part.runs.assign(first, last);
+      part.sum_per_stack();
+      // Laid end to end from the first one's start, the runs can end no later than they did.
+      Nanos now = first->start;
+      for (Run run : part.runs) {
+        if (run.weight == 0) continue;
+        run.start = now;
+        run.duration = source.is_timeline(track) ? run.weight : 0;
+        now = run.end();
+        coarse.push_back(run);
+      }
+      first = last;
+    }
+    track.runs = std::move(coarse);
+    track.merge_runs();
+  }
+}
+
+void shorten_light_stacks(StackSource& source, Weight least) {
+  const std::vector<Weight> inclusive = source.inclusive_weights();
+  std::vector<StackId> heavy_parts(inclusive.size(), StackId::root);
+  for (std::size_t id = 1; id < inclusive.size(); ++id) {
+    const auto stack = id_at<StackId>(id);
+    heavy_parts[id] = inclusive[id] >= least ? stack : heavy_parts[index_of(source.stacks[stack].parent)];
+  }
+  const FrameId small = source.frames.marker(markers::small);
+  replace_sampled_stacks(source, [&](StackId old) {
+    const StackNode leaf = source.stacks[old];
+    const StackId heavy = heavy_parts[index_of(old)];
+    if (heavy == old || heavy == leaf.parent) return old;
+    return source.stacks.child(source.stacks.child(heavy, small), leaf.frame);
+  });
+}
+
+void keep_heavy_leaves(StackSource& source, Weight least) {
+  std::vector<Weight> self(source.frames.size());
+  for (const Track& track : source.tracks) {
+    for (const Run& run : track.runs) self[index_of(source.stacks[run.stack].frame)] += run.weight;
+  }
+  StackTable flat;
+  const StackId small = flat.child(StackId::root, source.frames.marker(markers::small));
+  replace_sampled_stacks(source, [&](StackId old) {
+    const FrameId leaf = source.stacks[old].frame;
+    return self[index_of(leaf)] >= least ? flat.child(small, leaf) : small;
+  });
+  source.stacks = std::move(flat);
+}
+
+}  // namespace t2s

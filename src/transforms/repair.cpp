@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <set>
+
+#include "trace2speedscope/transforms/reshape.hpp"
+
+namespace t2s {
+namespace {
+
+class Repairer {
+ public:
+  explicit Repairer(StackSource& source) : stacks_(source.stacks), cut_(source.stacks.size()) {
+    const FrameId truncated = source.frames.marker(markers::truncated);
+    for (std::size_t id = 1; id < cut_.size(); ++id) {
+      const StackNode& node = stacks_[id_at<StackId>(id)];
+      cut_[id] = node.parent == StackId::root ? node.frame == truncated : cut_[index_of(node.parent)];
+    }
+    for (std::size_t id = 0; id < source.frames.size(); ++id) {
+      unnamed_.push_back(source.frames[id_at<FrameId>(id)].is_unnamed());
+    }
+  }
+
+  std::uint64_t repair(Track& track) {
+    std::uint64_t repaired = 0;
+    StackId before = StackId::root;
+    const auto is_whole = [this](const Run& run) { return !cut_[index_of(run.stack)]; };
+    for (auto run = track.runs.begin(); run != track.runs.end();) {
+      const auto next_whole = std::find_if(run, track.runs.end(), is_whole);
+      const StackId after = next_whole == track.runs.end() ? StackId::root : next_whole->stack;
+      for (; run != next_whole; ++run) {
+        const StackId cut = run->stack;
+        const PairKey key{index_of(cut), std::uint64_t{index_of(before)} << 32 | index_of(after)};
+        run->stack = known_.find_or_make(key, [&] { return restored(cut, before, after); });
+        if (run->stack != cut) repaired += run->samples;
+      }
+      if (run != track.runs.end()) before = (run++)->stack;
+    }
+    track.merge_runs();
+    return repaired;
+  }
+
+ private:
+  // A fit is a place in a neighbour where the outermost frame that was kept stands.
+  StackId restored(StackId cut, StackId before, StackId after) {
+    stacks_.frames_of(cut, frames_);
+    frames_.erase(frames_.begin());
+    // Under recursion nothing says how many rounds were cut off, and one unnamed frame is like any other.
+    if (frames_.empty() || unnamed_[index_of(frames_.front())] ||
+        std::count(frames_.begin(), frames_.end(), frames_.front()) > 1) {
+      return cut;
+    }
+    std::set<StackId> fits;
+    for (StackId node : {before, after}) {
+      for (; node != StackId::root; node = stacks_[node].parent) {
+        if (stacks_[node].frame == frames_.front()) fits.insert(stacks_[node].parent);
+      }
+    }
+    return fits.size() == 1 ? stacks_.extend(*fits.begin(), frames_) : cut;
+  }
+
+  StackTable& stacks_;
+  std::vector<bool> cut_;
+  std::vector<bool> unnamed_;
+  std::vector<FrameId> frames_;
+  PairMap<StackId> known_;
+};
+
+}  // namespace
+
+std::uint64_t repair_truncated_stacks(StackSource& source) {
+  Repairer repairer(source);
+  std::uint64_t repaired = 0;
+  for (Track& track : source.tracks) {
+    if (track.timed) repaired += repairer.repair(track);
+  }
+  return repaired;
+}
+
+}  // namespace t2s

@@ -1,0 +1,149 @@
+#include "trace2speedscope/transforms/reshape.hpp"
+
+#include <algorithm>
+
+#include "trace2speedscope/transforms/rewrite.hpp"
+
+namespace t2s {
+namespace {
+
+// A stack with no frame twice, which can be cut back and later restored in constant time.
+class LoopFreePath {
+ public:
+  explicit LoopFreePath(std::size_t frame_count) : places_(frame_count), steps_(frame_count + 1) {}
+
+  StackId enter(StackTable& stacks, FrameId frame) {
+    std::uint32_t& place = places_[index_of(frame)];
+    const bool repeats = place < length_ && steps_[place].frame == frame;
+    history_.push_back({length_, frame, place, steps_[length_]});
+    if (!repeats) {
+      place = length_;
+      steps_[place] = {frame, stacks.child(length_ == 0 ? StackId::root : steps_[length_ - 1].stack, frame)};
+    }
+    length_ = place + 1;
+    return steps_[place].stack;
+  }
+
+  void leave() {
+    const Undo& undo = history_.back();
+    length_ = undo.length;
+    places_[index_of(undo.frame)] = undo.place;
+    steps_[length_] = undo.overwritten;
+    history_.pop_back();
+  }
+
+ private:
+  struct Step {
+    FrameId frame = FrameId::invalid;
+    StackId stack = StackId::root;
+  };
+  struct Undo {
+    std::uint32_t length;
+    FrameId frame;
+    std::uint32_t place;
+    Step overwritten;
+  };
+
+  std::vector<std::uint32_t> places_;
+  std::vector<Step> steps_;
+  std::uint32_t length_ = 0;
+  std::vector<Undo> history_;
+};
+
+}  // namespace
+
+void rename_frames(StackSource& source, const Rename& rename) {
+  // The first pass finds the frames that merge, and the one kind that they get whichever of them came first.
+  FrameTable distinct;
+  std::vector<FrameKind> kinds;
+  std::vector<FrameId> new_ids(source.frames.size());
+  std::string buffer;
+  for (std::size_t id = 0; id < new_ids.size(); ++id) {
+    const Frame renamed = rename(source.frames[id_at<FrameId>(id)], buffer);
+    new_ids[id] = distinct.intern({renamed.name, {}, renamed.module});
+    kinds.resize(distinct.size(), renamed.kind);
+    kinds[index_of(new_ids[id])] = std::min(kinds[index_of(new_ids[id])], renamed.kind);
+  }
+  source.frames = {};
+  for (std::size_t id = 0; id < distinct.size(); ++id) {
+    Frame frame = distinct[id_at<FrameId>(id)];
+    frame.kind = kinds[id];
+    source.frames.intern(frame);
+  }
+  if (distinct.size() == new_ids.size()) return;
+  rewrite_stacks(source, [&](StackTable& stacks, StackId parent, StackId old) {
+    return stacks.child(parent, new_ids[index_of(source.stacks[old].frame)]);
+  });
+}
+
+void collapse_recursion(StackSource& source) {
+  StackTable collapsed;
+  std::vector<StackId> new_ids(source.stacks.size(), StackId::root);
+  LoopFreePath path(source.frames.size());
+  StackChildren(source.stacks)
+      .walk(
+          [&](StackId id) {
+            new_ids[index_of(id)] = path.enter(collapsed, source.stacks[id].frame);
+            return true;
+          },
+          [&](StackId) { path.leave(); });
+  source.stacks = std::move(collapsed);
+  remap_runs(source, new_ids);
+}
+
+void invert_stacks(StackSource& source) {
+  StackTable inverted;
+  replace_sampled_stacks(source, [&](StackId old) {
+    StackId stack = StackId::root;
+    for (; old != StackId::root; old = source.stacks[old].parent)
+      stack = inverted.child(stack, source.stacks[old].frame);
+    return stack;
+  });
+  source.stacks = std::move(inverted);
+}
+
+void fold_light_subtrees(StackSource& source, Weight least) {
+  const std::vector<Weight> inclusive = source.inclusive_weights();
+  const FrameId small = source.frames.marker(markers::small);
+  rewrite_stacks(source, [&](StackTable& stacks, StackId parent, StackId old) {
+    if (inclusive[index_of(old)] >= least) return stacks.child(parent, source.stacks[old].frame);
+    return parent == StackId::root ? stacks.child(parent, small) : parent;
+  });
+}
+
+std::uint64_t limit_depth(StackSource& source, std::uint32_t most_frames) {
+  if (source.stacks.size() <= most_frames) return 0;
+  const std::vector<std::uint32_t> depths = source.stacks.depths();
+  std::uint64_t samples = 0;
+  for (const Track& track : source.tracks) {
+    for (const Run& run : track.runs) samples += depths[index_of(run.stack)] > most_frames ? run.samples : 0;
+  }
+  if (samples == 0) return 0;
+
+  const std::uint32_t inner_frames = std::min<std::uint32_t>(100, most_frames / 2);
+  const std::uint32_t outer_frames = most_frames - inner_frames - 1;
+  std::vector<StackId> outer_parts(depths.size(), StackId::root);
+  for (std::size_t id = 1; id < depths.size(); ++id) {
+    const auto stack = id_at<StackId>(id);
+    outer_parts[id] = depths[id] <= outer_frames ? stack : outer_parts[index_of(source.stacks[stack].parent)];
+  }
+  std::vector<FrameId> inner(inner_frames + 1, source.frames.marker(markers::too_deep));
+  replace_sampled_stacks(source, [&](StackId old) {
+    if (depths[index_of(old)] <= most_frames) return old;
+    StackId node = old;
+    for (std::size_t place = inner_frames; place > 0; --place, node = source.stacks[node].parent) {
+      inner[place] = source.stacks[node].frame;
+    }
+    return source.stacks.extend(outer_parts[index_of(old)], inner);
+  });
+  return samples;
+}
+
+void count_samples(StackSource& source) {
+  source.metrics = {{"samples", Unit::count}};
+  for (Track& track : source.tracks) {
+    for (Run& run : track.runs) run = {run.start, 0, run.samples, run.stack, run.samples};
+  }
+}
+
+}  // namespace t2s

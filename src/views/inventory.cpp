@@ -1,0 +1,77 @@
+#include "trace2speedscope/views/inventory.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace t2s {
+namespace {
+
+Amount amount_of(const Track& track) { return {track.samples(), track.weight()}; }
+
+template <class Item, class IdOf>
+void sort_busiest_first(std::vector<Item>& items, IdOf id_of) {
+  std::stable_sort(items.begin(), items.end(), [&](const Item& a, const Item& b) {
+    return std::pair(-a.amount.weight, id_of(a)) < std::pair(-b.amount.weight, id_of(b));
+  });
+}
+
+}  // namespace
+
+Amount& Amount::operator+=(const Amount& other) {
+  samples += other.samples;
+  weight += other.weight;
+  return *this;
+}
+
+std::vector<MetricAmount> metric_amounts(const StackSource& source) {
+  std::vector<MetricAmount> amounts;
+  amounts.reserve(source.metrics.size());
+  for (const Metric& metric : source.metrics) amounts.push_back({metric, {}});
+  for (const Track& track : source.tracks) amounts[index_of(track.metric)].amount += amount_of(track);
+  return amounts;
+}
+
+std::vector<ProcessAmount> process_amounts(const StackSource& source, MetricId metric) {
+  std::vector<ProcessAmount> processes(source.processes.size());
+  for (const Track& track : source.tracks) {
+    if (track.metric != metric) continue;
+    ProcessAmount& owner = processes[index_of(source.thread_of(track).process)];
+    if (owner.threads.empty()) owner.process = source.process_of(track);
+    owner.threads.push_back({source.thread_of(track), amount_of(track)});
+    owner.amount += owner.threads.back().amount;
+  }
+  std::erase_if(processes, [](const ProcessAmount& process) { return process.threads.empty(); });
+  for (ProcessAmount& process : processes) {
+    sort_busiest_first(process.threads, [](const ThreadAmount& item) { return item.thread.tid; });
+  }
+  sort_busiest_first(processes, [](const ProcessAmount& item) { return item.process.pid; });
+  return processes;
+}
+
+Unnamed unnamed_weight(const StackSource& source) {
+  std::vector<Weight> self(source.frames.size());
+  for (const Track& track : source.tracks) {
+    for (const Run& run : track.runs) {
+      // A wait or an allocated type is no code: what counts is the frame that it hangs from.
+      StackNode node = source.stacks[run.stack];
+      if (node.parent != StackId::root && source.frames[node.frame].kind == FrameKind::marker)
+        node = source.stacks[node.parent];
+      self[index_of(node.frame)] += run.weight;
+    }
+  }
+  Unnamed unnamed;
+  std::map<std::string, Weight> by_module;
+  for (std::size_t id = 0; id < self.size(); ++id) {
+    const Frame frame = source.frames[id_at<FrameId>(id)];
+    if (self[id] == 0 || !frame.is_unnamed()) continue;
+    unnamed.weight += self[id];
+    if (frame.module != "?") by_module[std::string(frame.module)] += self[id];
+  }
+  for (const auto& entry : by_module) unnamed.modules.push_back(entry.first);
+  std::stable_sort(unnamed.modules.begin(), unnamed.modules.end(),
+                   [&](const std::string& a, const std::string& b) { return by_module[a] > by_module[b]; });
+  return unnamed;
+}
+
+}  // namespace t2s

@@ -1,0 +1,35 @@
+// A report's table, for a terminal or for Markdown: columns of numbers, then one of names.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trace2speedscope/writers/reports.hpp"
+
+namespace t2s {
+
+class Table {
+ public:
+  explicit Table(std::vector<std::string> headings) : rows_{{std::move(headings), {}, 0}} {}
+
+  // The last cell is the name. `aside` follows it where there is room.
+  void add_row(std::vector<std::string> cells, std::string aside = {}, std::size_t indent = 0);
+  void write(const ReportStyle& style, Output& out) const;
+
+ private:
+  struct Row {
+    std::vector<std::string> cells;
+    std::string aside;
+    std::size_t indent;
+  };
+  void write_plain(std::optional<std::size_t> width, Output& out) const;
+  void write_markdown(Output& out) const;
+
+  std::vector<Row> rows_;
+};
+
+// A line of prose above or below a table.
+void write_line(std::string_view text, const ReportStyle& style, Output& out);
+
+}  // namespace t2s
