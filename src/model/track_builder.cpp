@@ -1,6 +1,7 @@
 #include "trace2speedscope/model/track_builder.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "trace2speedscope/base/checked.hpp"
@@ -75,7 +76,7 @@ void TrackBuilder::finish(Diagnostics& diagnostics) {
     diagnostics.warn(formatted("moved {} on by a nanosecond: each shared its instant with another of its thread",
                                spell_count(coincident, "sample")));
   }
-  drop_unused_metrics();
+  order_used_metrics();
 }
 
 // Returns how many samples of zero length stood at the instant of another.
@@ -105,14 +106,20 @@ std::uint64_t TrackBuilder::settle(Track& track) const {
   return coincident;
 }
 
-void TrackBuilder::drop_unused_metrics() {
-  std::vector<bool> used(source_.metrics.size());
-  for (const Track& track : source_.tracks) used[index_of(track.metric)] = true;
+void TrackBuilder::rank_metric(MetricId metric, int rank) {
+  metric_ranks_.resize(source_.metrics.size());
+  metric_ranks_[index_of(metric)] = rank;
+}
+
+void TrackBuilder::order_used_metrics() {
+  metric_ranks_.resize(source_.metrics.size());
+  std::set<std::pair<int, MetricId>> used;
+  for (const Track& track : source_.tracks) used.emplace(metric_ranks_[index_of(track.metric)], track.metric);
   std::vector<Metric> all = std::exchange(source_.metrics, {});
   std::vector<MetricId> new_ids(all.size());
-  for (std::size_t id = 0; id < all.size(); ++id) {
-    new_ids[id] = id_at<MetricId>(source_.metrics.size());
-    if (used[id]) source_.metrics.push_back(std::move(all[id]));
+  for (const auto& [rank, metric] : used) {
+    new_ids[index_of(metric)] = id_at<MetricId>(source_.metrics.size());
+    source_.metrics.push_back(std::move(all[index_of(metric)]));
   }
   for (Track& track : source_.tracks) track.metric = new_ids[index_of(track.metric)];
 }

@@ -13,11 +13,18 @@ namespace {
 // From the surest test to the loosest. In an archive, an earlier format also wins over a later one.
 constexpr std::array input_formats{
     InputFormat{"nettrace", looks_like_nettrace, read_nettrace},
+    InputFormat{"perf", looks_like_perf_script, read_perf_script},
+    InputFormat{"perf", looks_like_perf_data, read_perf_data},
+    InputFormat{"speedscope", looks_like_speedscope, read_speedscope},
+    InputFormat{"folded", looks_like_folded, read_folded},
 };
 
 const InputFormat* sniff(std::string_view head, std::string_view only) {
   for (const InputFormat& format : input_formats) {
-    if ((only.empty() || only == format.name) && format.sniff(head)) return &format;
+    if (!(only.empty() || only == format.name) || !format.sniff(head)) continue;
+    // Nearly any text can pass for folded stacks.
+    const bool mistaken = only.empty() && format.read == read_folded && describe_near_miss(head);
+    return mistaken ? nullptr : &format;
   }
   return nullptr;
 }

@@ -27,6 +27,8 @@ class File {
   ~File();
 
   static File open(const std::string& path);
+  // A new file that only this user can read.
+  static File create(const std::string& path);
   static File standard_input();
   static File standard_output();
   // Has no name that could be left behind.
@@ -51,23 +53,34 @@ class File {
   std::string name_;
 };
 
+// An unused name in a folder. Whatever is made under it goes with this object, or on a fatal signal.
+class TemporaryPath {
+ public:
+  explicit TemporaryPath(const std::string& folder);
+  TemporaryPath(const TemporaryPath&) = delete;
+  TemporaryPath& operator=(const TemporaryPath&) = delete;
+  ~TemporaryPath();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
 // Writes to a sibling temporary file that commit() renames, so the path holds either its old content or the whole new
 // one. The temporary file is removed on failure and on a fatal signal. Pipes and devices are written directly.
 class OutputFile {
  public:
   // "-" is standard output.
   explicit OutputFile(const std::string& path);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
 
   void write(std::string_view bytes) { file_.write(bytes); }
   void commit();
 
  private:
-  File file_;
   std::string target_;
-  std::string temporary_;
+  std::optional<TemporaryPath> temporary_;
+  File file_;
 };
 
 enum class PathKind : std::uint8_t { missing, file, folder, other };

@@ -34,6 +34,9 @@ class TrackBuilder {
   // Copies every run of one time metric into another: wall time is the waits and the CPU time. Call it last.
   void copy_runs(MetricId from, MetricId to);
 
+  // Metrics end up in the order of their ranks, which start at zero. The first is the default.
+  void rank_metric(MetricId metric, int rank);
+
   // Sorts the runs, starts an overlapping one where the last ends, and drops the metrics that have no samples.
   void finish(Diagnostics& diagnostics);
 
@@ -45,7 +48,7 @@ class TrackBuilder {
   std::uint32_t track_for(ThreadId thread, MetricId metric, bool timed, Weight added);
   void add_to_totals(std::uint32_t track, const Run& run, Nanos code_changed);
   std::uint64_t settle(Track& track) const;
-  void drop_unused_metrics();
+  void order_used_metrics();
 
   struct RunPlace {
     std::uint32_t track;
@@ -56,6 +59,7 @@ class TrackBuilder {
   Detail detail_;
   InternTable<PairKey> track_ids_;
   std::vector<Weight> metric_totals_;
+  std::vector<int> metric_ranks_;
   HashIndex total_index_;
   std::vector<RunPlace> total_places_;
   Nanos earliest_ = INT64_MAX;

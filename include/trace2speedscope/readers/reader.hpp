@@ -52,4 +52,16 @@ struct ReadContext {
 bool looks_like_nettrace(std::string_view head);
 void read_nettrace(Bundle& bundle, ReadContext& context);
 
+bool looks_like_perf_data(std::string_view head);
+void read_perf_data(Bundle& bundle, ReadContext& context);
+
+bool looks_like_perf_script(std::string_view head);
+void read_perf_script(Bundle& bundle, ReadContext& context);
+
+bool looks_like_speedscope(std::string_view head);
+void read_speedscope(Bundle& bundle, ReadContext& context);
+
+bool looks_like_folded(std::string_view head);
+void read_folded(Bundle& bundle, ReadContext& context);
+
 }  // namespace t2s

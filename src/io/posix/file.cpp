@@ -65,17 +65,17 @@ File File::open(const std::string& path) {
   return {opened, path};
 }
 
+File File::create(const std::string& path) {
+  const int opened = ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (opened < 0) throw failure(path, "write");
+  return {opened, path};
+}
+
 File File::standard_input() { return duplicate(STDIN_FILENO, "standard input"); }
 
 File File::standard_output() { return duplicate(STDOUT_FILENO, "standard output"); }
 
-File File::temporary() {
-  std::string path = join_path(temporary_folder(), "trace2speedscope-XXXXXX");
-  const int opened = ::mkostemp(path.data(), O_CLOEXEC);
-  if (opened < 0) throw failure(temporary_folder(), "create a temporary file");
-  ::unlink(path.c_str());
-  return {opened, "a temporary file in " + temporary_folder()};
-}
+File File::temporary() { return create(TemporaryPath(temporary_folder()).path()); }
 
 std::size_t File::read(std::span<char> buffer) {
   const ssize_t count = retry_interrupted([&] { return ::read(descriptor(*this), buffer.data(), buffer.size()); });
@@ -125,15 +125,9 @@ OutputFile::OutputFile(const std::string& path) {
   }
   if (exists && ::access(path.c_str(), W_OK) != 0) throw failure(path, "write");
   target_ = follow_links(path);
-  const std::string temporary = join_path(folder_of(target_), ".trace2speedscope-" + random_token());
-  posix::remove_on_signal(temporary);
+  const std::string& temporary = temporary_.emplace(folder_of(target_)).path();
   const int opened = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
-  if (opened < 0) {
-    const int code = errno;
-    posix::keep_on_signal(temporary);
-    throw failure(path, "write", code);
-  }
-  temporary_ = temporary;
+  if (opened < 0) throw failure(path, "write");
   file_ = File(opened, path);
   if (exists) {
     // Only root may keep another user's ownership, and some file systems have no modes: neither should stop the work.
@@ -142,17 +136,19 @@ OutputFile::OutputFile(const std::string& path) {
   }
 }
 
-OutputFile::~OutputFile() {
-  if (temporary_.empty()) return;
-  ::unlink(temporary_.c_str());
-  posix::keep_on_signal(temporary_);
-}
-
 void OutputFile::commit() {
   file_.close();
-  if (temporary_.empty()) return;
-  if (::rename(temporary_.c_str(), target_.c_str()) != 0) throw failure(file_.name(), "write");
-  posix::keep_on_signal(std::exchange(temporary_, {}));
+  if (temporary_ && ::rename(temporary_->path().c_str(), target_.c_str()) != 0) throw failure(file_.name(), "write");
+  temporary_.reset();
+}
+
+TemporaryPath::TemporaryPath(const std::string& folder) : path_(join_path(folder, ".t2s-" + random_token())) {
+  posix::remove_on_signal(path_);
+}
+
+TemporaryPath::~TemporaryPath() {
+  remove_file(path_);
+  posix::keep_on_signal(path_);
 }
 
 PathKind path_kind(const std::string& path) {

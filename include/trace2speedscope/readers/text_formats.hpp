@@ -1,0 +1,29 @@
+// What the readers of text share.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "trace2speedscope/base/diagnostics.hpp"
+#include "trace2speedscope/model/frame_table.hpp"
+
+namespace t2s {
+
+class UnreadableLines {
+ public:
+  void add(std::uint64_t line_number, std::string_view line, std::uint64_t count = 1);
+  void report(Diagnostics& diagnostics) const;
+
+ private:
+  Tally lines_;
+};
+
+// A frame of a profile that was written before. Its name stays as it is, and "module!name" also gives the module.
+Frame imported_frame(std::string_view name, std::string_view module);
+
+// Counts with fractions are held in units of 10^-decimals, with no more decimals than this.
+constexpr int most_decimals = 6;
+// The fewest decimals that hold this many millionths exactly.
+int decimals_needed(std::int64_t millionths);
+
+}  // namespace t2s

@@ -1,0 +1,138 @@
+// Folded stacks: `root;child;leaf 123` on each line. There is no time, thread or unit, and repeated stacks add up.
+#include <algorithm>
+
+#include "trace2speedscope/base/checked.hpp"
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/limits.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/readers/reader.hpp"
+#include "trace2speedscope/readers/text_formats.hpp"
+
+namespace t2s {
+namespace {
+
+// Whole units and millionths are summed apart, since a count of cycles has no room for six more digits.
+struct Count {
+  Weight whole = 0;
+  Weight millionths = 0;
+};
+
+struct FoldedLine {
+  std::string_view stack;
+  Count count;
+};
+
+bool is_comment(std::string_view line) {
+  return line.empty() || line == "#" || (line.starts_with("# ") && !contains(line, ";"));
+}
+
+std::optional<FoldedLine> parse_line(std::string_view line) {
+  const std::size_t blank = line.find_last_of(" \t");
+  const std::string_view number = line.substr(blank + 1);
+  const std::string_view stack = blank == npos ? "" : trim(line.substr(0, blank));
+  // A pasted command can end in a number too.
+  if (stack.starts_with("PS ") || contains(stack.substr(0, stack.find(';')), "$ ")) return std::nullopt;
+  if (const auto millionths = parse_decimal(number, most_decimals)) {
+    const Weight one = power_of_ten(most_decimals);
+    return blank == npos ? std::nullopt : std::optional(FoldedLine{stack, {*millionths / one, *millionths % one}});
+  }
+  const auto whole = parse_decimal(number, 0);
+  return whole && blank != npos ? std::optional(FoldedLine{stack, {*whole, 0}}) : std::nullopt;
+}
+
+class FoldedStacks {
+ public:
+  explicit FoldedStacks(StackSource& source) : source_(source) {}
+
+  StackId stack_of(std::string_view text) {
+    StackId stack = StackId::root;
+    for (std::size_t depth = 1; !text.empty(); ++depth) {
+      if (depth > limits::stack_depth)
+        throw Error(formatted("a stack is deeper than the limit of {} frames", limits::stack_depth));
+      const std::string_view name = take_until(text, ';');
+      const std::uint32_t id = names_.intern(name);
+      if (id == frames_.size()) frames_.push_back(frame_of(name));
+      stack = source_.stacks.child(stack, frames_[id]);
+    }
+    return stack == StackId::root ? source_.stacks.child(stack, source_.frames.marker(markers::no_stack)) : stack;
+  }
+
+ private:
+  // The endings are the ones that flamegraph.pl colours by.
+  FrameId frame_of(std::string_view name) {
+    if (name.empty()) return FrameId::invalid;
+    std::optional<FrameKind> kind;
+    if (name.size() > 4 && remove_suffix(name, "_[k]")) kind = FrameKind::kernel;
+    if (name.size() > 4 && remove_suffix(name, "_[j]")) kind = FrameKind::jit;
+    if (name.size() > 4 && remove_suffix(name, "_[i]")) kind = FrameKind::inlined;
+    Frame frame = imported_frame(name, {});
+    frame.kind = kind.value_or(frame.kind);
+    return source_.frames.intern(frame);
+  }
+
+  StackSource& source_;
+  TextTable names_;
+  std::vector<FrameId> frames_;
+};
+
+void add_samples(const PairMap<Count>& counts, ReadContext& context) {
+  int decimals = 0;
+  for (const Count& count : counts.values()) decimals = std::max(decimals, decimals_needed(count.millionths));
+  const MetricId metric = context.source.metric_id({"weight", Unit::count, decimals});
+  const ThreadId thread = context.source.add_thread({context.source.add_process({}), std::nullopt, {}});
+  const Weight scale = power_of_ten(decimals);
+  for (std::size_t id = 0; id < counts.values().size(); ++id) {
+    const Count& count = counts.values()[id];
+    const Weight whole = std::min(count.whole, limits::magnitude / scale + 1) * scale;
+    const Weight weight = add_weights(count.millionths / power_of_ten(most_decimals - decimals), whole);
+    context.tracks.add({thread, metric, std::nullopt, weight, id_at<StackId>(counts.key_at(id).first)});
+  }
+}
+
+}  // namespace
+
+bool looks_like_folded(std::string_view head) {
+  if (head.find('\0') != npos) return false;
+  std::size_t stacks = 0;
+  std::size_t others = 0;
+  bool has_callers = false;
+  while (!head.empty()) {
+    const bool whole_line = contains(head, "\n");
+    const std::string_view line = trim_back(take_until(head, '\n'));
+    if (is_comment(line)) continue;
+    // One deep stack can be longer than all that we see.
+    const bool is_stack = parse_line(line) || (!whole_line && std::count(line.begin(), line.end(), ';') > 100);
+    ++(is_stack ? stacks : others);
+    has_callers = has_callers || (is_stack && contains(line, ";"));
+  }
+  return stacks > 0 && (has_callers ? 2 * stacks >= others : stacks > 4 * others);
+}
+
+void read_folded(Bundle& bundle, ReadContext& context) {
+  FoldedStacks stacks(context.source);
+  PairMap<Count> counts;
+  UnreadableLines unreadable;
+  LineReader lines(bundle.content.input());
+  while (const auto text = lines.next()) {
+    if (is_comment(*text)) continue;
+    const std::optional<FoldedLine> line = parse_line(*text);
+    if (!line) {
+      unreadable.add(lines.line_number(), *text);
+      continue;
+    }
+    try {
+      Count& count = counts[{index_of(stacks.stack_of(line->stack)), 0}];
+      count = {add_weights(count.whole, line->count.whole), count.millionths + line->count.millionths};
+    } catch (const Error& error) {
+      throw Error::at_line(lines.line_number(), error.message());
+    }
+  }
+  unreadable.report(context.diagnostics);
+  context.source.counts_samples = false;
+  context.advice_if_empty = "Each line should be `root;child;leaf COUNT`";
+  add_samples(counts, context);
+}
+
+}  // namespace t2s

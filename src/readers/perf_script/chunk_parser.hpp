@@ -1,0 +1,95 @@
+// Turns a piece of text that starts and ends between samples into headers and frames. It touches nothing shared, so
+// several can run at once.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "lines.hpp"
+#include "trace2speedscope/base/intern_table.hpp"
+
+namespace t2s::perf {
+
+// The surest kind of header in a file. A looser kind counts only if a frame follows it, or a warning could pass for
+// one.
+enum class Layout : std::uint8_t { timed, untimed, bare };
+
+// Empty if this is not perf's text.
+std::optional<Layout> detect_layout(std::string_view head);
+// The length of the longest start of the text that holds only whole samples.
+std::size_t whole_samples_length(std::string_view text, Layout layout);
+
+// Every distinct frame line that one parser has met, so that each is taken apart only once.
+class FrameLines {
+ public:
+  struct Entry {
+    std::optional<FrameLine> line;     // empty: not a frame after all
+    FrameId frame = FrameId::invalid;  // a cache for whoever names the frames
+  };
+
+  std::uint32_t intern(std::string_view text);
+  Entry& operator[](std::uint32_t id) { return entries_[id]; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  TextTable texts_;
+  std::vector<Entry> entries_;
+  std::size_t bytes_ = 0;
+};
+
+struct FrameUse {
+  std::uint32_t line = 0;
+  bool inlined = false;  // as its source line says
+};
+
+struct ParsedRecord {
+  Header header;
+  std::uint64_t line_number = 0;
+  std::size_t first_frame = 0;  // leaf first
+  std::size_t frame_count = 0;
+  bool cut_off = false;
+};
+
+// Line numbers count from the chunk's start.
+struct Chunk {
+  std::vector<ParsedRecord> records;
+  std::vector<FrameUse> frames;
+  std::vector<std::string_view> comments;
+  std::uint64_t line_count = 0;
+  std::uint64_t unreadable_lines = 0;
+  std::uint64_t first_unreadable_number = 0;
+  std::string_view first_unreadable;
+};
+
+class ChunkParser {
+ public:
+  explicit ChunkParser(Layout layout) : layout_(layout) {}
+
+  // `broken_off` says that the stream failed after this text. The result lasts until the next call.
+  const Chunk& parse(std::string_view text, bool broken_off = false);
+  FrameLines& lines() { return lines_; }
+
+ private:
+  enum class State : std::uint8_t {
+    between,    // no sample is open
+    doubtful,   // after a line that is a header only if a frame follows
+    open,       // after a header or a frame
+    own_frame,  // after a header that ends in a frame, which a call chain would replace
+  };
+
+  void read_line(std::string_view line);
+  bool read_frame(std::string_view line);
+  bool read_header(std::string_view line);
+  void open_record(const Header& header, bool certain);
+  void close_record();
+  void count_unreadable(std::string_view line, std::uint64_t number);
+  [[nodiscard]] bool is_cut_frame(std::string_view last_line);
+
+  Layout layout_;
+  FrameLines lines_;
+  Chunk chunk_;
+  State state_ = State::between;
+  std::string_view doubtful_line_;
+};
+
+}  // namespace t2s::perf

@@ -1,0 +1,111 @@
+#include "jit_maps.hpp"
+
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/text.hpp"
+
+namespace t2s::perf {
+namespace {
+
+std::optional<std::uint64_t> hex_in(std::string_view word) {
+  remove_prefix(word, "0x");
+  return parse_integer<std::uint64_t>(word, 16);
+}
+
+}  // namespace
+
+void AddressMap::add_line(std::string_view line) {
+  const auto start = hex_in(take_word(line));
+  const auto size = hex_in(take_word(line));
+  const std::string_view name = trim(line);
+  // Old runtimes list each precompiled image as one entry, which names no function.
+  if (!start || !size || *start + *size <= *start || name.empty() || name.ends_with(".dll")) return;
+  const std::uint64_t end = *start + *size;
+  split_at(*start);
+  split_at(end);
+  pieces_.erase(pieces_.lower_bound(*start), pieces_.lower_bound(end));
+  pieces_[*start] = {end, names_.size()};
+  names_.emplace_back(name);
+}
+
+void AddressMap::split_at(std::uint64_t address) {
+  auto piece = pieces_.lower_bound(address);
+  if (piece == pieces_.begin() || (--piece)->second.end <= address) return;
+  pieces_[address] = piece->second;
+  piece->second.end = address;
+}
+
+std::optional<std::string_view> AddressMap::find(std::uint64_t address) const {
+  auto piece = pieces_.upper_bound(address);
+  if (piece == pieces_.begin() || (--piece)->second.end <= address) return std::nullopt;
+  return names_[piece->second.name];
+}
+
+std::optional<std::int64_t> pid_of_map(std::string_view path) {
+  std::string_view name = base_name(path);
+  return remove_prefix(name, "perf-") && remove_suffix(name, ".map") ? parse_integer<std::int64_t>(name) : std::nullopt;
+}
+
+JitMaps::JitMaps(const std::vector<Member>& companions, Diagnostics& diagnostics) : diagnostics_(diagnostics) {
+  for (const Member& member : companions) {
+    std::string name = to_lower(base_name(member.name));
+    if (name.ends_with(".map") || name.ends_with(".r2rmap")) files_[std::move(name)] = &member;
+  }
+}
+
+template <class Take>
+void JitMaps::read_lines(const std::string& name, Take take) {
+  const auto file = files_.find(name);
+  if (file == files_.end()) return;
+  try {
+    Content content = file->second->open(false);
+    LineReader lines(content.input());
+    while (const auto line = lines.next()) take(*line);
+    if (const auto& damage = content.input().damage()) diagnostics_.damage(*damage);
+  } catch (const Error& error) {
+    diagnostics_.warn(formatted("cannot read the map {}: {}", file->second->name, error.message()));
+  }
+}
+
+const AddressMap& JitMaps::map_named(const std::string& name) {
+  const auto entry = maps_.try_emplace(name);
+  if (entry.second) read_lines(name, [&](std::string_view line) { entry.first->second.add_line(line); });
+  return entry.first->second;
+}
+
+// perfinfo-PID.map has lines of ImageLoad;path;{guid};base
+JitMaps::Image JitMaps::image_in(std::int64_t pid, std::string_view file_name) {
+  const auto entry = images_.try_emplace(pid);
+  std::map<std::string, Image>& images = entry.first->second;
+  if (entry.second) {
+    read_lines(formatted("perfinfo-{}.map", pid), [&](std::string_view line) {
+      const std::vector<std::string_view> fields = split(line, ';');
+      if (fields.size() < 3) return;
+      images[to_lower(base_name(fields[1]))] = {to_lower(fields[2]),
+                                                fields.size() > 3 ? hex_in(fields[3]).value_or(0) : 0};
+    });
+  }
+  return images[std::string(file_name)];
+}
+
+std::optional<std::string_view> JitMaps::find_precompiled(const FrameLine& frame, std::int64_t pid) {
+  const std::string file_name = to_lower(base_name(frame.module));
+  std::string_view stem = file_name;
+  if (!remove_suffix(stem, ".dll") && !remove_suffix(stem, ".exe")) return std::nullopt;
+  remove_suffix(stem, ".ni");
+  const Image image = image_in(pid, file_name);
+  for (const std::string& name : {formatted("{}.ni.{}.map", stem, image.guid), formatted("{}.ni.r2rmap", stem)}) {
+    for (const std::uint64_t address : {frame.address, frame.address - image.base}) {
+      if (const auto found = map_named(name).find(address)) return found;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string_view> JitMaps::find(const FrameLine& frame, std::optional<std::int64_t> pid) {
+  if (const auto own = pid_of_map(frame.module)) pid = own;
+  if (const auto found = find_precompiled(frame, pid.value_or(0))) return found;
+  return pid ? map_named(formatted("perf-{}.map", *pid)).find(frame.address) : std::nullopt;
+}
+
+}  // namespace t2s::perf

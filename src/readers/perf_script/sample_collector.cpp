@@ -1,0 +1,89 @@
+#include "sample_collector.hpp"
+
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
+
+namespace t2s::perf {
+
+SampleCollector::SampleCollector(ReadContext& context, const std::vector<Member>& companions)
+    : context_(context),
+      maps_(companions, context.diagnostics),
+      namer_(context.source, maps_),
+      tasks_(context.source),
+      weights_(context),
+      waits_(context) {}
+
+void SampleCollector::add(const Chunk& chunk, FrameLines& lines) {
+  for (const std::string_view comment : chunk.comments) weights_.read_comment(comment);
+  for (const ParsedRecord& record : chunk.records) {
+    try {
+      if (record.header.is_side_record()) {
+        add_side_record(record.header);
+      } else {
+        add_sample(record, std::span(chunk.frames).subspan(record.first_frame, record.frame_count), lines);
+      }
+    } catch (const Error& error) {
+      throw Error::at_line(lines_read_ + record.line_number, error.message());
+    }
+  }
+  unreadable_.add(lines_read_ + chunk.first_unreadable_number, chunk.first_unreadable, chunk.unreadable_lines);
+  lines_read_ += chunk.line_count;
+}
+
+void SampleCollector::add_side_record(const Header& header) {
+  tasks_.read_side_record(header.payload);
+  std::string_view words = header.payload;
+  const std::string_view kind = take_word(words);
+  const std::string_view second_word = take_word(words);
+  if (kind.starts_with("PERF_RECORD_LOST")) lost_events_ += parse_integer<std::uint32_t>(take_word(words)).value_or(1);
+  if (kind.starts_with("PERF_RECORD_SWITCH") && second_word == "IN" && header.tid && header.time && origin_) {
+    waits_.note_running(*header.tid, *header.time - *origin_);
+  }
+}
+
+void SampleCollector::add_sample(const ParsedRecord& record, std::span<const FrameUse> frames, FrameLines& lines) {
+  const Header& header = record.header;
+  if (!origin_) origin_ = header.time;
+  const std::optional<Nanos> time = header.time ? std::optional(*header.time - origin_.value_or(0)) : std::nullopt;
+  if (time && header.tid) waits_.note_running(*header.tid, *time);
+  cut_off_ = cut_off_ || record.cut_off;
+
+  std::optional<Sample> sample;
+  if (header.tid == 0 && header.pid.value_or(0) == 0) {
+    ++idle_samples_;
+  } else if (context_.keeps_cpu(header.cpu)) {
+    sample = Sample{tasks_.thread_of(header), MetricId{}, time, 0, namer_.stack_of(record, frames, lines)};
+    weights_.add(header, *sample);
+  }
+  if (time && header.event.starts_with("sched:sched_switch")) waits_.note_switch(header.payload, *time, sample);
+}
+
+void SampleCollector::finish() {
+  weights_.finish();
+  waits_.finish(weights_.cpu_metric());
+  tasks_.finish();
+
+  Diagnostics& diagnostics = context_.diagnostics;
+  unreadable_.report(diagnostics);
+  if (cut_off_) diagnostics.damage(formatted("the text is cut off inside its last sample, at line {}", lines_read_));
+  if (lost_events_ > 0) {
+    diagnostics.damage(
+        formatted("perf lost {}; record with a larger -m or a lower -F", spell_count(lost_events_, "event")));
+  }
+  if (idle_samples_ > 0)
+    diagnostics.warn(formatted("left out {} of the idle task", spell_count(idle_samples_, "sample")));
+  if (namer_.truncated_samples() > 0) {
+    diagnostics.warn(formatted("{} reached the kernel's limit of 127 frames, and start at [truncated]",
+                               spell_count(namer_.truncated_samples(), "sample")));
+  }
+  if (namer_.saw_double_mapped_code()) {
+    diagnostics.warn(
+        "some .NET code has no names; run the program with DOTNET_PerfMapEnabled=1 and DOTNET_EnableWriteXorExecute=0");
+  }
+  context_.advice_if_empty = idle_samples_ > 0 ? "It holds only the idle task, which is not work"
+                                               : "Record some with `perf record -g -- COMMAND`, then run `perf script`";
+}
+
+}  // namespace t2s::perf

@@ -1,0 +1,39 @@
+// Takes parsed chunks in the order of the file, and builds the model.
+#pragma once
+
+#include "chunk_parser.hpp"
+#include "event_weights.hpp"
+#include "stack_namer.hpp"
+#include "task_table.hpp"
+#include "trace2speedscope/readers/text_formats.hpp"
+#include "waits.hpp"
+
+namespace t2s::perf {
+
+class SampleCollector {
+ public:
+  SampleCollector(ReadContext& context, const std::vector<Member>& companions);
+
+  void add(const Chunk& chunk, FrameLines& lines);
+  void finish();
+  [[nodiscard]] std::uint64_t lines_read() const { return lines_read_; }
+
+ private:
+  void add_side_record(const Header& header);
+  void add_sample(const ParsedRecord& record, std::span<const FrameUse> frames, FrameLines& lines);
+
+  ReadContext& context_;
+  JitMaps maps_;
+  StackNamer namer_;
+  TaskTable tasks_;
+  EventWeights weights_;
+  Waits waits_;
+  std::optional<Nanos> origin_;
+  std::uint64_t lines_read_ = 0;
+  UnreadableLines unreadable_;
+  std::uint64_t idle_samples_ = 0;
+  std::uint64_t lost_events_ = 0;
+  bool cut_off_ = false;
+};
+
+}  // namespace t2s::perf

@@ -1,0 +1,47 @@
+// A speedscope file as it is written, read as a stream. JSON keys come in any order, so frames are still positions in
+// the frame list here, and numbers still lack their unit.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trace2speedscope/base/diagnostics.hpp"
+#include "trace2speedscope/io/input.hpp"
+#include "trace2speedscope/model/stack_table.hpp"
+
+namespace t2s::speedscope {
+
+struct FrameEntry {
+  std::string name;
+  std::string file;
+};
+
+struct Span {
+  double start;
+  double end;
+  StackId stack;
+};
+
+struct ProfileEntry {
+  std::string name;
+  std::string unit;
+  double start_value = 0;
+  std::vector<Span> spans;  // of an evented profile
+  std::vector<StackId> samples;
+  std::vector<double> weights;
+};
+
+struct Document {
+  std::string exporter;
+  std::vector<FrameEntry> frames;
+  StackTable stacks;
+  std::vector<ProfileEntry> profiles;
+  Tally bad_events;
+  // Why reading stopped early.
+  std::optional<std::string> fault;
+};
+
+Document parse_document(Input& input);
+
+}  // namespace t2s::speedscope
