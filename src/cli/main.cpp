@@ -16,6 +16,9 @@ enum ExitStatus : std::uint8_t { done = 0, bad_input = 1, bad_usage = 2 };
 
 // What the environment adds to the options. No other part of the program reads it.
 void add_environment(Options& options) {
+  options.symbols.paths.push_back(environment_variable("_NT_SYMBOL_PATH"));
+  const std::string caches = user_cache_folder().empty() ? temporary_folder() : user_cache_folder();
+  options.symbols.default_cache = join_path(join_path(caches, program_name), "symbols");
   options.report.width = parse_integer<std::size_t>(environment_variable("COLUMNS"));
   if (options.report.width.value_or(0) == 0) options.report.width = terminal_width(Stream::output);
 }
@@ -37,6 +40,11 @@ ExitStatus run(std::vector<std::string> arguments, Job& job, Console& console) {
   const auto& request = std::get<Request>(parsed);
   console.set_quiet(request.quiet);
   job.options = request.options;
+  for (const std::string& path : job.options.symbols.paths) {
+    if (path.find_first_of("*;") == npos && !contains(path, "://") && path_kind(path) != PathKind::folder) {
+      job.diagnostics.warn("--symbols " + path + " is not a folder");
+    }
+  }
   add_environment(job.options);
   job.progress = [&console](std::string_view activity, std::uint64_t amount, std::uint64_t total) {
     if (activity.empty()) return console.clear_progress();

@@ -146,6 +146,14 @@ std::vector<OptionSpec> reshaping_options() {
   };
 }
 
+std::vector<OptionSpec> symbol_options() {
+  return {
+      {"symbols", "PATH", "A folder, a symbol store or srv*CACHE*URL; _NT_SYMBOL_PATH is read too",
+       [](Request& r, Value v) { r.options.symbols.paths.push_back(not_empty(v)); }},
+      {"offline", "", "Never use the network", [](Request& r, Value) { r.options.symbols.offline = true; }},
+  };
+}
+
 std::vector<OptionSpec> general_options() {
   return {
       {"input-format", "FORMAT", "Override the guess from the content",
@@ -188,6 +196,7 @@ const std::vector<OptionGroup>& option_groups() {
       {"What a profile shows", all_commands, content_options()},
       {"Selecting (each may be repeated)", all_commands, selecting_options()},
       {"Reshaping", all_commands, reshaping_options()},
+      {"Symbols for ETL traces", all_commands, symbol_options()},
       {"General", all_commands, general_options()},
   };
   return groups;

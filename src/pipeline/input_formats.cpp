@@ -13,6 +13,7 @@ namespace {
 // From the surest test to the loosest. In an archive, an earlier format also wins over a later one.
 constexpr std::array input_formats{
     InputFormat{"nettrace", looks_like_nettrace, read_nettrace},
+    InputFormat{"etl", looks_like_etl, read_etl, true},
     InputFormat{"perf", looks_like_perf_script, read_perf_script},
     InputFormat{"perf", looks_like_perf_data, read_perf_data},
     InputFormat{"speedscope", looks_like_speedscope, read_speedscope},

@@ -68,7 +68,7 @@ void Loader::add(Content content, const std::string& path) {
   job_.diagnostics.set_file({});
 }
 
-void Loader::read(OpenTrace& trace, [[maybe_unused]] const std::string& path) {
+void Loader::read(OpenTrace& trace, const std::string& path) {
   ReadContext context({detail_, job_.options.cpus, job_.options.jobs}, job_.diagnostics);
   const auto report_broken_stream = [&] {
     if (const auto& damage = trace.bundle.content.input().damage()) job_.diagnostics.damage(*damage);
@@ -103,7 +103,13 @@ void Loader::read(OpenTrace& trace, [[maybe_unused]] const std::string& path) {
     if (same == profile_.metrics.end()) profile_.metrics.push_back(entry);
   }
   keep_metric(source, *metric);
-  if (context.unnamed) name_addresses(source, *context.unnamed, nullptr);
+  if (context.unnamed) {
+    SymbolFinder symbols(job_.options.symbols, trace.bundle, path == "-" ? "" : path, job_.diagnostics,
+                         [this](std::size_t done, std::size_t total) {
+                           if (job_.progress) job_.progress("Downloading symbols", done, total);
+                         });
+    name_addresses(source, *context.unnamed, &symbols);
+  }
   merge(std::move(source));
 }
 
@@ -190,7 +196,11 @@ void Loader::fail_empty_selection() const {
 
 Profile load(const std::vector<std::string>& paths, Job& job, Detail detail) {
   Loader loader(job, detail);
-  for (const std::string& path : paths) loader.add(path);
+  for (const std::string& path : paths) {
+    // *.etl names the parts of an unmerged recording too, and they must not count twice.
+    const auto takes_it_in = [&](const std::string& other) { return is_etl_part_of(other, path); };
+    if (std::none_of(paths.begin(), paths.end(), takes_it_in)) loader.add(path);
+  }
   return loader.finish();
 }
 

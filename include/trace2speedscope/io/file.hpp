@@ -90,6 +90,8 @@ PathKind path_kind(const std::string& path);
 std::vector<std::string> list_folder(const std::string& folder);
 void make_folders(const std::string& folder);
 void remove_file(const std::string& path);
+// In one step, whether or not `to` exists.
+void replace_file(const std::string& from, const std::string& to);
 // Follows links. An `input` of "-" is standard input.
 bool is_same_file(const std::string& input, const std::string& output);
 std::optional<std::int64_t> seconds_since_modified(const std::string& path);

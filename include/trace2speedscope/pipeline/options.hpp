@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "trace2speedscope/symbols/symbol_finder.hpp"
 #include "trace2speedscope/transforms/grouping.hpp"
 #include "trace2speedscope/transforms/select.hpp"
 #include "trace2speedscope/writers/reports.hpp"
@@ -41,6 +42,7 @@ struct Options {
   Selection selection;
   std::set<std::uint32_t> cpus;
   Reshaping reshaping;
+  SymbolOptions symbols;
 
   std::string output;  // empty: named after the input
   std::string format;  // empty: by the output's ending

@@ -52,6 +52,11 @@ struct ReadContext {
 bool looks_like_nettrace(std::string_view head);
 void read_nettrace(Bundle& bundle, ReadContext& context);
 
+bool looks_like_etl(std::string_view head);
+void read_etl(Bundle& bundle, ReadContext& context);
+// Before merging, X.etl has X.kernel.etl and others beside it, which read_etl() takes in by itself.
+bool is_etl_part_of(std::string_view main_name, std::string_view other_name);
+
 bool looks_like_perf_data(std::string_view head);
 void read_perf_data(Bundle& bundle, ReadContext& context);
 

@@ -138,7 +138,7 @@ OutputFile::OutputFile(const std::string& path) {
 
 void OutputFile::commit() {
   file_.close();
-  if (temporary_ && ::rename(temporary_->path().c_str(), target_.c_str()) != 0) throw failure(file_.name(), "write");
+  if (temporary_) replace_file(temporary_->path(), target_);
   temporary_.reset();
 }
 
@@ -181,6 +181,10 @@ void make_folders(const std::string& folder) {
 }
 
 void remove_file(const std::string& path) { ::unlink(path.c_str()); }
+
+void replace_file(const std::string& from, const std::string& to) {
+  if (::rename(from.c_str(), to.c_str()) != 0) throw failure(to, "write");
+}
 
 bool is_same_file(const std::string& input, const std::string& output) {
   Status in{};

@@ -1,0 +1,68 @@
+// Finds the PDBs that a trace's samples need: in its archive, beside it, in folders and stores, and last on the servers
+// that the user named. A file that does not fit is never used.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "trace2speedscope/io/bundle.hpp"
+#include "trace2speedscope/symbols/name_addresses.hpp"
+#include "trace2speedscope/symbols/pdb.hpp"
+
+namespace t2s {
+
+struct SymbolOptions {
+  // Each is a folder, a store, or a list in the syntax of _NT_SYMBOL_PATH.
+  std::vector<std::string> paths;
+  // For a server that is named with no cache.
+  std::string default_cache;
+  bool offline = false;
+  // A server that connects or sends nothing for this long is given up.
+  int patience_seconds = 15;
+};
+
+struct SymbolServer {
+  std::string url;
+  std::string cache;
+};
+
+struct SymbolPath {
+  std::vector<std::string> folders;
+  std::vector<SymbolServer> servers;
+};
+
+SymbolPath parse_symbol_path(const SymbolOptions& options);
+
+class SymbolFinder : public NativeSymbols {
+ public:
+  using Progress = std::function<void(std::size_t done, std::size_t total)>;
+
+  // `trace_path` is empty for a trace that was piped.
+  SymbolFinder(SymbolOptions options, const Bundle& bundle, const std::string& trace_path, Diagnostics& diagnostics,
+               Progress progress = {});
+
+  void load(const std::set<PdbIdentity>& wanted) override;
+  std::optional<Frame> function_at(const PdbIdentity& pdb, std::uint32_t offset, bool is_return_address) override;
+
+ private:
+  bool try_file(const PdbIdentity& wanted, const std::string& shown_name, const std::function<Content()>& open);
+  bool try_path(const PdbIdentity& wanted, const std::string& path);
+  bool search_archive(const PdbIdentity& wanted);
+  bool search_folder(const PdbIdentity& wanted, const std::string& folder);
+  std::optional<std::string> find_in(const std::string& folder, const std::vector<std::string>& names);
+
+  SymbolOptions options_;
+  SymbolPath path_;
+  const Bundle& bundle_;
+  Diagnostics& diagnostics_;
+  Progress progress_;
+  std::map<PdbIdentity, Pdb> loaded_;
+  // Why files of the right name were passed over, to tell if no other turns up.
+  std::map<PdbIdentity, std::string> rejections_;
+  std::map<std::string, std::map<std::string, std::string>> listings_;
+  std::map<const Pdb::Symbol*, std::string> readable_names_;
+};
+
+}  // namespace t2s

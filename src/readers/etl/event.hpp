@@ -1,0 +1,45 @@
+// The headers of ETW events. Microsoft does not document them; the layouts are those that real files show, and that
+// TraceEvent's parsers and the snail-server reader agree on.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "trace2speedscope/base/byte_cursor.hpp"
+
+namespace t2s::etl {
+
+// The sources of events that we read.
+enum class Source : std::uint8_t { other, kernel, image_identity, clr_runtime, clr_rundown };
+
+constexpr std::uint16_t kernel_id(unsigned group, unsigned opcode) {
+  return static_cast<std::uint16_t>(group << 8 | opcode);
+}
+
+struct Event {
+  Source source = Source::other;
+  std::uint16_t id = 0;  // a kernel_id(), an opcode or an event id, as the source has it
+  std::uint8_t version = 0;
+  std::uint8_t pointer_size = 8;
+  std::uint16_t cpu = 0;
+  // Of whoever caused the event; kernel events have the ones that matter in their payload.
+  std::uint32_t pid = 0;
+  std::uint32_t tid = 0;
+  std::uint64_t ticks = 0;
+  ByteCursor payload{{}};
+  // A stack that the event carries itself, leaf first.
+  ByteCursor stack{{}};
+  std::uint8_t stack_pointer_size = 8;
+};
+
+// Reads the next event of a buffer's event area, or returns false at its end. Throws at a header that is damaged.
+bool read_event(ByteCursor& area, Event& event);
+
+// The time of an area's first event, from its first 24 bytes.
+std::optional<std::uint64_t> first_ticks(std::string_view area);
+
+inline bool is_kernel_address(std::uint64_t address, std::size_t pointer_size) {
+  return address >= (pointer_size == 8 ? 0xFFFF000000000000 : 0x80000000);
+}
+
+}  // namespace t2s::etl

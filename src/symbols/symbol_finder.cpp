@@ -1,0 +1,128 @@
+#include "trace2speedscope/symbols/symbol_finder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "symbol_store.hpp"
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/symbols/symbol_names.hpp"
+
+namespace t2s {
+
+SymbolFinder::SymbolFinder(SymbolOptions options, const Bundle& bundle, const std::string& trace_path,
+                           Diagnostics& diagnostics, Progress progress)
+    : options_(std::move(options)),
+      path_(parse_symbol_path(options_)),
+      bundle_(bundle),
+      diagnostics_(diagnostics),
+      progress_(std::move(progress)) {
+  if (trace_path.empty()) return;
+  // Where PerfView unpacks an archive's PDBs, and where WPR leaves those of precompiled code.
+  const std::string folder = folder_of(trace_path);
+  path_.folders.insert(path_.folders.begin(), {folder, join_path(folder, "symbols"), trace_path + ".NGENPDB"});
+}
+
+void SymbolFinder::load(const std::set<PdbIdentity>& wanted) {
+  std::vector<PdbIdentity> missing;
+  for (const PdbIdentity& pdb : wanted) {
+    if (!is_safe_pdb_name(pdb.name)) {
+      if (!pdb.name.empty())
+        diagnostics_.warn(formatted("did not look for the PDB '{}': that is no plain file name", pdb.name));
+      continue;
+    }
+    const auto has_it = [&](const std::string& folder) { return search_folder(pdb, folder); };
+    if (!search_archive(pdb) && std::none_of(path_.folders.begin(), path_.folders.end(), has_it))
+      missing.push_back(pdb);
+  }
+  for (const SymbolServer& server : path_.servers) {
+    for (const PdbIdentity& pdb : download_pdbs(server, missing, options_.patience_seconds, diagnostics_, progress_)) {
+      try_path(pdb, join_path(store_folder(server.cache, pdb), pdb.name));
+    }
+    std::erase_if(missing, [this](const PdbIdentity& pdb) { return loaded_.contains(pdb); });
+  }
+  for (const PdbIdentity& pdb : missing) {
+    if (rejections_.contains(pdb)) diagnostics_.warn(rejections_[pdb]);
+  }
+}
+
+bool SymbolFinder::try_file(const PdbIdentity& wanted, const std::string& shown_name,
+                            const std::function<Content()>& open) {
+  try {
+    Diagnostics unpacking;
+    const MsfFile file(open().storage(unpacking));
+    if (const Diagnostic* damage = unpacking.first_damage()) throw Error(damage->text);
+    check_identity(file, wanted);
+    loaded_.emplace(wanted, Pdb(file));
+    return true;
+  } catch (const Error& error) {
+    rejections_.try_emplace(wanted, formatted("skipped the symbols in {}: {}", shown_name, error.message()));
+    return false;
+  }
+}
+
+bool SymbolFinder::try_path(const PdbIdentity& wanted, const std::string& path) {
+  return path_kind(path) == PathKind::file && try_file(wanted, path, [&] { return Content::open(path); });
+}
+
+bool SymbolFinder::search_archive(const PdbIdentity& wanted) {
+  return bundle_.from_archive &&
+         std::any_of(bundle_.companions.begin(), bundle_.companions.end(), [&](const Member& member) {
+           return equal_any_case(base_name(member.name), wanted.name) &&
+                  try_file(wanted, member.name, [&] { return member.open(false); });
+         });
+}
+
+bool SymbolFinder::search_folder(const PdbIdentity& wanted, const std::string& folder) {
+  const std::string& name = wanted.name;
+  const std::string key = store_key(wanted);
+  // Flat; a store; PerfView's store, whose ages are decimal; and a store with two levels.
+  const std::vector<std::vector<std::string>> layouts{{name},
+                                                      {name, key, name},
+                                                      {name, wanted.guid + std::to_string(wanted.age), name},
+                                                      {name.substr(0, 2), name, key, name}};
+  return std::any_of(layouts.begin(), layouts.end(), [&](const std::vector<std::string>& names) {
+    const std::optional<std::string> path = find_in(folder, names);
+    return path && try_path(wanted, *path);
+  });
+}
+
+// Windows ignores letter case, so stores that were made there are inconsistent in it.
+std::optional<std::string> SymbolFinder::find_in(const std::string& folder, const std::vector<std::string>& names) {
+  std::string path = folder;
+  for (const std::string& name : names) {
+    if (path_kind(join_path(path, name)) != PathKind::missing) {
+      path = join_path(path, name);
+      continue;
+    }
+    const auto [listing, is_new] = listings_.try_emplace(path);
+    if (is_new) {
+      for (const std::string& entry : list_folder(path)) listing->second[to_lower(entry)] = entry;
+    }
+    const auto found = listing->second.find(to_lower(name));
+    if (found == listing->second.end()) return std::nullopt;
+    path = join_path(path, found->second);
+  }
+  return path;
+}
+
+std::optional<Frame> SymbolFinder::function_at(const PdbIdentity& pdb, std::uint32_t offset, bool is_return_address) {
+  const auto found = loaded_.find(pdb);
+  if (found == loaded_.end()) return std::nullopt;
+  // A call that never returns can be the last instruction of its function. PerfView's figures for precompiled .NET
+  // code take addresses as they are.
+  const bool is_ngen = found->second.is_ngen();
+  const Pdb::Symbol* symbol = found->second.find(is_return_address && !is_ngen ? offset - 1 : offset);
+  if (symbol == nullptr || symbol->name.empty()) return std::nullopt;
+  if (is_ngen) {
+    const std::string_view text = std::string_view(symbol->name).substr(0, symbol->name.find("$#"));
+    const std::string_view name = text.substr(0, text.find('('));
+    return Frame{name, text.substr(name.size()), {}, FrameKind::managed};
+  }
+  const auto [readable, is_new] = readable_names_.try_emplace(symbol);
+  if (is_new) readable->second = undecorate_msvc(symbol->name);
+  return Frame{readable->second, {}, {}, FrameKind::native};
+}
+
+}  // namespace t2s
