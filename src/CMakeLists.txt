@@ -9,7 +9,20 @@ else()
 endif()
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 
-add_library(t2s STATIC ${library_sources})
+# The pictures' scripts and styles become string constants, named after their files.
+file(GLOB assets CONFIGURE_DEPENDS writers/assets/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
+set(embedded "#include \"${CMAKE_CURRENT_SOURCE_DIR}/writers/assets.hpp\"\n")
+foreach(asset IN LISTS assets)
+  file(READ ${asset} content)
+  get_filename_component(name ${asset} NAME)
+  string(MAKE_C_IDENTIFIER ${name} name)
+  string(APPEND embedded "const std::string_view t2s::assets::${name} = R\"asset(${content})asset\";\n")
+endforeach()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/assets.new "${embedded}")
+file(COPY_FILE ${CMAKE_CURRENT_BINARY_DIR}/assets.new ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp ONLY_IF_DIFFERENT)
+
+add_library(t2s STATIC ${library_sources} ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
 target_include_directories(t2s PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(t2s PUBLIC t2s_fmt Threads::Threads PRIVATE t2s_json t2s_minizip t2s_re2 t2s_xxhash t2s_zlib)
 set_source_files_properties(pipeline/convert.cpp PROPERTIES COMPILE_DEFINITIONS

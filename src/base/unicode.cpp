@@ -109,13 +109,6 @@ std::size_t display_width(std::string_view text) {
   return width;
 }
 
-std::string clip_front(std::string_view text, std::size_t width) {
-  std::size_t taken = display_width(text);
-  if (taken <= width) return std::string(text);
-  while (!text.empty() && taken + 1 > width) taken -= width_of(take_code_point(text));
-  return std::string(ellipsis) += text;
-}
-
 std::string clip_back(std::string_view text, std::size_t width) {
   if (display_width(text) <= width) return std::string(text);
   std::string kept;
@@ -126,22 +119,6 @@ std::string clip_back(std::string_view text, std::size_t width) {
     append_utf8(code_point, kept);
   }
   return kept += ellipsis;
-}
-
-std::string clip_function_name(std::string_view name, std::size_t width) {
-  if (display_width(name) <= width) return std::string(name);
-  // Parameters or template arguments at the end: find where their brackets open.
-  int depth = 0;
-  for (std::size_t at = name.size(); at-- > 1;) {
-    if (name[at] == ')' || name[at] == '>') ++depth;
-    if (depth == 0) break;
-    const bool opens = (name[at] == '(' || name[at] == '<') && --depth == 0;
-    if (opens && name[at - 1] != ' ' && name[at - 1] != '.' && name.size() - at > 3) {
-      return clip_front(std::string(name.substr(0, at + 1)).append(ellipsis) + name.back(), width);
-    }
-    if (opens) break;
-  }
-  return clip_front(name, width);
 }
 
 }  // namespace t2s

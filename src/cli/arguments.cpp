@@ -23,15 +23,6 @@ const CommandSpec& take_command(std::vector<std::string>& arguments) {
   return command_specs().front();
 }
 
-std::vector<const OptionSpec*> options_of(const CommandSpec& command) {
-  std::vector<const OptionSpec*> options;
-  for (const OptionGroup& group : option_groups()) {
-    if ((group.commands & command.command) == 0) continue;
-    for (const OptionSpec& option : group.options) options.push_back(&option);
-  }
-  return options;
-}
-
 struct CommandLine {
   OptionValues values;
   std::vector<std::string> operands;
@@ -95,7 +86,7 @@ void check_inputs(const CommandSpec& command, const std::vector<std::string>& in
 
 std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments) {
   const CommandSpec& command = take_command(arguments);
-  const std::vector<const OptionSpec*> options = options_of(command);
+  const std::vector<const OptionSpec*> options = options_of(command.command);
   CommandLine line = split_arguments(std::move(arguments), options);
   if (line.values.contains("help")) return Answer{help_text(command)};
   if (line.values.contains("version")) return Answer{formatted("{} {}\n", program_name, program_version())};

@@ -18,10 +18,8 @@ Error fault_at(const std::string& path, const toml::source_region& place, std::s
 }
 
 const OptionSpec* find_option(std::string_view name) {
-  for (const OptionGroup& group : option_groups()) {
-    for (const OptionSpec& option : group.options) {
-      if (option.name == name && name != "config") return &option;
-    }
+  for (const OptionSpec* option : options_of(all_commands)) {
+    if (option->name == name && name != "config") return option;
   }
   return nullptr;
 }

@@ -45,10 +45,12 @@ std::string help_text(const CommandSpec& command) {
   }
   text += "\nExamples:\n" + examples;
   for (const OptionGroup& group : option_groups()) {
-    if ((group.commands & command.command) == 0) continue;
-    text += "\n" + group.title + ":\n";
-    for (const OptionSpec& option : group.options)
-      text += two_columns(option_synopsis(option), option_description(option));
+    std::string entries;
+    for (const OptionSpec& option : group.options) {
+      if ((option.commands & command.command) != 0)
+        entries += two_columns(option_synopsis(option), option_description(option));
+    }
+    if (!entries.empty()) text += formatted("\n{}:\n{}", group.title, entries);
   }
   text += two_columns("-h, --help", "Show this help; each command has its own");
   text += two_columns("--version", "Show the version");

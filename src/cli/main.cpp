@@ -12,21 +12,23 @@
 namespace t2s::cli {
 namespace {
 
-enum ExitStatus : std::uint8_t { done = 0, bad_input = 1, bad_usage = 2 };
+enum ExitStatus : std::uint8_t { done = 0, bad_input = 1, bad_usage = 2, threshold_passed = 3 };
 
 // What the environment adds to the options. No other part of the program reads it.
 void add_environment(Options& options) {
   options.symbols.paths.push_back(environment_variable("_NT_SYMBOL_PATH"));
   const std::string caches = user_cache_folder().empty() ? temporary_folder() : user_cache_folder();
   options.symbols.default_cache = join_path(join_path(caches, program_name), "symbols");
-  options.report.width = parse_integer<std::size_t>(environment_variable("COLUMNS"));
-  if (options.report.width.value_or(0) == 0) options.report.width = terminal_width(Stream::output);
+  options.report.style.width = parse_integer<std::size_t>(environment_variable("COLUMNS"));
+  if (options.report.style.width.value_or(0) == 0) options.report.style.width = terminal_width(Stream::output);
 }
 
 ExitStatus run_command(const Request& request, Job& job) {
   switch (request.command) {
     case convert_command: convert(job); break;
     case info_command: info(job); break;
+    case top_command: top(job); break;
+    case diff_command: return diff(job) ? done : threshold_passed;
   }
   return done;
 }

@@ -13,9 +13,8 @@ namespace {
 
 using Value = const std::string&;
 
-constexpr unsigned all_commands = ~0U;
 constexpr unsigned writing_commands = convert_command;
-constexpr unsigned report_commands = info_command;
+constexpr unsigned function_commands = top_command | diff_command;
 
 std::uint32_t parse_number(Value text, std::uint32_t least, std::uint32_t most) {
   const auto number = parse_integer<std::uint32_t>(text);
@@ -62,12 +61,71 @@ std::vector<OptionSpec> output_options() {
        "Where to write; - is standard output. A final .gz or .zip compresses",
        [](Request& r, Value v) { r.options.output = not_empty(v); },
        {},
-       'o'},
+       'o',
+       writing_commands | diff_command},
       {"format", "FORMAT", "What to write; by default the output's ending decides, else speedscope",
-       [](Request& r, Value v) { r.options.format = v; }, output_format_names()},
-      flag("all-threads", "One profile for all threads, each distinct stack once", &Options::all_threads),
-      {"max-size", "SIZE", "Give up the lightest detail until the file fits, as in 10MB",
-       [](Request& r, Value v) { r.options.max_size = parse_size(v); }},
+       [](Request& r, Value v) { r.options.format = v; }, output_format_names(), 0, writing_commands | diff_command},
+      flag("all-threads", "One profile for all threads, each distinct stack once; reports always are",
+           &Options::all_threads),
+      {"max-size",
+       "SIZE",
+       "Give up the lightest detail until the file fits, as in 10MB",
+       [](Request& r, Value v) { r.options.max_size = parse_size(v); },
+       {},
+       0,
+       writing_commands},
+  };
+}
+
+OptionSpec style_flag(std::string name, std::string help, ReportFormat format, unsigned commands) {
+  const auto apply = [format](Request& r, Value) {
+    if (r.options.report.style.format != ReportFormat::table && r.options.report.style.format != format) {
+      throw Error::usage("choose one of --json and --markdown");
+    }
+    r.options.report.style.format = format;
+  };
+  return {std::move(name), "", std::move(help), apply, {}, 0, commands};
+}
+
+void set_subject(Request& request, Value name) {
+  request.options.report.subject = name == "module" ? TopSubject::module : TopSubject::function;
+  if (name == "thread") request.options.report.subject = TopSubject::thread;
+}
+
+std::vector<OptionSpec> report_options() {
+  return {
+      style_flag("json", "Print JSON", ReportFormat::json, function_commands | info_command),
+      style_flag("markdown", "Print Markdown, for a bug report or a pull request", ReportFormat::markdown,
+                 function_commands),
+      {"number",
+       "N",
+       "Rows to show, 0 for all; by default 20, and all in JSON",
+       [](Request& r, Value v) { r.options.report.rows = parse_number(v, 0, UINT32_MAX); },
+       {},
+       'n',
+       function_commands},
+      {"sort",
+       "WEIGHT",
+       "What to sort by",
+       [](Request& r, Value v) { r.options.report.sort_by_total = v == "total"; },
+       {"self", "total"},
+       0,
+       top_command},
+      {"by", "SUBJECT", "What a row is", set_subject, {"function", "module", "thread"}, 0, top_command},
+      {"callers",
+       "PATTERN",
+       "List the callers of matching functions",
+       [](Request& r, Value v) { add_patterns(r.options.report.callers, v, r.syntax); },
+       {},
+       0,
+       top_command},
+      {"fail-over",
+       "P",
+       "Exit with 3 if a function's self share grew by more than P points",
+       [](Request& r, Value v) { r.options.report.fail_over = parse_percent(v); },
+       {},
+       0,
+       diff_command},
   };
 }
 
@@ -180,26 +238,49 @@ const std::vector<CommandSpec>& command_specs() {
        "Convert traces (the default command)",
        1,
        SIZE_MAX,
-       {"trace2speedscope app.nettrace",
+       {"trace2speedscope app.nettrace", "perf script | trace2speedscope - -o flames.svg",
+        "trace2speedscope PerfViewData.etl.zip --process myapp -o myapp.html",
         "trace2speedscope app.nettrace --all-threads --no-waits --max-size 10MB -o app.speedscope.json.gz"}},
       {info_command, "info", "INPUT", "Show what a trace holds", 1, 1, {"trace2speedscope info app.nettrace --json"}},
+      {top_command,
+       "top",
+       "INPUT...",
+       "List functions by self and total weight",
+       1,
+       SIZE_MAX,
+       {"trace2speedscope top perf.data -n 10", "trace2speedscope top app.nettrace --callers 'String.Concat'"}},
+      {diff_command,
+       "diff",
+       "OLD NEW",
+       "Show what changed between two traces",
+       2,
+       2,
+       {"trace2speedscope diff old.nettrace new.nettrace --fail-over 5 -o change.svg"}},
   };
   return specs;
 }
 
 const std::vector<OptionGroup>& option_groups() {
   static const std::vector<OptionGroup> groups{
-      {"Output", writing_commands, output_options()},
-      {"Report",
-       report_commands,
-       {{"json", "", "Print JSON", [](Request& r, Value) { r.options.report.format = ReportFormat::json; }}}},
-      {"What a profile shows", all_commands, content_options()},
-      {"Selecting (each may be repeated)", all_commands, selecting_options()},
-      {"Reshaping", all_commands, reshaping_options()},
-      {"Symbols for ETL traces", all_commands, symbol_options()},
-      {"General", all_commands, general_options()},
+      {"Output", output_options()},
+      {"What a profile shows", content_options()},
+      {"Selecting (each may be repeated)", selecting_options()},
+      {"Reshaping", reshaping_options()},
+      {"Report", report_options()},
+      {"Symbols for ETL traces", symbol_options()},
+      {"General", general_options()},
   };
   return groups;
+}
+
+std::vector<const OptionSpec*> options_of(unsigned commands) {
+  std::vector<const OptionSpec*> options;
+  for (const OptionGroup& group : option_groups()) {
+    for (const OptionSpec& option : group.options) {
+      if ((option.commands & commands) != 0) options.push_back(&option);
+    }
+  }
+  return options;
 }
 
 }  // namespace t2s::cli

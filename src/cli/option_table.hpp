@@ -13,7 +13,11 @@ namespace t2s::cli {
 enum Command : unsigned {
   convert_command = 1U << 0,
   info_command = 1U << 1,
+  top_command = 1U << 2,
+  diff_command = 1U << 3,
 };
+
+constexpr unsigned all_commands = ~0U;
 
 struct CommandSpec {
   Command command;
@@ -41,20 +45,23 @@ struct OptionSpec {
   std::function<void(Request& request, const std::string& value)> apply;
   std::vector<std::string> choices{};  // in lower case; any case is accepted
   char letter = 0;
+  unsigned commands = all_commands;
 };
 
 struct OptionGroup {
   std::string title;
-  unsigned commands;
   std::vector<OptionSpec> options;
 };
 
 const std::vector<CommandSpec>& command_specs();
 const std::vector<OptionGroup>& option_groups();
+// Those that any of the commands takes, in the order of the table.
+std::vector<const OptionSpec*> options_of(unsigned commands);
 
 constexpr std::string_view program_name = "trace2speedscope";
 constexpr std::string_view program_summary =
     "Turns .NET nettrace, Windows ETL and Linux perf traces into speedscope files, flame graphs and reports.";
-constexpr std::string_view exit_statuses = "Exit status: 0 done, 1 bad input or I/O, 2 bad usage.";
+constexpr std::string_view exit_statuses =
+    "Exit status: 0 done, 1 bad input or I/O, 2 bad usage, 3 a diff threshold was passed.";
 
 }  // namespace t2s::cli

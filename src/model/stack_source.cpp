@@ -130,10 +130,10 @@ std::vector<Weight> StackSource::self_weights() const {
   return weights;
 }
 
-std::vector<Weight> StackSource::inclusive_weights() const {
-  std::vector<Weight> weights = self_weights();
-  for (std::size_t id = weights.size() - 1; id > 0; --id) {
-    weights[index_of(stacks[id_at<StackId>(id)].parent)] += weights[id];
+std::vector<Weight> StackSource::leaf_weights() const {
+  std::vector<Weight> weights(frames.size());
+  for (const Track& track : tracks) {
+    for (const Run& run : track.runs) weights[index_of(stacks[run.stack].frame)] += run.weight;
   }
   return weights;
 }

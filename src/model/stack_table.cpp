@@ -15,6 +15,11 @@ void StackTable::frames_of(StackId stack, std::vector<FrameId>& frames) const {
   std::reverse(frames.begin(), frames.end());
 }
 
+std::vector<Weight> StackTable::sum_subtrees(std::vector<Weight> weights) const {
+  for (std::size_t id = size() - 1; id > 0; --id) weights[index_of(nodes_[id].parent)] += weights[id];
+  return weights;
+}
+
 std::vector<std::uint32_t> StackTable::depths() const {
   std::vector<std::uint32_t> depth(size());
   for (std::size_t id = 1; id < size(); ++id) depth[id] = depth[index_of(nodes_[id].parent)] + 1;

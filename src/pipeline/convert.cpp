@@ -13,9 +13,7 @@
 namespace t2s {
 namespace {
 
-// speedscope loads this depth, and overflows its stack at twice as much.
-constexpr std::uint32_t deepest_for_viewer = 5000;
-// Its users report crashes from about 65 MB.
+// speedscope's users report crashes from about 65 MB.
 constexpr std::uint64_t comfortable_size = 50'000'000;
 
 class ProfileWriter {
@@ -29,13 +27,7 @@ class ProfileWriter {
   }
 
   void write(StackSource source, OutputFile& file) {
-    if (!format_.has_modules) {
-      rename_frames(source, [](const Frame& frame, std::string&) { return Frame{frame.name, {}, {}, frame.kind}; });
-    }
-    if (const int decimals = source.metrics.front().decimals; decimals > 0 && !format_.has_fractions) {
-      job_.diagnostics.warn(formatted("{} holds whole numbers, so the weights are multiplied by {}", format_.name,
-                                      spell_count(static_cast<std::uint64_t>(power_of_ten(decimals)))));
-    }
+    adapt_to_format(source, format_, job_.diagnostics);
     if (detail_for(destination_, job_.options) == Detail::totals) {
       for (Track& track : source.tracks) track.sum_per_stack();
     }
@@ -50,7 +42,7 @@ class ProfileWriter {
     if (const std::uint64_t shortened = finish(reduced); shortened > 0) {
       job_.diagnostics.warn(formatted("the middle of {} is replaced by {}: the viewer cannot load over {} frames",
                                       spell_count(shortened, "sample"), markers::too_deep,
-                                      spell_count(deepest_for_viewer)));
+                                      spell_count(format_.deepest)));
     }
     const std::uint64_t size = write_file(file, destination_, job_, speller(reduced.source));
     note_written(destination_, size, job_);
@@ -66,7 +58,7 @@ class ProfileWriter {
   std::uint64_t finish(Reduced& reduced) {
     options_.remark = reduced.remark;
     add_owner_frames(reduced.source, options_.all_threads, job_.options.thread_frames);
-    const std::uint64_t shortened = format_.opens_in_speedscope ? limit_depth(reduced.source, deepest_for_viewer) : 0;
+    const std::uint64_t shortened = limit_depth(reduced.source, format_.deepest);
     canonicalize(reduced.source);
     return shortened;
   }
@@ -119,6 +111,21 @@ std::string title_of(const StackSource& source) {
       processes.push_back(entry.process.label() + (command_line.empty() ? "" : ": ") + command_line);
   }
   return processes.empty() ? "Profile" : list_some(processes, 3);
+}
+
+void adapt_to_format(StackSource& source, const OutputFormat& format, Diagnostics& diagnostics) {
+  const Metric& metric = source.metrics.front();
+  if (!format.has_modules) {
+    rename_frames(source, [](const Frame& frame, std::string&) { return Frame{frame.name, {}, {}, frame.kind}; });
+  }
+  if (!format.has_fractions && metric.decimals > 0) {
+    diagnostics.warn(formatted("{} holds whole numbers, so the weights are multiplied by {}", format.name,
+                               spell_count(static_cast<std::uint64_t>(power_of_ten(metric.decimals)))));
+  }
+  if (!format.has_units && metric.unit != Unit::nanoseconds) {
+    diagnostics.warn(
+        formatted("{} knows only time, so each unit of {} is drawn as a nanosecond", format.name, metric.name));
+  }
 }
 
 void note_written(const Destination& destination, std::uint64_t size, Job& job) {

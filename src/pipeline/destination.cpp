@@ -13,20 +13,59 @@ namespace {
 
 using Shows = OutputFormat::Shows;
 
+// speedscope loads this depth, and overflows its stack at twice as much.
+constexpr std::uint32_t speedscope_depth = 5000;
+
 constexpr std::array output_formats{
     OutputFormat{.name = "speedscope",
                  .ending = ".speedscope.json",
                  .write = write_speedscope,
                  .shows = Shows::timelines,
                  .how_to_open = "Open it at https://www.speedscope.app, which uploads nothing.",
+                 .deepest = speedscope_depth,
                  .opens_in_speedscope = true},
+    OutputFormat{.name = "chromium",
+                 .ending = ".chromium.json",
+                 .write = write_chromium,
+                 .shows = Shows::timelines,
+                 .how_to_open = "Open it at https://ui.perfetto.dev or https://www.speedscope.app.",
+                 .deepest = speedscope_depth,
+                 .opens_in_speedscope = true,
+                 .has_fractions = false,
+                 .has_units = false},
     OutputFormat{.name = "folded",
                  .ending = ".folded",
                  .write = write_folded,
+                 .write_difference = write_folded_difference,
                  .shows = Shows::sums,
-                 .how_to_open = "Open it at https://www.speedscope.app, or draw it with flamegraph.pl.",
+                 .how_to_open = "Draw it with flamegraph.pl or inferno.",
                  .has_modules = false,
                  .has_fractions = false},
+    OutputFormat{.name = "pprof",
+                 .ending = ".pb.gz",
+                 .write = write_pprof,
+                 .shows = Shows::threads,
+                 .how_to_open = "Open it with `go tool pprof -http=: {}`.",
+                 .has_fractions = false,
+                 .always_gzipped = true},
+    OutputFormat{.name = "svg",
+                 .ending = ".svg",
+                 .write = write_svg,
+                 .write_difference = write_svg_difference,
+                 .shows = Shows::sums,
+                 .how_to_open = "Open it in a browser.",
+                 .deepest = 1000},
+    OutputFormat{.name = "html",
+                 .ending = ".html",
+                 .write = write_html,
+                 .shows = Shows::sums,
+                 .how_to_open = "Open it in a browser.",
+                 .deepest = speedscope_depth},
+    OutputFormat{.name = "dot",
+                 .ending = ".dot",
+                 .write = write_dot,
+                 .shows = Shows::sums,
+                 .how_to_open = "Draw it with `dot -Tsvg -O {}`."},
 };
 
 const OutputFormat& format_for(std::string_view name, std::string_view path) {
@@ -119,6 +158,13 @@ std::uint64_t write_file(OutputFile& file, const Destination& destination, Job& 
   });
   file.commit();
   return size;
+}
+
+void print_report(Job& job, const Spell& spell) {
+  if (job.progress) job.progress({}, 0, 0);
+  OutputFile file("-");
+  emit({}, 1, spell, [&](std::string_view bytes) { file.write(bytes); });
+  file.commit();
 }
 
 }  // namespace t2s

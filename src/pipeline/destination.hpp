@@ -17,12 +17,16 @@ struct OutputFormat {
   std::string_view name;
   std::string_view ending;
   void (*write)(const StackSource& source, const WriteOptions& options, Output& out);
+  void (*write_difference)(const Comparison& comparison, const WriteOptions& options, Output& out) = nullptr;
   Shows shows;
   // How to look at such a file; {} is its path.
   std::string_view how_to_open;
+  // The most frames in a stack that its viewers can take.
+  std::uint32_t deepest = UINT32_MAX;
   bool opens_in_speedscope = false;
   bool has_modules = true;
   bool has_fractions = true;
+  bool has_units = true;
   bool always_gzipped = false;
 };
 
@@ -43,6 +47,7 @@ using Spell = std::function<void(Output& out)>;
 // Packs what `spell` writes as the destination asks, and hands the result to `take`.
 void emit(const Destination& destination, unsigned jobs, const Spell& spell,
           std::function<void(std::string_view)> take);
+void print_report(Job& job, const Spell& spell);
 // Writes and commits the file, and returns its size.
 std::uint64_t write_file(OutputFile& file, const Destination& destination, Job& job, const Spell& spell);
 

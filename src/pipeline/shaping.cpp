@@ -14,15 +14,6 @@ namespace {
 
 constexpr std::size_t most_listed = 4;
 
-// By frame id.
-std::vector<Weight> leaf_weights(const StackSource& source) {
-  std::vector<Weight> weights(source.frames.size());
-  for (const Track& track : source.tracks) {
-    for (const Run& run : track.runs) weights[index_of(source.stacks[run.stack].frame)] += run.weight;
-  }
-  return weights;
-}
-
 std::string describe_reading(const Profile& profile) {
   const StackSource& source = profile.source;
   std::string text = formatted("Read {} ({}): {}, {}, {}.", profile.name, profile.format,
@@ -82,7 +73,7 @@ class Shaper {
   void describe_names() {
     const Unnamed unnamed = unnamed_weight(source_);
     const Weight total = source_.total_weight();
-    if (unnamed.weight == 0 || (unnamed.modules.empty() && unnamed.weight < total / 100)) return;
+    if (unnamed.weight <= total / (unnamed.modules.empty() ? 100 : 1000)) return;
     const std::string lacking =
         unnamed.modules.empty() ? "" : "; no symbols for " + list_some(unnamed.modules, most_listed);
     remark(formatted("{} of the self weight has names{}.", spell_share(total - unnamed.weight, total), lacking));
@@ -108,14 +99,12 @@ class Shaper {
     return any;
   }
 
-  void consider_waits(FrameFlags& excluded_leaves) {
+  void consider_waits(SampleFilter& filter) {
     if (!wanted_.no_waits && source_.metrics.front().name != wall_time().name) return;
-    const std::vector<Weight> weights = leaf_weights(source_);
-    FrameFlags waits(weights.size());
+    std::vector<bool> waits = waiting_stacks(source_);
     Weight waiting = 0;
-    for (std::size_t id = 0; id < weights.size(); ++id) {
-      waits[id] = weights[id] > 0 && known_waits().matches(source_.frames[id_at<FrameId>(id)].full_name());
-      if (waits[id]) waiting += weights[id];
+    for (const Track& track : source_.tracks) {
+      for (const Run& run : track.runs) waiting += waits[index_of(run.stack)] ? run.weight : 0;
     }
     const Weight total = source_.total_weight();
     if (!wanted_.no_waits) {
@@ -126,20 +115,19 @@ class Shaper {
     if (waiting == 0) diagnostics_.warn("--no-waits found no sample that ends in a well-known wait");
     remark(
         formatted("--no-waits dropped {} ({}).", source_.metrics.front().spell(waiting), spell_share(waiting, total)));
-    excluded_leaves.resize(waits.size());
-    for (std::size_t id = 0; id < waits.size(); ++id) excluded_leaves[id] = excluded_leaves[id] || waits[id];
+    filter.excluded_stacks = std::move(waits);
   }
 
   void apply_patterns() {
-    const std::vector<Weight> weights_before = leaf_weights(source_);
+    const std::vector<Weight> weights_before = source_.leaf_weights();
     SampleFilter filter;
     for (const Pattern& pattern : wanted_.include) filter.required.push_back(match("--include", {pattern}));
     filter.excluded = match("--exclude", wanted_.exclude);
     filter.excluded_leaves = match("--exclude-leaf", wanted_.exclude_leaf);
-    consider_waits(filter.excluded_leaves);
+    consider_waits(filter);
     const FrameFlags roots = match("--focus", wanted_.focus);
     const bool filters = !filter.required.empty() || !filter.excluded.empty() || !filter.excluded_leaves.empty();
-    if (filters) filter_samples(source_, filter);
+    if (filters || wanted_.no_waits) filter_samples(source_, filter);
     if (!roots.empty()) focus_on(source_, roots);
     if (source_.total_weight() == 0) fail_nothing_left(weights_before);
     if (filters || !roots.empty()) {

@@ -22,7 +22,8 @@ void filter_samples(StackSource& source, const SampleFilter& filter) {
     const auto stack = id_at<StackId>(id);
     const bool ends_badly =
         !filter.excluded_leaves.empty() && filter.excluded_leaves[index_of(source.stacks[stack].frame)];
-    new_ids[id] = ends_badly ? StackId::dropped : stack;
+    new_ids[id] =
+        ends_badly || (!filter.excluded_stacks.empty() && filter.excluded_stacks[id]) ? StackId::dropped : stack;
   }
   const auto drop_where = [&](const FrameFlags& frames, bool passing) {
     const std::vector<char> passes = passing_through(source.stacks, frames);

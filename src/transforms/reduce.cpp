@@ -50,10 +50,7 @@ void shorten_light_stacks(StackSource& source, Weight least) {
 }
 
 void keep_heavy_leaves(StackSource& source, Weight least) {
-  std::vector<Weight> self(source.frames.size());
-  for (const Track& track : source.tracks) {
-    for (const Run& run : track.runs) self[index_of(source.stacks[run.stack].frame)] += run.weight;
-  }
+  const std::vector<Weight> self = source.leaf_weights();
   StackTable flat;
   const StackId small = flat.child(StackId::root, source.frames.marker(markers::small));
   replace_sampled_stacks(source, [&](StackId old) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "clip_name.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
 
@@ -51,7 +52,7 @@ void Table::write_plain(std::optional<std::size_t> width, Output& out) const {
     const std::size_t room = width ? std::max(*width, taken + least_name_width) - taken : SIZE_MAX;
     const std::string name = printable(row.cells.back());
     const std::string with_aside = row.aside.empty() ? name : name + "  (" + printable(row.aside) + ")";
-    out << line << (display_width(with_aside) <= room ? with_aside : clip_function_name(name, room)) << '\n';
+    out << line << (display_width(with_aside) <= room ? with_aside : clip_name(name, room)) << '\n';
   }
 }
 

@@ -23,10 +23,7 @@ std::string printable(std::string_view text);
 
 // Columns that printable text takes in a terminal.
 std::size_t display_width(std::string_view text);
-// The longest end of the text that fits, after an ellipsis if anything was removed.
-std::string clip_front(std::string_view text, std::size_t width);
+// The longest start of the text that fits, with an ellipsis if anything was removed.
 std::string clip_back(std::string_view text, std::size_t width);
-// Gives up the parameters first and then the front, so that the method's own name survives.
-std::string clip_function_name(std::string_view name, std::size_t width);
 
 }  // namespace t2s

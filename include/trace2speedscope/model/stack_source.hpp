@@ -118,7 +118,9 @@ struct StackSource {
   [[nodiscard]] std::vector<Run> stack_totals() const;
   // Weight that ends in each stack, and weight that passes through each, by stack id.
   [[nodiscard]] std::vector<Weight> self_weights() const;
-  [[nodiscard]] std::vector<Weight> inclusive_weights() const;
+  [[nodiscard]] std::vector<Weight> inclusive_weights() const { return stacks.sum_subtrees(self_weights()); }
+  // Weight that ends in each frame, by frame id.
+  [[nodiscard]] std::vector<Weight> leaf_weights() const;
 };
 
 // The first broken invariant, or nothing for a sound source.

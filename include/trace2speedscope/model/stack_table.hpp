@@ -43,6 +43,8 @@ class StackTable {
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   void reserve(std::size_t nodes) { nodes_.reserve(nodes); }
 
+  // From the weight that ends in each stack to the weight that passes through it.
+  [[nodiscard]] std::vector<Weight> sum_subtrees(std::vector<Weight> weights) const;
   // The number of frames in each stack.
   [[nodiscard]] std::vector<std::uint32_t> depths() const;
 

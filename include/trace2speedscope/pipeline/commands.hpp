@@ -16,5 +16,8 @@ std::vector<std::string> output_format_names();
 // Returns the path that was written.
 std::string convert(Job& job);
 void info(Job& job);
+void top(Job& job);
+// Returns false if a function grew by more than the threshold.
+bool diff(Job& job);
 
 }  // namespace t2s

@@ -31,6 +31,23 @@ struct Reshaping {
   NameStyle names = NameStyle::short_names;
 };
 
+enum class TopSubject : std::uint8_t { function, module, thread };
+
+struct ReportOptions {
+  ReportStyle style;
+  std::optional<std::size_t> rows;
+  std::optional<bool> sort_by_total;
+  TopSubject subject = TopSubject::function;
+  std::vector<Pattern> callers;
+  std::optional<double> fail_over;
+
+  // A table is for reading, and JSON for programs. Zero asks for all rows.
+  [[nodiscard]] std::size_t row_limit() const {
+    const std::size_t limit = rows.value_or(style.format == ReportFormat::json ? 0 : 20);
+    return limit == 0 ? SIZE_MAX : limit;
+  }
+};
+
 struct Options {
   std::vector<std::string> inputs;
   std::string input_format;  // empty: tell it from the content
@@ -49,7 +66,7 @@ struct Options {
   bool all_threads = false;
   ThreadFrames thread_frames = ThreadFrames::none;
   std::optional<std::uint64_t> max_size;
-  ReportStyle report;
+  ReportOptions report;
 };
 
 // Tells of work that takes a while. It may be called from any thread; a total of zero is an unknown one. An empty

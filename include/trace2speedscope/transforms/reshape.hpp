@@ -17,11 +17,12 @@ struct SampleFilter {
   std::vector<FrameFlags> required;  // a sample must pass through a frame of each
   FrameFlags excluded;
   FrameFlags excluded_leaves;
+  std::vector<bool> excluded_stacks;  // by stack id
 };
 void filter_samples(StackSource& source, const SampleFilter& filter);
 
-// Frames in which a thread does nothing but wait.
-const Pattern& known_waits();
+// By stack id: whether a thread with that stack does nothing but wait. A heuristic.
+std::vector<bool> waiting_stacks(const StackSource& source);
 
 // Drops samples with no such frame, and roots the others at their outermost.
 void focus_on(StackSource& source, const FrameFlags& roots);

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "trace2speedscope/io/sink.hpp"
-#include "trace2speedscope/model/stack_source.hpp"
+#include "trace2speedscope/views/comparison.hpp"
 
 namespace t2s {
 
@@ -19,6 +19,17 @@ struct WriteOptions {
 };
 
 void write_speedscope(const StackSource& source, const WriteOptions& options, Output& out);
+void write_chromium(const StackSource& source, const WriteOptions& options, Output& out);
 void write_folded(const StackSource& source, const WriteOptions& options, Output& out);
+// Not yet compressed.
+void write_pprof(const StackSource& source, const WriteOptions& options, Output& out);
+void write_svg(const StackSource& source, const WriteOptions& options, Output& out);
+void write_html(const StackSource& source, const WriteOptions& options, Output& out);
+void write_dot(const StackSource& source, const WriteOptions& options, Output& out);
+
+// Two counts on each line, the old one first.
+void write_folded_difference(const Comparison& comparison, const WriteOptions& options, Output& out);
+// Widths follow the new profile, and colours the change.
+void write_svg_difference(const Comparison& comparison, const WriteOptions& options, Output& out);
 
 }  // namespace t2s

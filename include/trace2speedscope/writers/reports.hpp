@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "trace2speedscope/io/sink.hpp"
+#include "trace2speedscope/views/comparison.hpp"
 #include "trace2speedscope/views/inventory.hpp"
 
 namespace t2s {
@@ -27,6 +28,22 @@ struct InfoReport {
   std::vector<ProcessAmount> processes;
 };
 
+struct TopRow {
+  std::string name;
+  std::string module;
+  Totals weights;
+};
+
+struct TopReport {
+  Metric metric;
+  Weight total = 0;
+  std::string subject;  // the heading of the names
+  std::vector<TopRow> rows;
+};
+
+void write_top(const TopReport& report, const ReportStyle& style, Output& out);
+void write_diff(const Comparison& comparison, const std::vector<FunctionChange>& rows, const ReportStyle& style,
+                Output& out);
 void write_info(const InfoReport& report, const ReportStyle& style, Output& out);
 
 }  // namespace t2s

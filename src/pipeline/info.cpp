@@ -1,21 +1,8 @@
-// The commands that print a report.
-#include "trace2speedscope/writers/reports.hpp"
-
 #include "convert.hpp"
 #include "shaping.hpp"
 #include "trace2speedscope/pipeline/commands.hpp"
 
 namespace t2s {
-namespace {
-
-void print_report(Job& job, const Spell& spell) {
-  if (job.progress) job.progress({}, 0, 0);
-  OutputFile file("-");
-  emit({}, 1, spell, [&](std::string_view bytes) { file.write(bytes); });
-  file.commit();
-}
-
-}  // namespace
 
 void info(Job& job) {
   Loader loader(job, Detail::totals, true);
@@ -36,7 +23,7 @@ void info(Job& job) {
   for (const Diagnostic& entry : job.diagnostics.entries()) {
     if (entry.severity != Severity::note) report.warnings.push_back(entry.text);
   }
-  print_report(job, [&](Output& out) { write_info(report, job.options.report, out); });
+  print_report(job, [&](Output& out) { write_info(report, job.options.report.style, out); });
 }
 
 }  // namespace t2s

@@ -1,0 +1,128 @@
+// Chromium's trace-event JSON: begin and end events in microseconds, all threads on one clock.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "escape.hpp"
+#include "stack_text.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/views/timeline.hpp"
+#include "trace2speedscope/writers/profile_writers.hpp"
+
+namespace t2s {
+namespace {
+
+// Viewers know a process or thread only by its number, so one that is missing or taken gets a spare one.
+class Numbers {
+ public:
+  std::int64_t assign(std::optional<std::int64_t> wanted) {
+    if (wanted && taken_.insert(*wanted).second) return *wanted;
+    while (!taken_.insert(next_spare_).second) ++next_spare_;
+    return next_spare_;
+  }
+
+ private:
+  std::set<std::int64_t> taken_;
+  std::int64_t next_spare_ = 1'000'000'000;
+};
+
+// For weights that have no place in time.
+std::vector<Run> end_to_end(std::vector<Run> runs) {
+  Nanos now = 0;
+  for (Run& run : runs) {
+    run.start = now;
+    run.duration = run.weight;
+    now = run.end();
+  }
+  return runs;
+}
+
+class ChromiumWriter {
+ public:
+  ChromiumWriter(const StackSource& source, const WriteOptions& options, Output& out)
+      : source_(source), options_(options), out_(out), last_closed_(source.frames.size()) {
+    TextTable names;
+    heads_ = label_frames(source.frames.size(), [&](FrameId id) {
+      const Frame frame = source.frames[id];
+      name_ids_.push_back(names.intern(frame.name));
+      return formatted(",\n{{\"name\":{},\"cat\":{},\"ph\":", json_string(frame.name),
+                       json_string(frame.module.empty() ? "sample" : frame.module));
+    });
+  }
+
+  void write() {
+    out_ << R"({"displayTimeUnit":"ms","otherData":{"name":)" << json_string(options_.title) << R"(,"exporter":)"
+         << json_string(options_.exporter) << R"(,"metric":)" << json_string(source_.metrics.front().name)
+         << R"(},"traceEvents":[)";
+    if (options_.all_threads) {
+      write_name("process_name", 1, 0, options_.title);
+      write_thread(1, 1, "all threads", end_to_end(source_.stack_totals()));
+    } else {
+      write_tracks();
+    }
+    out_ << "\n]}\n";
+  }
+
+ private:
+  void write_tracks() {
+    Numbers pids;
+    Numbers tids;
+    std::map<ProcessId, std::int64_t> assigned;
+    for (const Track& track : source_.tracks) {
+      const Thread& thread = source_.thread_of(track);
+      if (!assigned.contains(thread.process)) {
+        const Process& process = source_.process_of(track);
+        assigned[thread.process] = pids.assign(process.pid);
+        if (!process.name.empty()) write_name("process_name", assigned[thread.process], 0, process.name);
+      }
+      const std::string name = thread.name.empty() ? thread.label() : thread.name;
+      write_thread(assigned[thread.process], tids.assign(thread.tid), name.empty() ? "Thread" : name,
+                   source_.is_timeline(track) ? track.runs : end_to_end(track.runs));
+    }
+  }
+
+  void write_name(std::string_view kind, std::int64_t pid, std::int64_t tid, std::string_view name) {
+    out_ << (std::exchange(first_event_, false) ? "\n" : ",\n") << R"({"name":")" << kind << R"(","ph":"M","pid":)"
+         << pid << R"(,"tid":)" << tid << R"(,"args":{"name":)" << json_string(name) << "}}";
+  }
+
+  void write_thread(std::int64_t pid, std::int64_t tid, const std::string& name, const std::vector<Run>& runs) {
+    write_name("thread_name", pid, tid, options_.remark.empty() ? name : name + " · " + options_.remark);
+    const std::string owner = formatted(R"(,"pid":{},"tid":{},"ts":)", pid, tid);
+    Timeline timeline(source_.stacks, runs);
+    while (const Transition* transition = timeline.next()) {
+      const std::string end = spell_decimal(transition->time - (reopens_a_name(*transition) ? 1 : 0), 3);
+      for (const FrameId frame : transition->closed) out_ << heads_[index_of(frame)] << "\"E\"" << owner << end << '}';
+      const std::string begin = spell_decimal(transition->time, 3);
+      for (const FrameId frame : transition->opened)
+        out_ << heads_[index_of(frame)] << "\"B\"" << owner << begin << '}';
+    }
+  }
+
+  // Where a begin and an end share their time and name, speedscope takes the begin first and its totals go wrong.
+  // Ending a nanosecond early avoids that.
+  bool reopens_a_name(const Transition& transition) {
+    ++transitions_;
+    for (const FrameId frame : transition.closed) last_closed_[name_ids_[index_of(frame)]] = transitions_;
+    return std::any_of(transition.opened.begin(), transition.opened.end(),
+                       [this](FrameId frame) { return last_closed_[name_ids_[index_of(frame)]] == transitions_; });
+  }
+
+  const StackSource& source_;
+  const WriteOptions& options_;
+  Output& out_;
+  std::vector<std::string> heads_;
+  std::vector<std::uint32_t> name_ids_;
+  std::vector<std::uint64_t> last_closed_;
+  std::uint64_t transitions_ = 0;
+  bool first_event_ = true;
+};
+
+}  // namespace
+
+void write_chromium(const StackSource& source, const WriteOptions& options, Output& out) {
+  ChromiumWriter(source, options, out).write();
+}
+
+}  // namespace t2s

@@ -1,0 +1,75 @@
+#include "palette.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/model/origin.hpp"
+
+namespace t2s {
+namespace {
+
+struct Swatch {
+  std::string_view label;
+  std::uint32_t rgb;
+};
+
+// After Okabe and Ito's palette for colour-blind readers, light enough for black text. In the order of Origin.
+constexpr std::array<Swatch, 7> swatches{{{"Application", 0xF2A21F},
+                                          {".NET libraries", 0x7CC4EE},
+                                          {"Runtime", 0x2FB28C},
+                                          {"Native and OS libraries", 0xF4EC7F},
+                                          {"Kernel", 0xD592B9},
+                                          {"Groups", 0x8590E8},
+                                          {"Other", 0xD9D9D9}}};
+
+std::string towards_white(std::uint32_t rgb, long percent) {
+  std::string colour = "#";
+  for (const int shift : {16, 8, 0}) {
+    const long channel = (rgb >> shift) & 0xFF;
+    colour += formatted("{:02x}", channel + (255 - channel) * percent / 100);
+  }
+  return colour;
+}
+
+const Swatch& swatch_of(Origin origin) { return swatches[static_cast<std::size_t>(origin)]; }
+
+constexpr long shades = 24;
+
+}  // namespace
+
+std::string colour_of(const Frame& frame) {
+  // By the bare function, so that the style of names makes no difference.
+  std::string_view name = frame.name.substr(0, frame.name.find('('));
+  name.remove_prefix(name.find('!') + 1);
+  return towards_white(swatch_of(origin_of(frame)).rgb, static_cast<long>(hash_text(name) % shades));
+}
+
+std::vector<LegendEntry> legend_of(const FrameTable& frames) {
+  std::set<Origin> origins;
+  for (std::size_t id = 0; id < frames.size(); ++id) origins.insert(origin_of(frames[id_at<FrameId>(id)]));
+  std::vector<LegendEntry> legend;
+  legend.reserve(origins.size());
+  for (const Origin origin : origins) {
+    legend.push_back({std::string(swatch_of(origin).label), towards_white(swatch_of(origin).rgb, shades / 2)});
+  }
+  return legend;
+}
+
+std::string colour_of_change(double change) {
+  const long strength = std::lround(std::min(1.0, std::abs(change)) * 90);
+  return strength < 3 ? "#ececec" : towards_white(change > 0 ? 0xF0663C : 0x4A9BE0, 90 - strength);
+}
+
+std::string subtitle_of(const StackSource& source, const WriteOptions& options) {
+  std::string text = source.metrics.front().spell_with_name(source.total_weight());
+  if (source.counts_samples && source.metrics.front().name != "samples")
+    text += " · " + spell_count(source.total_samples(), "sample");
+  if (source.tracks.size() > 1) text += " · " + spell_count(source.tracks.size(), "thread");
+  return options.remark.empty() ? text : text + " · " + options.remark;
+}
+
+}  // namespace t2s

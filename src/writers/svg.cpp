@@ -1,0 +1,139 @@
+// A flame graph that is complete as a still image. Where scripts run, it also zooms and searches.
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "assets.hpp"
+#include "clip_name.hpp"
+#include "escape.hpp"
+#include "palette.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/unicode.hpp"
+#include "trace2speedscope/views/flame_layout.hpp"
+
+namespace t2s {
+namespace {
+
+// In pixels. assets/flame_graph.js has the same figures.
+constexpr int page_width = 1200;
+constexpr int margin = 12;
+constexpr int graph_width = page_width - 2 * margin;
+constexpr int graph_top = 84;
+constexpr int row_height = 18;
+constexpr double letter_width = 7.25;
+// Narrower boxes than a ten-thousandth of the whole would only make the file large.
+constexpr Weight most_boxes_in_a_row = 10'000;
+
+struct FlameGraph {
+  std::string title;
+  std::string subtitle;
+  std::vector<LegendEntry> legend;
+  std::vector<FlameBox> boxes;
+  std::function<std::string(StackId)> colour;
+  std::function<std::string(StackId)> details;
+};
+
+std::vector<FlameBox> boxes_of(const StackTable& stacks, const std::vector<Weight>& inclusive) {
+  return lay_out_flames(stacks, inclusive, std::max<Weight>(1, inclusive.front() / most_boxes_in_a_row));
+}
+
+void write_heading(const FlameGraph& graph, Output& out) {
+  out << formatted(R"(<text id="title" x="{}" y="26">{}</text>)", margin, xml_text(clip_back(graph.title, 80)))
+      << formatted(R"(<text id="subtitle" x="{}" y="46">{}</text>)", margin, xml_text(clip_back(graph.subtitle, 160)))
+      << "\n<g id=\"legend\">";
+  std::size_t x = margin;
+  for (const LegendEntry& entry : graph.legend) {
+    out << formatted(R"(<rect x="{}" y="59" width="12" height="12" rx="2" fill="{}"/><text x="{}" y="69">{}</text>)", x,
+                     entry.colour, x + 17, xml_text(entry.label));
+    x += 36 + 7 * entry.label.size();
+  }
+  out << "</g>\n";
+}
+
+void write_box(const StackSource& source, const FlameGraph& graph, const FlameBox& box, Output& out) {
+  const Weight total = graph.boxes.front().width;
+  const double x = margin + percent_of(box.left, total) * graph_width / 100;
+  const double width = percent_of(box.width, total) * graph_width / 100;
+  const std::uint32_t y = graph_top + box.depth * row_height;
+  const bool is_root = box.stack == StackId::root;
+  const Frame frame = is_root ? Frame{"all", {}, {}} : source.frames[source.stacks[box.stack].frame];
+  const auto letters = static_cast<std::size_t>(std::max(0.0, (width - 6) / letter_width));
+  // Lines of the tooltip: the name, the figures, and the module.
+  out << formatted(R"(<g data-left="{}" data-width="{}"><title>{}&#10;{}{}{}</title>)", box.left, box.width,
+                   xml_text(frame.name), xml_text(graph.details(box.stack)), frame.module.empty() ? "" : "&#10;",
+                   xml_text(frame.module))
+      << formatted(R"(<rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" fill="{}"/>)", x, y,
+                   width > 3 ? width - 0.8 : width, row_height - 1, is_root ? "#e6e6e6" : graph.colour(box.stack))
+      << formatted(R"(<text x="{:.2f}" y="{}">{}</text></g>)", x + 3, y + 13,
+                   letters < 3 ? "" : xml_text(clip_name(printable(frame.name), letters)))
+      << '\n';
+}
+
+void write_flame_graph(const StackSource& source, const FlameGraph& graph, Output& out) {
+  std::uint32_t rows = 0;
+  for (const FlameBox& box : graph.boxes) rows = std::max(rows, box.depth + 1);
+  const std::uint32_t height = graph_top + rows * row_height + margin;
+  out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+      << formatted(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">)",
+                   page_width, height)
+      << "\n<title>" << xml_text(graph.title) << "</title>\n<style>\n"
+      << assets::flame_graph_css << "</style>\n"
+      << R"(<rect width="100%" height="100%" fill="#fff"/>)" << '\n';
+  write_heading(graph, out);
+  out << "<g id=\"frames\">\n";
+  for (const FlameBox& box : graph.boxes) write_box(source, graph, box, out);
+  out << "</g>\n<script><![CDATA[\n" << assets::labels_js << assets::flame_graph_js << "]]></script>\n</svg>\n";
+}
+
+}  // namespace
+
+void write_svg(const StackSource& source, const WriteOptions& options, Output& out) {
+  const Metric& metric = source.metrics.front();
+  const std::vector<Weight> self = source.self_weights();
+  const std::vector<Weight> inclusive = source.stacks.sum_subtrees(self);
+  const auto colour = [&](StackId stack) { return colour_of(source.frames[source.stacks[stack].frame]); };
+  const auto details = [&](StackId stack) {
+    const Weight weight = inclusive[index_of(stack)];
+    return formatted("{} ({:.2f}%), self {}", metric.spell(weight), percent_of(weight, inclusive.front()),
+                     metric.spell(self[index_of(stack)]));
+  };
+  write_flame_graph(source,
+                    {options.title, subtitle_of(source, options), legend_of(source.frames),
+                     boxes_of(source.stacks, inclusive), colour, details},
+                    out);
+}
+
+void write_svg_difference(const Comparison& comparison, const WriteOptions& options, Output& out) {
+  const StackSource& source = comparison.source;
+  const Metric& metric = source.metrics.front();
+  const std::vector<Weight> before = source.stacks.sum_subtrees(comparison.old_weights);
+  const std::vector<Weight> after = source.stacks.sum_subtrees(comparison.new_weights);
+  const auto points = [&](StackId stack) { return comparison.points(before[index_of(stack)], after[index_of(stack)]); };
+  FlameGraph graph;
+  graph.boxes = boxes_of(source.stacks, after);
+  // Full colour never stands for less than this, or noise would look like a change.
+  double largest = 5;
+  for (const FlameBox& box : graph.boxes) largest = std::max(largest, std::abs(points(box.stack)));
+  Weight vanished = 0;
+  for (std::size_t id = 1; id < after.size(); ++id) vanished += after[id] == 0 ? comparison.old_weights[id] : 0;
+
+  graph.title = options.title;
+  graph.subtitle =
+      formatted("{} before, {} after · widths are the new profile's · {} of the old one was in stacks that are gone",
+                metric.spell_with_name(comparison.old_total), metric.spell(comparison.new_total),
+                spell_share(vanished, comparison.old_total));
+  graph.legend = {{formatted("Share grew by {:.1f} points", largest), colour_of_change(1)},
+                  {"No change", colour_of_change(0)},
+                  {formatted("Share shrank by {:.1f} points", largest), colour_of_change(-1)}};
+  graph.colour = [&](StackId stack) { return colour_of_change(points(stack) / largest); };
+  graph.details = [&](StackId stack) {
+    const std::uint32_t id = index_of(stack);
+    return formatted("{} ({}), was {} ({}): {:+.2f} points", metric.spell(after[id]),
+                     spell_share(after[id], comparison.new_total), metric.spell(before[id]),
+                     spell_share(before[id], comparison.old_total), points(stack));
+  };
+  write_flame_graph(source, graph, out);
+}
+
+}  // namespace t2s
