@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
+#include "generated_files.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -26,12 +27,13 @@ const CommandSpec& take_command(std::vector<std::string>& arguments) {
 struct CommandLine {
   OptionValues values;
   std::vector<std::string> operands;
+  std::vector<std::string> after_dashes;
 };
 
 CommandLine split_arguments(std::vector<std::string> arguments, const std::vector<const OptionSpec*>& options) {
   CommandLine line;
   if (const auto dashes = std::find(arguments.begin(), arguments.end(), "--"); dashes != arguments.end()) {
-    line.operands.assign(dashes + 1, arguments.end());
+    line.after_dashes.assign(dashes + 1, arguments.end());
     arguments.erase(dashes, arguments.end());
   }
   CLI::App app;
@@ -40,6 +42,7 @@ CommandLine split_arguments(std::vector<std::string> arguments, const std::vecto
   app.set_help_flag();
   app.add_flag("-h,--help");
   app.add_flag("--version");
+  app.add_option("--generate");
   for (const OptionSpec* option : options) {
     const std::string names = (option->letter == 0 ? "" : formatted("-{},", option->letter)) + "--" + option->name;
     if (option->value_name.empty()) {
@@ -57,11 +60,10 @@ CommandLine split_arguments(std::vector<std::string> arguments, const std::vecto
   for (const CLI::Option* option : app.get_options()) {
     if (option->count() > 0) line.values[option->get_lnames().front()] = option->results();
   }
-  const std::vector<std::string> extras = app.remaining();
-  for (const std::string& extra : extras) {
+  line.operands = app.remaining();
+  for (const std::string& extra : line.operands) {
     if (extra.size() > 1 && extra.front() == '-') throw Error::usage(formatted("this command has no option {}", extra));
   }
-  line.operands.insert(line.operands.begin(), extras.begin(), extras.end());
   return line;
 }
 
@@ -89,6 +91,7 @@ std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments
   const std::vector<const OptionSpec*> options = options_of(command.command);
   CommandLine line = split_arguments(std::move(arguments), options);
   if (line.values.contains("help")) return Answer{help_text(command)};
+  if (line.values.contains("generate")) return Answer{generate_file(line.values["generate"].back())};
   if (line.values.contains("version")) return Answer{formatted("{} {}\n", program_name, program_version())};
 
   const std::string config_path = line.values.contains("config") ? line.values["config"].back() : "";
@@ -105,6 +108,8 @@ std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments
       throw Error::usage(formatted("{}{}: {}", typed ? "--" : config_path + ": ", option->name, error.message()));
     }
   }
+  std::vector<std::string>& words = command.command == record_command ? request.options.record.command : line.operands;
+  words.insert(words.end(), line.after_dashes.begin(), line.after_dashes.end());
   check_inputs(command, line.operands);
   request.options.inputs = std::move(line.operands);
   return request;

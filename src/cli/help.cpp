@@ -53,6 +53,8 @@ std::string help_text(const CommandSpec& command) {
     if (!entries.empty()) text += formatted("\n{}:\n{}", group.title, entries);
   }
   text += two_columns("-h, --help", "Show this help; each command has its own");
+  text += two_columns("--generate KIND",
+                      "Print the manual page or a shell's completions (man|markdown|bash|zsh|fish|powershell)");
   text += two_columns("--version", "Show the version");
   return text +
          formatted("\nThe format of an input comes from its content, and - is standard input.\n{}\n", exit_statuses);

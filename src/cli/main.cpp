@@ -12,7 +12,7 @@
 namespace t2s::cli {
 namespace {
 
-enum ExitStatus : std::uint8_t { done = 0, bad_input = 1, bad_usage = 2, threshold_passed = 3 };
+enum ExitStatus : std::uint8_t { done = 0, bad_input = 1, bad_usage = 2, threshold_passed = 3, command_failed = 4 };
 
 // What the environment adds to the options. No other part of the program reads it.
 void add_environment(Options& options) {
@@ -23,14 +23,29 @@ void add_environment(Options& options) {
   if (options.report.style.width.value_or(0) == 0) options.report.style.width = terminal_width(Stream::output);
 }
 
-ExitStatus run_command(const Request& request, Job& job) {
+struct Result {
+  ExitStatus status = done;
+  std::string written{};
+};
+
+Result run_record(const Request& request, Job& job) {
+  if (request.list) {
+    list_processes(job);
+    return {};
+  }
+  const Recorded recorded = record_profile(job);
+  return {recorded.command_failed ? command_failed : done, recorded.path};
+}
+
+Result run_command(const Request& request, Job& job) {
   switch (request.command) {
-    case convert_command: convert(job); break;
+    case convert_command: return {done, convert(job)};
     case info_command: info(job); break;
     case top_command: top(job); break;
-    case diff_command: return diff(job) ? done : threshold_passed;
+    case diff_command: return {diff(job) ? done : threshold_passed, job.options.output};
+    case record_command: return run_record(request, job);
   }
-  return done;
+  return {};
 }
 
 ExitStatus run(std::vector<std::string> arguments, Job& job, Console& console) {
@@ -52,10 +67,11 @@ ExitStatus run(std::vector<std::string> arguments, Job& job, Console& console) {
     if (activity.empty()) return console.clear_progress();
     console.progress(activity, amount, total);
   };
-  const ExitStatus status = run_command(request, job);
+  const Result result = run_command(request, job);
+  if (request.open && !result.written.empty()) open_result(result.written, job);
   console.warnings(job.diagnostics);
   if (request.command != info_command) console.summary(job.diagnostics);
-  return status;
+  return result.status;
 }
 
 ExitStatus run_and_report(std::vector<std::string> arguments) {

@@ -13,7 +13,7 @@ namespace {
 
 using Value = const std::string&;
 
-constexpr unsigned writing_commands = convert_command;
+constexpr unsigned writing_commands = convert_command | record_command;
 constexpr unsigned function_commands = top_command | diff_command;
 
 std::uint32_t parse_number(Value text, std::uint32_t least, std::uint32_t most) {
@@ -74,6 +74,13 @@ std::vector<OptionSpec> output_options() {
        {},
        0,
        writing_commands},
+      {"open",
+       "",
+       "Show the result in a browser, or with the speedscope command",
+       [](Request& r, Value) { r.open = true; },
+       {},
+       0,
+       writing_commands | diff_command},
   };
 }
 
@@ -204,6 +211,44 @@ std::vector<OptionSpec> reshaping_options() {
   };
 }
 
+void set_duration(Request& request, Value text) {
+  request.options.record.duration = parse_duration(text);
+  if (request.options.record.duration == 0) throw Error::usage("must be more than zero");
+}
+
+std::vector<OptionSpec> recording_options() {
+  return {
+      {"process-id",
+       "PID",
+       "Attach to this process",
+       [](Request& r, Value v) { r.options.record.pid = parse_number(v, 1, INT32_MAX); },
+       {},
+       'p',
+       record_command},
+      {"duration",
+       "TIME",
+       "Stop after this long, as in 10s or 00:00:10; a launched command is then ended",
+       set_duration,
+       {},
+       0,
+       record_command},
+      {"keep-trace",
+       "FILE",
+       "Save the raw nettrace too",
+       [](Request& r, Value v) { r.options.record.keep_trace = not_empty(v); },
+       {},
+       0,
+       record_command},
+      {"list",
+       "",
+       "List the .NET processes that can be attached to",
+       [](Request& r, Value) { r.list = true; },
+       {},
+       0,
+       record_command},
+  };
+}
+
 std::vector<OptionSpec> symbol_options() {
   return {
       {"symbols", "PATH", "A folder, a symbol store or srv*CACHE*URL; _NT_SYMBOL_PATH is read too",
@@ -215,7 +260,8 @@ std::vector<OptionSpec> symbol_options() {
 std::vector<OptionSpec> general_options() {
   return {
       {"input-format", "FORMAT", "Override the guess from the content",
-       [](Request& r, Value v) { r.options.input_format = v; }, input_format_names()},
+       [](Request& r, Value v) { r.options.input_format = v; }, input_format_names(), 0,
+       all_commands & ~record_command},
       flag("strict", "Fail on a cut or damaged trace, lost events or unreadable lines", &Options::strict),
       {"jobs",
        "N",
@@ -256,19 +302,24 @@ const std::vector<CommandSpec>& command_specs() {
        2,
        2,
        {"trace2speedscope diff old.nettrace new.nettrace --fail-over 5 -o change.svg"}},
+      {record_command,
+       "record",
+       "(-p PID | -- COMMAND)",
+       "Record a .NET process, then convert",
+       0,
+       0,
+       {"trace2speedscope record -p 792 --duration 10s",
+        "trace2speedscope record --metric alloc -o alloc.html -- dotnet MyApp.dll"}},
   };
   return specs;
 }
 
 const std::vector<OptionGroup>& option_groups() {
   static const std::vector<OptionGroup> groups{
-      {"Output", output_options()},
-      {"What a profile shows", content_options()},
-      {"Selecting (each may be repeated)", selecting_options()},
-      {"Reshaping", reshaping_options()},
-      {"Report", report_options()},
-      {"Symbols for ETL traces", symbol_options()},
-      {"General", general_options()},
+      {"Recording", recording_options()},           {"Output", output_options()},
+      {"What a profile shows", content_options()},  {"Selecting (each may be repeated)", selecting_options()},
+      {"Reshaping", reshaping_options()},           {"Report", report_options()},
+      {"Symbols for ETL traces", symbol_options()}, {"General", general_options()},
   };
   return groups;
 }

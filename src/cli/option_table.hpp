@@ -15,6 +15,7 @@ enum Command : unsigned {
   info_command = 1U << 1,
   top_command = 1U << 2,
   diff_command = 1U << 3,
+  record_command = 1U << 4,
 };
 
 constexpr unsigned all_commands = ~0U;
@@ -34,6 +35,8 @@ struct Request {
   Command command = convert_command;
   Options options;
   bool quiet = false;
+  bool open = false;
+  bool list = false;
   PatternSyntax syntax = PatternSyntax::regex;
 };
 
@@ -62,6 +65,7 @@ constexpr std::string_view program_name = "trace2speedscope";
 constexpr std::string_view program_summary =
     "Turns .NET nettrace, Windows ETL and Linux perf traces into speedscope files, flame graphs and reports.";
 constexpr std::string_view exit_statuses =
-    "Exit status: 0 done, 1 bad input or I/O, 2 bad usage, 3 a diff threshold was passed.";
+    "Exit status: 0 done, 1 bad input or I/O, 2 bad usage, 3 a diff threshold was passed,\n"
+    "4 record wrote its profile but the command it launched failed.";
 
 }  // namespace t2s::cli

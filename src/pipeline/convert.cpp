@@ -133,9 +133,7 @@ void note_written(const Destination& destination, std::uint64_t size, Job& job) 
     job.diagnostics.note(formatted("Wrote {} to standard output.", spell_size(size)));
     return;
   }
-  job.diagnostics.note(formatted("Wrote {} ({}). {}{}", destination.path, spell_size(size),
-                                 destination.packing == Packing::zip ? "Unzip it first. " : "",
-                                 replace_all(destination.format->how_to_open, "{}", destination.path)));
+  job.diagnostics.note(formatted("Wrote {} ({}). {}", destination.path, spell_size(size), how_to_open(destination)));
 }
 
 void write_profile(Profile profile, const Destination& destination, OutputFile& file, Job& job) {

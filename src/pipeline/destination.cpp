@@ -132,6 +132,13 @@ Destination choose_destination(const Options& options, const std::string& stem) 
   return destination;
 }
 
+std::string how_to_open(const Destination& destination) {
+  const OutputFormat& format = *destination.format;
+  const bool takes_gzip = format.opens_in_speedscope || format.always_gzipped;
+  const bool is_packed = destination.packing == Packing::zip || (destination.packing == Packing::gzip && !takes_gzip);
+  return (is_packed ? "Unpack it first. " : "") + replace_all(format.how_to_open, "{}", destination.path);
+}
+
 void emit(const Destination& destination, unsigned jobs, const Spell& spell,
           std::function<void(std::string_view)> take) {
   std::unique_ptr<Sink> sink = function_sink(std::move(take));

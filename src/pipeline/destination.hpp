@@ -42,6 +42,8 @@ struct Destination {
 Destination choose_destination(const Options& options, const std::string& stem = {});
 void refuse_to_overwrite_inputs(const Options& options, const std::string& output);
 
+std::string how_to_open(const Destination& destination);
+
 using Spell = std::function<void(Output& out)>;
 
 // Packs what `spell` writes as the destination asks, and hands the result to `take`.

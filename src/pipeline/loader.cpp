@@ -12,8 +12,6 @@
 namespace t2s {
 namespace {
 
-std::string shown_name(const std::string& path) { return path == "-" ? "standard input" : path; }
-
 // A perf event may be given without its terms and modifiers, as long as that fits only one.
 std::optional<MetricId> find_metric(const std::vector<Metric>& metrics, std::string_view wanted) {
   std::vector<MetricId> near;
@@ -48,21 +46,21 @@ Loader::Loader(Job& job, Detail detail, bool allow_empty)
   if (job.options.selection.has_window()) detail_ = Detail::samples;
 }
 
-void Loader::add(const std::string& path) {
+void Loader::add(const std::string& path, const std::string& name) {
   const auto on_progress = [this](std::uint64_t done, std::uint64_t total) {
     if (job_.progress) job_.progress("Reading", done, total);
   };
   try {
-    add(Content::open(path, {job_.options.jobs > 1, on_progress}), path);
+    add(Content::open(path, {job_.options.jobs > 1, on_progress}), path, name);
   } catch (Error& error) {
-    error.name_file(shown_name(path));
+    error.name_file(name);
     throw;
   }
 }
 
-void Loader::add(Content content, const std::string& path) {
-  profile_.name = ++input_count_ == 1 ? shown_name(path) : spell_count(input_count_, "input");
-  job_.diagnostics.set_file(shown_name(path));
+void Loader::add(Content content, const std::string& path, const std::string& name) {
+  profile_.name = ++input_count_ == 1 ? name : spell_count(input_count_, "input");
+  job_.diagnostics.set_file(name);
   OpenTrace trace = identify(std::move(content), path, job_);
   read(trace, path);
   job_.diagnostics.set_file({});
@@ -94,6 +92,10 @@ void Loader::read(OpenTrace& trace, const std::string& path) {
   StackSource& source = context.source;
   if (!job_.options.keep_command_line) {
     for (Process& process : source.processes) process.command_line.clear();
+  }
+  for (Thread& thread : source.threads) {
+    if (const auto name = thread_names_.find(thread.tid.value_or(0)); name != thread_names_.end())
+      thread.name = name->second;
   }
   for (ProcessAmount& process : process_amounts(source, *metric)) choices_.push_back(std::move(process));
   selector_.apply(source);

@@ -23,8 +23,13 @@ class Loader {
   // With `allow_empty`, a trace that has no samples is a warning and not an error.
   Loader(Job& job, Detail detail, bool allow_empty = false);
 
-  void add(const std::string& path);
-  void add(Content content, const std::string& path);
+  // For threads that the traces leave nameless, by tid.
+  void name_threads(std::map<std::int64_t, std::string> names) { thread_names_ = std::move(names); }
+
+  // `name` is what messages call it.
+  void add(const std::string& path, const std::string& name);
+  void add(const std::string& path) { add(path, path == "-" ? "standard input" : path); }
+  void add(Content content, const std::string& path, const std::string& name);
   // Fails under --strict if there was damage, and if the selection left nothing.
   Profile finish();
 
@@ -39,6 +44,7 @@ class Loader {
   Detail detail_;
   bool allow_empty_;
   Selector selector_;
+  std::map<std::int64_t, std::string> thread_names_;
   Profile profile_;
   std::size_t input_count_ = 0;
   std::set<std::uint32_t> cpus_seen_;

@@ -46,7 +46,8 @@ class ChildProcess {
   std::optional<int> reap(bool block);
 
   std::int64_t pid_ = 0;
-  File::Handle handle_ = 0;  // what signals are sent to
+  bool own_group_ = false;
+  File process_;  // where the system has handles to processes
   File output_;
   File errors_;
   std::optional<int> status_;

@@ -20,4 +20,14 @@ void top(Job& job);
 // Returns false if a function grew by more than the threshold.
 bool diff(Job& job);
 
+struct Recorded {
+  std::string path;
+  bool command_failed = false;
+};
+Recorded record_profile(Job& job);
+void list_processes(Job& job);
+
+// Shows a written file in its viewer. Failing to is only a warning.
+void open_result(const std::string& path, Job& job);
+
 }  // namespace t2s

@@ -48,6 +48,13 @@ struct ReportOptions {
   }
 };
 
+struct RecordOptions {
+  std::optional<std::int64_t> pid;
+  std::vector<std::string> command;
+  std::optional<Nanos> duration;
+  std::string keep_trace;
+};
+
 struct Options {
   std::vector<std::string> inputs;
   std::string input_format;  // empty: tell it from the content
@@ -67,6 +74,7 @@ struct Options {
   ThreadFrames thread_frames = ThreadFrames::none;
   std::optional<std::uint64_t> max_size;
   ReportOptions report;
+  RecordOptions record;
 };
 
 // Tells of work that takes a while. It may be called from any thread; a total of zero is an unknown one. An empty

@@ -91,7 +91,7 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, Streams stre
                                   pointers_to(arguments).data(), pointers_to(environment).data());
   if (code != 0) throw posix::failure(command.front(), "start", code);
   pid_ = pid;
-  handle_ = own_session ? -pid : pid;
+  own_group_ = own_session;
 }
 
 std::optional<int> ChildProcess::reap(bool block) {
@@ -104,7 +104,7 @@ std::optional<int> ChildProcess::reap(bool block) {
 
 void ChildProcess::signal(Request request) {
   constexpr std::array<int, 3> numbers{SIGINT, SIGTERM, SIGKILL};
-  if (!status()) ::kill(static_cast<pid_t>(handle_), numbers[static_cast<std::size_t>(request)]);
+  if (!status()) ::kill(static_cast<pid_t>(own_group_ ? -pid_ : pid_), numbers[static_cast<std::size_t>(request)]);
 }
 
 std::vector<std::string> desktop_open_command(const std::string& path) {

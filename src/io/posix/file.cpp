@@ -136,12 +136,6 @@ OutputFile::OutputFile(const std::string& path) {
   }
 }
 
-void OutputFile::commit() {
-  file_.close();
-  if (temporary_) replace_file(temporary_->path(), target_);
-  temporary_.reset();
-}
-
 TemporaryPath::TemporaryPath(const std::string& folder) : path_(join_path(folder, ".t2s-" + random_token())) {
   posix::remove_on_signal(path_);
 }

@@ -24,6 +24,12 @@ std::string folder_of(std::string_view path) {
   return separator == npos ? "." : std::string(path.substr(0, separator + 1));
 }
 
+void OutputFile::commit() {
+  file_.close();
+  if (temporary_) replace_file(temporary_->path(), target_);
+  temporary_.reset();
+}
+
 std::string read_whole_file(const std::string& path, std::size_t most_bytes) {
   File file = File::open(path);
   std::string content;

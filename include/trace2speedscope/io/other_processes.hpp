@@ -1,0 +1,29 @@
+// What the system tells of other processes. Whatever it does not tell is left empty.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace t2s {
+
+struct ProcessFacts {
+  bool exists = false;
+  bool belongs_to_another_user = false;
+  std::vector<std::string> arguments;
+  std::map<std::string, std::string> environment;
+  std::optional<bool> has_dotnet_runtime;
+  // Where it would listen for diagnostics, and those addresses that are there, the likeliest first.
+  std::string diagnostics_folder;
+  std::vector<std::string> diagnostics_addresses;
+};
+
+ProcessFacts inspect_process(std::int64_t pid);
+// The processes that may be listening for diagnostics.
+std::vector<std::int64_t> candidate_processes();
+// By the ids that the process itself sees.
+std::map<std::int64_t, std::string> thread_names_of(std::int64_t pid);
+
+}  // namespace t2s

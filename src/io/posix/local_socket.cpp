@@ -1,0 +1,72 @@
+#include "trace2speedscope/io/local_socket.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+
+#include "posix.hpp"
+#include "trace2speedscope/io/system.hpp"
+
+namespace t2s {
+namespace {
+
+using posix::descriptor;
+using posix::failure;
+
+File own(int opened, const std::string& name) {
+  if (opened < 0) throw failure(name, "open a socket");
+  ::fcntl(opened, F_SETFD, FD_CLOEXEC);
+  return {opened, name};
+}
+
+template <class Call>
+int call_with_address(Call call, const File& socket, const std::string& path) {
+  sockaddr_un address{};
+  address.sun_family = AF_UNIX;
+  if (path.size() >= sizeof address.sun_path) throw failure(path, "use the socket", ENAMETOOLONG);
+  path.copy(address.sun_path, path.size());
+  return call(descriptor(socket), reinterpret_cast<const sockaddr*>(&address), sizeof address);
+}
+
+}  // namespace
+
+File connect_local(const std::string& address) {
+  File socket = own(::socket(AF_UNIX, SOCK_STREAM, 0), address);
+  // A process that is stopped accepts nothing, and once its queue is full a connection would wait for ever.
+  const timeval patience{10, 0};
+  ::setsockopt(descriptor(socket), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  if (call_with_address(::connect, socket, address) != 0) throw failure(address, "connect");
+  return socket;
+}
+
+bool wait_readable(const File& connection, std::chrono::milliseconds patience) {
+  pollfd request{descriptor(connection), POLLIN, 0};
+  return ::poll(&request, 1, static_cast<int>(patience.count())) > 0;
+}
+
+LocalListener::LocalListener() {
+  // A socket's path has room for only about a hundred bytes.
+  constexpr std::size_t longest_folder = 70;
+  const std::string folder = absolute_path(temporary_folder());
+  address_ = path_.emplace(folder.size() <= longest_folder ? folder : "/tmp").path();
+  listen();
+}
+
+LocalListener::LocalListener(std::string address) : address_(std::move(address)) { listen(); }
+
+void LocalListener::listen() {
+  listening_ = own(::socket(AF_UNIX, SOCK_STREAM, 0), address_);
+  if (call_with_address(::bind, listening_, address_) != 0 || ::chmod(address_.c_str(), 0600) != 0 ||
+      ::listen(descriptor(listening_), SOMAXCONN) != 0) {
+    throw failure(address_, "listen");
+  }
+}
+
+std::optional<File> LocalListener::accept(std::chrono::milliseconds patience) {
+  if (!wait_readable(listening_, patience)) return std::nullopt;
+  return own(::accept(descriptor(listening_), nullptr, nullptr), address_);
+}
+
+}  // namespace t2s

@@ -1,0 +1,114 @@
+// Records to a file first and converts afterwards, so that no failure of the conversion can cost the recording.
+#include <algorithm>
+
+#include "convert.hpp"
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/base/unicode.hpp"
+#include "trace2speedscope/io/system.hpp"
+#include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/record/recorder.hpp"
+
+namespace t2s {
+namespace {
+
+record::ExtraEvents extra_events_for(const std::string& metric) {
+  if (metric.empty() || equal_any_case(metric, "wall")) return record::ExtraEvents::none;
+  if (equal_any_case(metric, "alloc")) return record::ExtraEvents::allocations;
+  if (equal_any_case(metric, "exceptions")) return record::ExtraEvents::exceptions;
+  if (equal_any_case(metric, "contention")) return record::ExtraEvents::contention;
+  throw Error::usage(formatted("record cannot measure '{}', only wall, alloc, exceptions and contention", metric));
+}
+
+void check_usage(const Options& options) {
+  const RecordOptions& wanted = options.record;
+  if (wanted.pid.has_value() == !wanted.command.empty()) throw Error::usage("record needs either -p PID or -- COMMAND");
+  if (!wanted.command.empty() && (options.output == "-" || options.output == "/dev/stdout")) {
+    throw Error::usage("-o - cannot go with a command, which keeps standard output for itself");
+  }
+  if (!options.cpus.empty()) throw Error::usage("a .NET recording has no CPU numbers, so --cpu cannot select from it");
+  if (wanted.keep_trace.empty()) return;
+  if (wanted.keep_trace == "-" || path_kind(wanted.keep_trace) == PathKind::other)
+    throw Error::usage("--keep-trace needs a file");
+  if (absolute_path(wanted.keep_trace) == absolute_path(options.output) ||
+      is_same_file(wanted.keep_trace, options.output)) {
+    throw Error::usage("--keep-trace and -o name the same file");
+  }
+}
+
+// The name comes from another process, and must not steer the path.
+std::string file_stem_for(const std::vector<std::string>& arguments) {
+  constexpr std::size_t longest = 100;
+  std::string name = record::program_name_of(arguments).substr(0, longest);
+  std::replace_if(
+      name.begin(), name.end(), [](char c) { return !is_letter(c) && !is_digit(c) && c != '.' && c != '-'; }, '_');
+  return formatted("{}_{}", name.empty() || !is_letter(name.front()) ? "process" + name : name, local_time_stamp());
+}
+
+record::Outcome record_into(File& trace, record::ExtraEvents extra, Job& job) {
+  const RecordOptions& wanted = job.options.record;
+  record::Settings settings{extra, wanted.duration, [&](std::string_view bytes) { trace.write(bytes); }, {}};
+  if (job.progress) {
+    settings.progress = [&](Nanos elapsed, std::uint64_t bytes) {
+      job.progress(formatted("Recording, Ctrl+C stops: {} s,", elapsed / 1'000'000'000), bytes, 0);
+    };
+  }
+  return wanted.pid ? record::attach(*wanted.pid, settings, job.diagnostics)
+                    : record::launch(wanted.command, settings, job.diagnostics);
+}
+
+}  // namespace
+
+Recorded record_profile(Job& job) {
+  const RecordOptions& wanted = job.options.record;
+  check_usage(job.options);
+  const record::ExtraEvents extra = extra_events_for(job.options.metric);
+  const std::string stem =
+      file_stem_for(wanted.pid ? record::find_dotnet_process(*wanted.pid).arguments : wanted.command);
+  const Destination destination = choose_destination(job.options, stem);
+  OutputFile file(destination.path);
+
+  const bool to_device = destination.path == "-" || path_kind(destination.path) == PathKind::other;
+  const std::string kept_path =
+      wanted.keep_trace.empty()
+          ? join_path(to_device ? temporary_folder() : folder_of(destination.path), stem + ".nettrace")
+          : wanted.keep_trace;
+  if (path_kind(kept_path) == PathKind::folder) throw Error::in_file(kept_path, "is a folder, not a file");
+  const TemporaryPath raw(folder_of(kept_path));
+  File trace = File::create(raw.path());
+  const record::Outcome outcome = record_into(trace, extra, job);
+  trace.close();
+  if (outcome.failed_status)
+    job.diagnostics.warn(formatted("{} failed with status {}", wanted.command.front(), *outcome.failed_status));
+
+  // From here on the recording has its own name, and stays unless the profile is written.
+  replace_file(raw.path(), kept_path);
+  try {
+    Loader loader(job, detail_for(destination, job.options));
+    loader.name_threads(outcome.thread_names);
+    loader.add(kept_path, wanted.keep_trace.empty() ? "the recording" : kept_path);
+    write_profile(loader.finish(), destination, file, job);
+  } catch (const Error& error) {
+    throw Error(formatted("{}. The recording is kept in {}", error.message(), kept_path));
+  } catch (const std::bad_alloc&) {
+    throw Error(formatted("out of memory. The recording is kept in {}", kept_path));
+  }
+  if (wanted.keep_trace.empty()) remove_file(kept_path);
+  return {destination.path, outcome.failed_status.has_value()};
+}
+
+void list_processes(Job& job) {
+  const std::vector<record::DotnetProcess> processes = record::list_dotnet_processes();
+  if (processes.empty()) job.diagnostics.note("No .NET process that this user can attach to is running.");
+  print_report(job, [&](Output& out) {
+    for (const auto& [pid, arguments] : processes) {
+      out << formatted(
+          "{:>7}  {}\n", pid,
+          printable(job.options.keep_command_line ? join(arguments, " ") : record::program_name_of(arguments)));
+    }
+  });
+}
+
+}  // namespace t2s
