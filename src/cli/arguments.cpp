@@ -108,6 +108,7 @@ std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments
       throw Error::usage(formatted("{}{}: {}", typed ? "--" : config_path + ": ", option->name, error.message()));
     }
   }
+  static_cast<void>(request.options.selection.windows());
   std::vector<std::string>& words = command.command == record_command ? request.options.record.command : line.operands;
   words.insert(words.end(), line.after_dashes.begin(), line.after_dashes.end());
   check_inputs(command, line.operands);

@@ -87,7 +87,8 @@ ExitStatus run_and_report(std::vector<std::string> arguments) {
     console.line("Try `trace2speedscope --help`.");
     return bad_usage;
   } catch (const std::bad_alloc&) {
-    console.error(join(job.options.inputs, ", ") + ": out of memory; --all-threads needs the least");
+    console.error(join(job.options.inputs, ", ") + ": out of memory" +
+                  (job.options.all_threads ? "" : "; --all-threads needs the least"));
   } catch (const std::exception& error) {
     console.error(join(job.options.inputs, ", ") + ": " + error.what());
   }

@@ -177,12 +177,9 @@ std::vector<OptionSpec> selecting_options() {
       {"cpu", "N", "Keep samples from this CPU",
        [](Request& r, Value v) { r.options.cpus.insert(parse_number(v, 0, 65535)); }},
       {"from", "TIME", "Keep samples from this time on, as in 1.5s or 200ms",
-       [](Request& r, Value v) { r.options.selection.from = parse_duration(v); }},
+       [](Request& r, Value v) { r.options.selection.from.push_back(parse_duration(v)); }},
       {"to", "TIME", "Keep samples up to this time",
-       [](Request& r, Value v) {
-         r.options.selection.to = parse_duration(v);
-         if (parse_duration(v) <= r.options.selection.from.value_or(0)) throw Error::usage("must be later than --from");
-       }},
+       [](Request& r, Value v) { r.options.selection.to.push_back(parse_duration(v)); }},
       pattern_option("include", "Keep samples that pass through a match; all of several must match",
                      &Reshaping::include),
       pattern_option("exclude", "Drop samples that pass through a match", &Reshaping::exclude),
@@ -269,7 +266,8 @@ std::vector<OptionSpec> general_options() {
        [](Request& r, Value v) { r.options.jobs = parse_number(v, 1, 256); },
        {},
        'j'},
-      {"config", "FILE", "Read long options from a TOML file; the command line wins", [](Request&, Value) {}},
+      {"config", "FILE", "Read long options from a TOML file; the command line wins",
+       [](Request& r, Value v) { r.options.config = v; }},
       {"quiet", "", "Print only warnings and errors", [](Request& r, Value) { r.quiet = true; }, {}, 'q'},
   };
 }

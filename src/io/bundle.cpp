@@ -88,7 +88,7 @@ bool Content::is_archive() { return is_zip(input_->peek(4)); }
 std::vector<Member> Content::archive_members(Diagnostics& diagnostics) {
   const std::shared_ptr<const Storage> archive = storage(diagnostics);
   std::vector<Member> members;
-  for (const ZipEntry& entry : list_zip(archive)) {
+  for (const ZipEntry& entry : list_zip(*archive, diagnostics)) {
     members.push_back({entry.name, [archive, entry, meter = meter_, nesting = nesting_](bool background) {
                          return Content(zip_source(archive, entry, meter), meter, nesting + 1, background);
                        }});

@@ -1,4 +1,4 @@
-// Compressed outputs. The zip framing is ours because minizip has to seek, and an output may be a pipe.
+// Compressed outputs. Nothing here seeks, since an output may be a pipe.
 #define ZLIB_CONST
 #include <zlib.h>
 

@@ -28,17 +28,20 @@ class StreamSource : public Source {
 
 class StorageSource : public Source {
  public:
-  explicit StorageSource(std::shared_ptr<const Storage> storage) : storage_(std::move(storage)) {}
+  StorageSource(std::shared_ptr<const Storage> storage, std::uint64_t offset, std::uint64_t most_bytes)
+      : storage_(std::move(storage)), offset_(offset), left_(most_bytes) {}
 
   std::size_t read(std::span<char> buffer) override {
-    const std::size_t count = storage_->read_at(offset_, buffer);
+    const std::size_t count = storage_->read_at(offset_, buffer.first(std::min<std::uint64_t>(buffer.size(), left_)));
+    left_ -= count;
     offset_ += count;
     return count;
   }
 
  private:
   std::shared_ptr<const Storage> storage_;
-  std::uint64_t offset_ = 0;
+  std::uint64_t offset_;
+  std::uint64_t left_;
 };
 
 class FileStorage : public Storage {
@@ -105,8 +108,9 @@ std::unique_ptr<Source> stream_source(File file, std::shared_ptr<Meter> meter) {
   return std::make_unique<StreamSource>(std::move(file), std::move(meter));
 }
 
-std::unique_ptr<Source> storage_source(std::shared_ptr<const Storage> storage) {
-  return std::make_unique<StorageSource>(std::move(storage));
+std::unique_ptr<Source> storage_source(std::shared_ptr<const Storage> storage, std::uint64_t offset,
+                                       std::uint64_t most_bytes) {
+  return std::make_unique<StorageSource>(std::move(storage), offset, most_bytes);
 }
 
 std::shared_ptr<const Storage> file_storage(File file, std::uint64_t size, std::shared_ptr<Meter> meter) {

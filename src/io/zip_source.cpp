@@ -1,163 +1,168 @@
-// Zip and Zip64 through minizip, whose file callbacks read from our own Storage.
-#include <minizip/unzip.h>
+// The layouts are those of PKWARE's APPNOTE.
+#include <zlib.h>
 
 #include <algorithm>
-#include <exception>
 #include <utility>
 
 #include "containers.hpp"
+#include "trace2speedscope/base/byte_cursor.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
+#include "trace2speedscope/base/text.hpp"
 
 namespace t2s {
 namespace {
 
-class ZipHandle {
- public:
-  explicit ZipHandle(std::shared_ptr<const Storage> archive) : archive_(std::move(archive)) {
-    zlib_filefunc64_def callbacks{};
-    callbacks.opaque = this;
-    callbacks.zopen64_file = [](voidpf self, const void*, int) { return self; };
-    callbacks.zread_file = [](voidpf self, voidpf, void* buffer, uLong size) {
-      return static_cast<uLong>(of(self).read({static_cast<char*>(buffer), size}));
-    };
-    callbacks.ztell64_file = [](voidpf self, voidpf) -> ZPOS64_T { return of(self).position_; };
-    callbacks.zseek64_file = [](voidpf self, voidpf, ZPOS64_T offset, int origin) {
-      of(self).seek(offset, origin);
-      return 0L;
-    };
-    callbacks.zclose_file = [](voidpf, voidpf) { return 0; };
-    callbacks.zerror_file = [](voidpf, voidpf) { return 0; };
-    file_ = unzOpen2_64("", &callbacks);
-    require(file_ != nullptr, "the zip archive has no directory at its end: it is cut off or damaged");
-  }
-  ZipHandle(const ZipHandle&) = delete;
-  ZipHandle& operator=(const ZipHandle&) = delete;
-  ~ZipHandle() { unzClose(file_); }
+constexpr std::string_view local_header_mark = "PK\x03\x04";
+constexpr std::size_t local_header_size = 30;
+constexpr std::uint16_t encrypted_flag = 0x1;
+constexpr std::uint16_t streamed_flag = 0x8;
 
-  [[nodiscard]] unzFile get() const { return file_; }
+// The part that local headers and the directory have in common, from the flags to the sizes.
+ZipEntry read_common_fields(ByteCursor& fields) {
+  return {{}, fields.u16(), fields.u16(), fields.skip(4).u32(), fields.u32(), fields.u32(), 0};
+}
 
-  void require(bool holds, std::string_view cause, Error::Kind kind = Error::Kind::input) const {
-    if (holds) return;
-    if (failure_) std::rethrow_exception(failure_);
-    throw Error(std::string(cause), kind);
-  }
-
- private:
-  static ZipHandle& of(voidpf self) { return *static_cast<ZipHandle*>(self); }
-
-  // minizip reads its records a byte at a time, hence the window. An exception must not cross its C frames.
-  std::size_t read(std::span<char> buffer) noexcept {
-    constexpr std::size_t window_size = 4096;
-    try {
-      std::size_t count = 0;
-      if (buffer.size() >= window_size) {
-        count = archive_->read_at(position_, buffer);
-      } else {
-        const std::uint64_t skipped = position_ - window_start_;
-        if (skipped > window_.size() || buffer.size() > window_.size() - skipped) {
-          window_ = archive_->bytes_at(position_, window_size);
-          window_start_ = position_;
-        }
-        count = window_.copy(buffer.data(), buffer.size(), position_ - window_start_);
-      }
-      position_ += count;
-      return count;
-    } catch (...) {
-      failure_ = std::current_exception();
-      return 0;
+// A field that is at its maximum has its real value in the Zip64 item.
+void read_zip64_values(ByteCursor items, ZipEntry& entry) {
+  while (items.left() >= 4) {
+    const std::uint16_t kind = items.u16();
+    const std::size_t size = items.u16();
+    ByteCursor item = items.take(std::min(size, items.left()));
+    for (std::uint64_t* field : {&entry.size, &entry.packed_size, &entry.header_offset}) {
+      if (kind == 1 && *field == UINT32_MAX) *field = item.u64();
     }
   }
+}
 
-  void seek(std::uint64_t offset, int origin) {
-    if (origin == ZLIB_FILEFUNC_SEEK_CUR) offset += position_;
-    position_ = origin == ZLIB_FILEFUNC_SEEK_END ? archive_->size() + offset : offset;
+void add_entry(ZipEntry entry, std::vector<ZipEntry>& entries) {
+  if (!entry.name.ends_with('/') && !entry.name.ends_with('\\')) entries.push_back(std::move(entry));
+}
+
+// Empty if the archive has no directory, or one that is damaged.
+std::optional<std::vector<ZipEntry>> read_directory(const Storage& archive) try {
+  constexpr std::size_t locator_size = 20;
+  const std::uint64_t tail_size = std::min<std::uint64_t>(archive.size(), locator_size + 22 + UINT16_MAX);
+  const std::string tail = archive.bytes_at(archive.size() - tail_size, tail_size);
+  const std::size_t end = tail.rfind("PK\x05\x06");
+  if (end == npos) return std::nullopt;
+  ByteCursor record = ByteCursor(tail).at(end + 12);
+  std::uint64_t size = record.u32();
+  std::uint64_t offset = record.u32();
+  record.skip(record.u16());
+  if (end >= locator_size && std::string_view(tail).substr(end - locator_size).starts_with("PK\x06\x07")) {
+    const std::string wide_record = archive.bytes_at(ByteCursor(tail).at(end - locator_size + 8).u64(), 56);
+    size = ByteCursor(wide_record).at(40).u64();
+    offset = ByteCursor(wide_record).at(48).u64();
   }
-
-  std::shared_ptr<const Storage> archive_;
-  std::uint64_t position_ = 0;
-  std::string window_;
-  std::uint64_t window_start_ = 0;
-  std::exception_ptr failure_;
-  unzFile file_ = nullptr;
-};
-
-class ZipSource : public Source {
- public:
-  ZipSource(std::shared_ptr<const Storage> archive, const ZipEntry& entry, std::shared_ptr<Meter> meter)
-      : zip_(std::move(archive)), name_(entry.name), meter_(std::move(meter)) {
-    const unz64_file_pos place{entry.directory_offset, entry.number};
-    unz_file_info64 info{};
-    zip_.require(unzGoToFilePos64(zip_.get(), &place) == UNZ_OK &&
-                     unzGetCurrentFileInfo64(zip_.get(), &info, nullptr, 0, nullptr, 0, nullptr, 0) == UNZ_OK,
-                 about("has a damaged entry"));
-    zip_.require((info.flag & 1) == 0, about("is encrypted; unpack it first"));
-    zip_.require(info.compression_method == 0 || info.compression_method == Z_DEFLATED,
-                 about(formatted("uses compression method {}, not deflate; unpack it first", info.compression_method)));
-    zip_.require(unzOpenCurrentFile(zip_.get()) == UNZ_OK, about("has a damaged header"));
-    size_ = info.uncompressed_size;
-  }
-
-  std::size_t read(std::span<char> buffer) override {
-    if (ended_) return 0;
-    const auto room = static_cast<unsigned>(std::min(buffer.size(), limits::mebibyte));
-    const int count = unzReadCurrentFile(zip_.get(), buffer.data(), room);
-    if (count > 0) {
-      meter_->check_inflation(inflated_ += static_cast<unsigned>(count));
-      return static_cast<std::size_t>(count);
-    }
-    ended_ = true;
-    // minizip compares the checksum on closing, and only if the member had its stated size.
-    zip_.require(count == 0 && inflated_ == size_ && unzCloseCurrentFile(zip_.get()) == UNZ_OK,
-                 about(formatted("is corrupt before byte {}, so what was read from it may be wrong", inflated_)),
-                 Error::Kind::damage);
-    return 0;
-  }
-
- private:
-  [[nodiscard]] std::string about(std::string_view fault) const {
-    return formatted("the zip member {} {}", name_, fault);
-  }
-
-  ZipHandle zip_;
-  std::string name_;
-  std::shared_ptr<Meter> meter_;
-  std::uint64_t size_ = 0;
-  std::uint64_t inflated_ = 0;
-  bool ended_ = false;
-};
-
-}  // namespace
-
-std::vector<ZipEntry> list_zip(const std::shared_ptr<const Storage>& archive) {
-  constexpr std::size_t empty_archive_size = 22;
-  if (archive->size() == empty_archive_size) return {};
-  const ZipHandle zip(archive);
-  unz_global_info64 global{};
-  unzGetGlobalInfo64(zip.get(), &global);
-  zip.require(global.number_entry <= limits::archive_members,
-              formatted("the zip archive has more members than the limit of {}", limits::archive_members));
+  const std::string directory = archive.bytes_at(offset, std::min<std::uint64_t>(size, limits::block_bytes));
+  if (directory.size() != size || (size == 0 && archive.bytes_at(0, 4) == local_header_mark)) return std::nullopt;
   std::vector<ZipEntry> entries;
-  std::string name(UINT16_MAX + 1, '\0');
-  for (std::uint64_t number = 0; number < global.number_entry; ++number) {
-    unz_file_info64 info{};
-    unz64_file_pos place{};
-    const int status = number == 0 ? unzGoToFirstFile(zip.get()) : unzGoToNextFile(zip.get());
-    zip.require(
-        status == UNZ_OK && unzGetFilePos64(zip.get(), &place) == UNZ_OK &&
-            unzGetCurrentFileInfo64(zip.get(), &info, name.data(), UINT16_MAX, nullptr, 0, nullptr, 0) == UNZ_OK,
-        formatted("the zip archive's directory is damaged at entry {}", number + 1));
-    const std::string_view entry_name(name.data(), info.size_filename);
-    if (entry_name.ends_with('/') || entry_name.ends_with('\\')) continue;
-    entries.push_back({std::string(entry_name), place.pos_in_zip_directory, place.num_of_file});
+  for (ByteCursor fields(directory); !fields.at_end();) {
+    if (fields.bytes(4) != "PK\x01\x02") return std::nullopt;
+    ZipEntry entry = read_common_fields(fields.skip(4));
+    const std::uint16_t name_size = fields.u16();
+    const std::uint16_t items_size = fields.u16();
+    const std::uint16_t comment_size = fields.u16();
+    entry.header_offset = fields.skip(8).u32();
+    entry.name = fields.bytes(name_size);
+    read_zip64_values(fields.take(items_size), entry);
+    fields.skip(comment_size);
+    add_entry(std::move(entry), entries);
+  }
+  return entries;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+// Returns where the member's data starts.
+std::uint64_t read_local_header(const Storage& archive, std::uint64_t offset, ZipEntry& entry) {
+  const std::string header = archive.bytes_at(offset, local_header_size);
+  ByteCursor fields(header, offset);
+  if (fields.bytes(4) != local_header_mark) throw Error::at_offset(offset, "expected the header of a zip member");
+  entry = read_common_fields(fields.skip(2));
+  const std::size_t name_size = fields.u16();
+  const std::size_t variable_size = name_size + fields.u16();
+  const std::string variable_part = archive.bytes_at(offset + local_header_size, variable_size);
+  ByteCursor name_and_items(variable_part, offset + local_header_size);
+  entry.name = name_and_items.bytes(name_size);
+  read_zip64_values(name_and_items, entry);
+  entry.header_offset = offset;
+  return offset + local_header_size + variable_size;
+}
+
+// The members of an archive that was cut off, as far as each says where the next begins.
+std::vector<ZipEntry> walk_members(const Storage& archive) {
+  std::vector<ZipEntry> entries;
+  try {
+    for (std::uint64_t offset = 0; offset < archive.size() && entries.size() <= limits::archive_members;) {
+      ZipEntry entry;
+      offset = read_local_header(archive, offset, entry);
+      if ((entry.flags & streamed_flag) != 0) {
+        entry.checksum.reset();
+        entry.packed_size = archive.size();
+      }
+      offset += std::min(entry.packed_size, archive.size());
+      add_entry(std::move(entry), entries);
+    }
+  } catch (const Error&) {
+    // What was found so far is all there is.
   }
   return entries;
 }
 
+class CheckedMember : public Source {
+ public:
+  CheckedMember(std::unique_ptr<Source> source, ZipEntry entry)
+      : source_(std::move(source)), entry_(std::move(entry)) {}
+
+  std::size_t read(std::span<char> buffer) override {
+    const std::size_t count = source_->read(buffer);
+    checksum_ = crc32_z(checksum_, reinterpret_cast<const Bytef*>(buffer.data()), count);
+    size_ += count;
+    if (count > 0 || !entry_.checksum || (checksum_ == entry_.checksum && size_ == entry_.size)) return count;
+    throw Error(formatted("the zip member {} is {}", entry_.name,
+                          size_ < entry_.size ? "cut off" : "corrupt, so what was read from it may be wrong"),
+                Error::Kind::damage);
+  }
+
+ private:
+  std::unique_ptr<Source> source_;
+  ZipEntry entry_;
+  uLong checksum_ = 0;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace
+
+std::vector<ZipEntry> list_zip(const Storage& archive, Diagnostics& diagnostics) {
+  std::optional<std::vector<ZipEntry>> entries = read_directory(archive);
+  if (!entries) {
+    const std::string fault = "the zip archive has no directory at its end: it is cut off or damaged";
+    entries = walk_members(archive);
+    if (entries->empty()) throw Error(fault);
+    diagnostics.damage(fault);
+  }
+  if (entries->size() > limits::archive_members) {
+    throw Error(formatted("the zip archive has more members than the limit of {}", limits::archive_members));
+  }
+  return std::move(*entries);
+}
+
 std::unique_ptr<Source> zip_source(std::shared_ptr<const Storage> archive, const ZipEntry& entry,
                                    std::shared_ptr<Meter> meter) {
-  return std::make_unique<ZipSource>(std::move(archive), entry, std::move(meter));
+  const std::string subject = "the zip member " + entry.name;
+  if ((entry.flags & encrypted_flag) != 0) throw Error(subject + " is encrypted; unpack it first");
+  if (entry.method != 0 && entry.method != Z_DEFLATED) {
+    throw Error(formatted("{} uses compression method {}, not deflate; unpack it first", subject, entry.method));
+  }
+  ZipEntry local;
+  const std::uint64_t start = read_local_header(*archive, entry.header_offset, local);
+  std::unique_ptr<Source> source = storage_source(std::move(archive), start, entry.packed_size);
+  if (entry.method == Z_DEFLATED)
+    source = deflate_source(std::make_unique<Input>(std::move(source)), std::move(meter), subject);
+  return std::make_unique<CheckedMember>(std::move(source), entry);
 }
 
 }  // namespace t2s

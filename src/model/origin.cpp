@@ -13,7 +13,7 @@ constexpr std::string_view dotnet_libraries =
     "presentationframework*";
 constexpr std::string_view runtimes =
     "clr clrjit coreclr clrgc* mscoree mscoreei mscorwks hostfxr hostpolicy dotnet libcoreclr.* libclrjit.* libclrgc* "
-    "libhostfxr.* libhostpolicy.* libsystem.* dotnet-stubs libjvm.* libjava.* libjli.* java node libnode.* python "
+    "libhostfxr.* libhostpolicy.* libsystem.* libjvm.* libjava.* libjli.* java node libnode.* python "
     "python2* "
     "python3* libpython* mono-sgen";
 constexpr std::string_view system_libraries =

@@ -23,10 +23,10 @@ class ProfileWriter {
     options_.all_threads = job.options.all_threads || format_.shows == OutputFormat::Shows::sums;
     options_.title = title_of(source);
     options_.exporter = formatted("trace2speedscope {}", program_version());
-    options_.origin = job.options.selection.from.value_or(0);
+    if (job.options.selection.has_window()) options_.origin = job.options.selection.windows().front().first;
   }
 
-  void write(StackSource source, OutputFile& file) {
+  void write(StackSource source, const Deliver& deliver) {
     adapt_to_format(source, format_, job_.diagnostics);
     if (detail_for(destination_, job_.options) == Detail::totals) {
       for (Track& track : source.tracks) track.sum_per_stack();
@@ -44,7 +44,7 @@ class ProfileWriter {
                                       spell_count(shortened, "sample"), markers::too_deep,
                                       spell_count(format_.deepest)));
     }
-    const std::uint64_t size = write_file(file, destination_, job_, speller(reduced.source));
+    const std::uint64_t size = deliver(speller(reduced.source));
     note_written(destination_, size, job_);
     if (format_.opens_in_speedscope && !job_.options.max_size && plain_size_ > comfortable_size) {
       job_.diagnostics.note(
@@ -136,10 +136,15 @@ void note_written(const Destination& destination, std::uint64_t size, Job& job) 
   job.diagnostics.note(formatted("Wrote {} ({}). {}", destination.path, spell_size(size), how_to_open(destination)));
 }
 
-void write_profile(Profile profile, const Destination& destination, OutputFile& file, Job& job) {
+void write_profile(Profile profile, const Destination& destination, Job& job, const Deliver& deliver) {
   reshape(profile, job);
   ProfileWriter writer(destination, job, profile.source);
-  writer.write(std::move(profile.source), file);
+  writer.write(std::move(profile.source), deliver);
+}
+
+void write_profile(Profile profile, const Destination& destination, OutputFile& file, Job& job) {
+  write_profile(std::move(profile), destination, job,
+                [&](const Spell& spell) { return write_file(file, destination, job, spell); });
 }
 
 std::string convert(Job& job) {

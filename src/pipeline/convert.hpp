@@ -13,7 +13,9 @@ std::string title_of(const StackSource& source);
 // Merges what the format cannot tell apart, and warns of what it cannot say.
 void adapt_to_format(StackSource& source, const OutputFormat& format, Diagnostics& diagnostics);
 
-// Reshapes the profile, fits it to the size limit, and writes and commits the file.
+// Reshapes the profile and fits it to the size limit. `deliver` stores what it is given, and returns the size.
+using Deliver = std::function<std::uint64_t(const Spell& spell)>;
+void write_profile(Profile profile, const Destination& destination, Job& job, const Deliver& deliver);
 void write_profile(Profile profile, const Destination& destination, OutputFile& file, Job& job);
 void note_written(const Destination& destination, std::uint64_t size, Job& job);
 

@@ -102,6 +102,7 @@ std::vector<std::string> output_format_names() {
 }
 
 void refuse_to_overwrite_inputs(const Options& options, const std::string& output) {
+  if (is_same_file(options.config, output)) throw Error::usage(formatted("the output {} is the config file", output));
   for (const std::string& input : options.inputs) {
     if (!is_same_file(input, output)) continue;
     throw Error::usage(formatted("the output {} is the input itself, which is never overwritten; name another with -o",

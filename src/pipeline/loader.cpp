@@ -117,7 +117,7 @@ void Loader::read(OpenTrace& trace, const std::string& path) {
 
 std::optional<MetricId> Loader::choose_metric(const ReadContext& context) {
   const std::vector<Metric>& metrics = context.source.metrics;
-  if (context.samples_without_cpu && context.cpus_seen.empty()) {
+  if (!job_.options.cpus.empty() && context.cpus_seen.empty() && (context.samples_without_cpu || !metrics.empty())) {
     throw Error("its samples have no CPU numbers, so --cpu cannot select from them");
   }
   if (metrics.empty() && !context.cpus_seen.empty()) return std::nullopt;

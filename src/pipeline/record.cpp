@@ -71,31 +71,29 @@ Recorded record_profile(Job& job) {
   OutputFile file(destination.path);
 
   const bool to_device = destination.path == "-" || path_kind(destination.path) == PathKind::other;
+  const std::string spare_name = formatted("{}_{}.nettrace", stem, random_token().substr(0, 4));
   const std::string kept_path =
-      wanted.keep_trace.empty()
-          ? join_path(to_device ? temporary_folder() : folder_of(destination.path), stem + ".nettrace")
-          : wanted.keep_trace;
+      wanted.keep_trace.empty() ? join_path(to_device ? temporary_folder() : folder_of(destination.path), spare_name)
+                                : wanted.keep_trace;
   if (path_kind(kept_path) == PathKind::folder) throw Error::in_file(kept_path, "is a folder, not a file");
   const TemporaryPath raw(folder_of(kept_path));
   File trace = File::create(raw.path());
-  const record::Outcome outcome = record_into(trace, extra, job);
-  trace.close();
-  if (outcome.failed_status)
-    job.diagnostics.warn(formatted("{} failed with status {}", wanted.command.front(), *outcome.failed_status));
-
-  // From here on the recording has its own name, and stays unless the profile is written.
-  replace_file(raw.path(), kept_path);
+  record::Outcome outcome;
   try {
+    outcome = record_into(trace, extra, job);
+    trace.close();
+    if (outcome.failed_status)
+      job.diagnostics.warn(formatted("{} failed with status {}", wanted.command.front(), *outcome.failed_status));
     Loader loader(job, detail_for(destination, job.options));
     loader.name_threads(outcome.thread_names);
-    loader.add(kept_path, wanted.keep_trace.empty() ? "the recording" : kept_path);
+    loader.add(raw.path(), wanted.keep_trace.empty() ? "the recording" : kept_path);
     write_profile(loader.finish(), destination, file, job);
-  } catch (const Error& error) {
-    throw Error(formatted("{}. The recording is kept in {}", error.message(), kept_path));
-  } catch (const std::bad_alloc&) {
-    throw Error(formatted("out of memory. The recording is kept in {}", kept_path));
+  } catch (const std::exception& error) {
+    if (open_storage(raw.path())->size() == 0) throw;
+    replace_file(raw.path(), kept_path);
+    throw Error(formatted("{}. The recording is kept in {}", error.what(), kept_path));
   }
-  if (wanted.keep_trace.empty()) remove_file(kept_path);
+  if (!wanted.keep_trace.empty()) replace_file(raw.path(), kept_path);
   return {destination.path, outcome.failed_status.has_value()};
 }
 

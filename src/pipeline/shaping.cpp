@@ -160,6 +160,9 @@ class Shaper {
     for (std::size_t place = 0; place < grouping.folds.size(); ++place) {
       if (!plan.fold_matched[place]) warn_unmatched("--fold", grouping.folds[place]);
     }
+    const auto is_grouped = [](const FrameFate& fate) { return fate.group != 0; };
+    if (!grouping.presets.empty() && std::none_of(plan.fates.begin(), plan.fates.end(), is_grouped))
+      diagnostics_.warn("--preset matches no frame");
     group_and_fold(source_, plan.fates);
   }
 

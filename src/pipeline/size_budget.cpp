@@ -11,11 +11,11 @@
 namespace t2s {
 namespace {
 
-// Steps of 1, 2, 5, 10, ... from the first that reaches `least` to the first that passes `most`.
+// Steps of 1, 2, 3, 5, 7, 10, ... from the first that reaches `least` to the first that passes `most`.
 std::vector<std::int64_t> round_steps(std::int64_t least, std::int64_t most) {
   std::vector<std::int64_t> steps;
   for (std::int64_t power = 1;; power *= 10) {
-    for (const std::int64_t step : {power, 2 * power, 5 * power}) {
+    for (const std::int64_t step : {power, 2 * power, 3 * power, 5 * power, 7 * power}) {
       if (step >= least || step > most) steps.push_back(step);
       if (step > most) return steps;
     }
@@ -85,20 +85,20 @@ Reduced fit_to_size(StackSource source, std::uint64_t limit, const MeasureSize& 
   }
 
   const Metric& metric = source.metrics.front();
-  const std::vector<Weight> thresholds = round_steps(lightest_run(source) + 1, source.total_weight());
-  std::optional<Reduced> reduced = search.mildest(thresholds, [&](Weight least) {
-    Reduced shortened{source, formatted("{}callers under {} shown as [small]", order_lost, metric.spell(least))};
-    shorten_light_stacks(shortened.source, least);
-    return shortened;
-  });
-  if (reduced) return std::move(*reduced);
-  reduced = search.mildest(thresholds, [&](Weight least) {
-    Reduced flat{source,
-                 formatted("{}all callers and functions under {} shown as [small]", order_lost, metric.spell(least))};
-    keep_heavy_leaves(flat.source, least);
-    return flat;
-  });
-  if (reduced) return std::move(*reduced);
+  const auto shortened = [&](Weight least_stack, Weight least_leaf) {
+    const std::string leaves = least_leaf > 0 ? " and functions under " + metric.spell(least_leaf) : "";
+    Reduced reduced{source,
+                    formatted("{}callers under {}{} shown as [small]", order_lost, metric.spell(least_stack), leaves)};
+    shorten_light_stacks(reduced.source, least_stack, least_leaf);
+    return reduced;
+  };
+  // Stacks with about a hundredth of the weight stay whole for as long as lighter functions can go instead.
+  const std::vector<Weight> light = round_steps(lightest_run(source) + 1, source.total_weight() / 150);
+  if (auto reduced = search.mildest(light, [&](Weight least) { return shortened(least, 0); }))
+    return std::move(*reduced);
+  const auto with_leaves = [&](Weight least) { return shortened(std::max(least, light.back()), least); };
+  if (auto reduced = search.mildest(round_steps(light.front(), source.total_weight()), with_leaves))
+    return std::move(*reduced);
   throw Error(
       formatted("--max-size {} cannot be met, even with every stack folded away. Raise it, compress the output, "
                 "or use --all-threads",

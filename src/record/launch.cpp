@@ -67,11 +67,17 @@ class Port {
   std::vector<File> held_;
 };
 
+// Another tool may have a port there already.
+std::pair<std::string, std::string> port_setting(const Port& port) {
+  const std::string name = "DOTNET_DiagnosticPorts";
+  const std::string others = environment_variable(name);
+  return {name, others.empty() ? port.address() : others + ";" + port.address()};
+}
+
 class Launch {
  public:
   Launch(const std::vector<std::string>& command, const Settings& settings)
-      : settings_(settings),
-        child_(command, ChildProcess::Streams::shared, {{"DOTNET_DiagnosticPorts", port_.address()}}) {}
+      : settings_(settings), child_(command, ChildProcess::Streams::shared, {port_setting(port_)}) {}
 
   Outcome run(const std::string& name, Diagnostics& diagnostics) {
     Outcome outcome;
@@ -96,13 +102,15 @@ class Launch {
                     "`dotnet test` the first is the SDK: give the program itself, as in `dotnet MyApp.dll`",
                     spell_count(port_.other_runtimes())));
     }
+    if (told_to_end_)
+      diagnostics.note(formatted("{} was still running when the recording stopped, and was told to end.", name));
     if (status != 0 && !told_to_end_) outcome.failed_status = status;
     return outcome;
   }
 
  private:
   void record(Outcome& outcome, Diagnostics& diagnostics) {
-    while (!child_.status() && InterruptCatcher::count() == 0) {
+    while (!child_.status() && !should_stop()) {
       port_.serve(20ms);
       std::optional<File> first = port_.take_connection();
       if (!first) continue;
@@ -113,12 +121,20 @@ class Launch {
     }
   }
 
+  // The duration counts from the runtime's start. A runtime gets that long to start, and some time to spare.
+  [[nodiscard]] bool should_stop() const {
+    if (session_) return session_->should_stop();
+    const auto waited = std::chrono::steady_clock::now() - launched_;
+    return InterruptCatcher::count() > 0 ||
+           (settings_.duration && waited > std::chrono::nanoseconds(*settings_.duration) + 5s);
+  }
+
   int see_command_out() {
     constexpr auto time_to_end = 10s;
     while (!child_.status()) {
       port_.serve(20ms);
       const bool interrupted = InterruptCatcher::count() > 0;
-      if (!told_to_end_ && (interrupted || (session_ && session_->should_stop())) && !child_.status()) {
+      if (!told_to_end_ && should_stop() && !child_.status()) {
         child_.signal(interrupted ? ChildProcess::Request::interrupt : ChildProcess::Request::terminate);
         told_to_end_ = std::chrono::steady_clock::now();
       }
@@ -132,6 +148,7 @@ class Launch {
   InterruptCatcher catcher_;
   Port port_;
   ChildProcess child_;
+  std::chrono::steady_clock::time_point launched_ = std::chrono::steady_clock::now();
   std::optional<Session> session_;
   std::optional<std::chrono::steady_clock::time_point> told_to_end_;
 };

@@ -82,6 +82,8 @@ Frame CodeMap::frame_of(const AddressSpace& space, const CodeRange& range) const
 }
 
 const std::vector<Ownership>& RangeSweep::owners_of(std::uint64_t address) {
+  if (address < same_until_) return owners_;
+  ++changes_;
   const auto misses = [address](const CodeRange* range) { return address - range->start >= range->size; };
   const auto by_time = [](const CodeRange* a, const CodeRange* b) { return earlier(*a, *b); };
   std::erase_if(covering_, misses);
@@ -92,6 +94,8 @@ const std::vector<Ownership>& RangeSweep::owners_of(std::uint64_t address) {
   std::stable_sort(covering_.begin() + old_count, covering_.end(), by_time);
   std::inplace_merge(covering_.begin(), covering_.begin() + old_count, covering_.end(), by_time);
 
+  same_until_ = next_ < ranges_.size() ? ranges_[next_].start : UINT64_MAX;
+  for (const CodeRange* range : covering_) same_until_ = std::min(same_until_, range->start + range->size);
   owners_.clear();
   if (!covering_.empty()) owners_.push_back({INT64_MIN, covering_.front()});
   for (std::size_t place = 0; place < covering_.size(); ++place) {
@@ -100,6 +104,10 @@ const std::vector<Ownership>& RangeSweep::owners_of(std::uint64_t address) {
     if (owners_.back().from == from) owners_.pop_back();
     owners_.push_back(
         {from, owner_between(covering_[place], place + 1 < covering_.size() ? covering_[place + 1] : nullptr)});
+  }
+  // Of several that begin together, the one that wins also stands for the time before.
+  if (owners_.size() > 1 && covering_.front()->sighting.begins && owners_[1].from == covering_.front()->sighting.time) {
+    owners_.front().range = owners_[1].range;
   }
   return owners_;
 }

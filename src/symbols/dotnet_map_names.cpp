@@ -50,24 +50,47 @@ std::string respell_signature(std::string_view rest) {
   return signature;
 }
 
+// Generic arguments hold blanks too.
+std::string_view last_type_in(std::string_view text) {
+  int depth = 0;
+  for (std::size_t at = text.size(); at-- > 0;) {
+    if (text[at] == '>' || text[at] == ']') ++depth;
+    if (text[at] == '<' || text[at] == '[') --depth;
+    if (text[at] == ' ' && depth == 0) return text.substr(at + 1);
+  }
+  return text;
+}
+
 }  // namespace
 
-std::optional<FunctionName> parse_dotnet_map_name(std::string_view text) {
+std::string without_jit_variant(std::string_view symbol) {
+  std::string name(symbol);
+  if (name.starts_with("stub<") && contains(name, "> ")) name.erase(4, name.find('>') - 3);
+  for (const std::string_view tag : {"JS:", "LazyCompile:", "Function:", "Script:", "Eval:"}) {
+    if (name.starts_with(tag) && name.find_first_of("~^+*", tag.size()) == tag.size()) name.erase(tag.size(), 1);
+  }
+  return name;
+}
+
+std::optional<FunctionName> parse_dotnet_map_name(std::string_view text, std::string_view image) {
   const std::size_t separator = text.find("::");
   if (separator == npos) return std::nullopt;
   // The assembly is the word that is wholly in brackets; return types have brackets too, but never alone.
   const std::string_view owner = text.substr(0, separator);
   const std::size_t close = owner.rfind("] ");
   const std::size_t open = close == npos ? npos : owner.rfind('[', close);
-  if (open == npos || open == 0 || owner[open - 1] != ' ' || close == open + 1) return std::nullopt;
+  const bool names_assembly = open != npos && open > 0 && owner[open - 1] == ' ' && close > open + 1;
+  if (!names_assembly && !remove_suffix_any_case(image, ".dll")) return std::nullopt;
 
   std::string_view method = text.substr(separator + 2);
   const std::size_t parameters = method.find('(');
   const std::size_t end = method.rfind(')');
   if (parameters == npos || end == npos || end < parameters) return std::nullopt;
   FunctionName name;
-  name.module = owner.substr(open + 1, close - open - 1);
-  name.name.append(owner.substr(close + 2)).append(".").append(method.substr(0, parameters));
+  name.module = names_assembly ? owner.substr(open + 1, close - open - 1) : base_name(image);
+  name.name.append(names_assembly ? owner.substr(close + 2) : last_type_in(owner))
+      .append(".")
+      .append(method.substr(0, parameters));
   name.signature = respell_signature(method.substr(parameters, end + 1 - parameters));
   return name;
 }

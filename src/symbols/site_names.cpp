@@ -1,6 +1,8 @@
 #include "site_names.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "trace2speedscope/base/text.hpp"
 
@@ -9,30 +11,30 @@ namespace t2s {
 SiteNames::SiteNames(FrameTable& frames, const UnnamedStacks& unnamed, NativeSymbols* native_symbols)
     : frames_(frames), unnamed_(unnamed), native_symbols_(native_symbols), histories_(unnamed.stacks.sites().size()) {}
 
-// Calls visit(site number, owners, whether they are functions). A function outranks the image that it lies in.
+// Calls visit(site number, owners, whether they are functions, whether they are those of the site before). A function
+// outranks the image that it lies in.
 template <class Visit>
 void SiteNames::sweep(ProcessId process, std::span<const FrameId> sites, Visit visit) const {
-  RangeSweep functions(unnamed_.code.space(process).functions);
-  RangeSweep images(unnamed_.code.space(process).images);
-  RangeSweep kernel_images(unnamed_.code.space(CodeMap::kernel).images);
+  std::array sweeps{RangeSweep(unnamed_.code.space(process).functions), RangeSweep(unnamed_.code.space(process).images),
+                    RangeSweep(unnamed_.code.space(CodeMap::kernel).images)};
+  std::pair<const RangeSweep*, std::uint64_t> last_answer;
   for (const FrameId id : sites) {
     const Site& site = unnamed_.stacks.sites()[index_of(id)];
-    if (site.role == Site::Role::frame) {
-      visit(id, std::vector<Ownership>(), false);
-    } else if (const auto& owners = functions.owners_of(site.value); !owners.empty()) {
-      visit(id, owners, true);
-    } else {
-      const auto& own_images = images.owners_of(site.value);
-      visit(id, own_images.empty() ? kernel_images.owners_of(site.value) : own_images, false);
-    }
+    if (site.role == Site::Role::frame) continue;
+    RangeSweep& sweep = *std::find_if(sweeps.begin(), sweeps.end() - 1,
+                                      [&](RangeSweep& candidate) { return !candidate.owners_of(site.value).empty(); });
+    const std::vector<Ownership>& owners = sweep.owners_of(site.value);
+    const decltype(last_answer) answer{&sweep, sweep.changes()};
+    visit(id, owners, &sweep == sweeps.data(), std::exchange(last_answer, answer) == answer);
   }
 }
 
 void SiteNames::add_wanted_pdbs(ProcessId process, std::span<const FrameId> sites,
                                 std::set<PdbIdentity>& wanted) const {
-  sweep(process, sites, [&](FrameId, const std::vector<Ownership>& owners, bool are_functions) {
+  sweep(process, sites, [&](FrameId, const std::vector<Ownership>& owners, bool are_functions, bool repeated) {
+    if (are_functions || repeated) return;
     for (const Ownership& owner : owners) {
-      if (are_functions || owner.range == nullptr) continue;
+      if (owner.range == nullptr) continue;
       if (const auto& pdb = unnamed_.code.images[owner.range->owner].pdb) wanted.insert(*pdb);
     }
   });
@@ -42,20 +44,32 @@ void SiteNames::resolve(ProcessId process, std::span<const FrameId> sites) {
   const AddressSpace& space = unnamed_.code.space(process);
   const FrameId unknown = frames_.unnamed({}, FrameKind::native);
   periods_.clear();
-  sweep(process, sites, [&](FrameId id, const std::vector<Ownership>& owners, bool are_functions) {
+  for (const FrameId id : sites) {
     const Site& site = unnamed_.stacks.sites()[index_of(id)];
-    const std::size_t first = periods_.size();
-    for (const Ownership& owner : owners) {
-      FrameId frame = unknown;
-      if (owner.range != nullptr) {
-        frame = are_functions ? function_frame(space, *owner.range) : image_frame(site, *owner.range);
+    if (site.role != Site::Role::frame) continue;
+    histories_[index_of(id)] = {periods_.size(), 1};
+    periods_.push_back({INT64_MIN, id_at<FrameId>(site.value)});
+  }
+  // Addresses with the same owners share one history, unless a PDB tells them apart.
+  History history;
+  bool shareable = false;
+  sweep(process, sites, [&](FrameId id, const std::vector<Ownership>& owners, bool are_functions, bool repeated) {
+    if (!repeated || !shareable) {
+      const std::size_t first = periods_.size();
+      shareable = true;
+      for (const Ownership& owner : owners) {
+        FrameId frame = unknown;
+        if (owner.range != nullptr && are_functions) frame = function_frame(space, *owner.range);
+        if (owner.range != nullptr && !are_functions) {
+          frame = image_frame(unnamed_.stacks.sites()[index_of(id)], *owner.range);
+          shareable = shareable && !unnamed_.code.images[owner.range->owner].pdb;
+        }
+        if (periods_.size() == first || periods_.back().frame != frame) periods_.push_back({owner.from, frame});
       }
-      if (periods_.size() == first || periods_.back().frame != frame) periods_.push_back({owner.from, frame});
+      if (owners.empty()) periods_.push_back({INT64_MIN, unknown});
+      history = {first, periods_.size() - first};
     }
-    if (owners.empty()) {
-      periods_.push_back({INT64_MIN, site.role == Site::Role::frame ? id_at<FrameId>(site.value) : unknown});
-    }
-    histories_[index_of(id)] = {first, periods_.size() - first};
+    histories_[index_of(id)] = history;
   });
 }
 

@@ -49,7 +49,7 @@ class Downloader {
     make_folders(folder);
     const TemporaryPath download(absolute_path(folder));
     const std::string status = run_curl(pdb, download.path());
-    if (status == "404" || status == "410") {
+    if (status == "404" || status == "410" || status == "403") {
       OutputFile(miss).commit();
       return false;
     }
@@ -105,8 +105,11 @@ class Downloader {
       std::string status(3, '\0');
       status.resize(curl.output().read(status));
       const int result = curl.wait();
-      // curl's codes for a proxy or host that cannot be found or reached, a time-out, and a refused certificate.
-      if (result == 5 || result == 6 || result == 7 || result == 28 || result == 35 || result == 60) given_up_ = true;
+      // curl's codes for a proxy or host that cannot be found or reached, and for a refused certificate. Code 28 is a
+      // time-out, which may be one file's fault.
+      if (result == 5 || result == 6 || result == 7 || result == 35 || result == 60) given_up_ = true;
+      if (result == 28 && ++time_outs_in_a_row_ > 1) given_up_ = true;
+      if (result == 0) time_outs_in_a_row_ = 0;
       if (result != 0) throw Error(std::string(split(curl.error_text(), '\n').front()));
       return status;
     } catch (const Error& error) {
@@ -118,6 +121,7 @@ class Downloader {
   const SymbolServer& server_;
   std::string patience_;
   std::atomic<bool> given_up_ = false;
+  std::atomic<int> time_outs_in_a_row_ = 0;
 };
 
 }  // namespace

@@ -33,31 +33,23 @@ void coarsen_timeline(StackSource& source, Nanos slice) {
   }
 }
 
-void shorten_light_stacks(StackSource& source, Weight least) {
+void shorten_light_stacks(StackSource& source, Weight least_stack, Weight least_leaf) {
+  const std::vector<Weight> self = source.leaf_weights();
   const std::vector<Weight> inclusive = source.inclusive_weights();
   std::vector<StackId> heavy_parts(inclusive.size(), StackId::root);
   for (std::size_t id = 1; id < inclusive.size(); ++id) {
     const auto stack = id_at<StackId>(id);
-    heavy_parts[id] = inclusive[id] >= least ? stack : heavy_parts[index_of(source.stacks[stack].parent)];
+    heavy_parts[id] = inclusive[id] >= least_stack ? stack : heavy_parts[index_of(source.stacks[stack].parent)];
   }
   const FrameId small = source.frames.marker(markers::small);
   replace_sampled_stacks(source, [&](StackId old) {
     const StackNode leaf = source.stacks[old];
     const StackId heavy = heavy_parts[index_of(old)];
-    if (heavy == old || heavy == leaf.parent) return old;
+    if (heavy == old) return old;
+    if (self[index_of(leaf.frame)] < least_leaf) return source.stacks.child(heavy, small);
+    if (heavy == leaf.parent) return old;
     return source.stacks.child(source.stacks.child(heavy, small), leaf.frame);
   });
-}
-
-void keep_heavy_leaves(StackSource& source, Weight least) {
-  const std::vector<Weight> self = source.leaf_weights();
-  StackTable flat;
-  const StackId small = flat.child(StackId::root, source.frames.marker(markers::small));
-  replace_sampled_stacks(source, [&](StackId old) {
-    const FrameId leaf = source.stacks[old].frame;
-    return self[index_of(leaf)] >= least ? flat.child(small, leaf) : small;
-  });
-  source.stacks = std::move(flat);
 }
 
 }  // namespace t2s

@@ -15,6 +15,7 @@ constexpr std::size_t name_bytes = mebibyte;
 constexpr std::size_t line_bytes = 16 * mebibyte;
 constexpr std::size_t block_bytes = 64 * mebibyte;
 constexpr std::size_t json_depth = 64;
+constexpr std::size_t listed_frames = 4'000'000;
 constexpr std::size_t event_kinds = 4096;
 constexpr int container_nesting = 4;
 constexpr std::size_t archive_members = 100'000;

@@ -42,7 +42,7 @@ class TrackBuilder {
 
   // From the first sample to the end of the last.
   [[nodiscard]] Nanos span() const { return latest_ > earliest_ ? latest_ - earliest_ : 0; }
-  [[nodiscard]] bool has_clock() const { return latest_ >= earliest_; }
+  [[nodiscard]] Nanos latest() const { return latest_; }
 
  private:
   std::uint32_t track_for(ThreadId thread, MetricId metric, bool timed, Weight added);

@@ -59,6 +59,7 @@ struct Options {
   std::vector<std::string> inputs;
   std::string input_format;  // empty: tell it from the content
   std::string metric;        // empty: the trace's main one
+  std::string config;        // where some of these came from
   bool strict = false;
   bool keep_command_line = false;
   unsigned jobs = 1;

@@ -56,6 +56,8 @@ class Metrics {
  public:
   Metrics(ReadContext& context, AddressStacks& stacks);
   void add(const Measure& measure, ThreadId thread, StackId stack, Nanos code_changed);
+  // A wait for a lock that never ended is what explains a hang, so it lasts until the last sample or measure.
+  void finish();
 
  private:
   struct Wait {

@@ -93,10 +93,14 @@ class RangeSweep {
 
   // In order of time, the first from the very beginning. Empty if nothing ever lay there.
   const std::vector<Ownership>& owners_of(std::uint64_t address);
+  // Goes up whenever that answer may differ from the one before.
+  [[nodiscard]] std::uint64_t changes() const { return changes_; }
 
  private:
   const std::vector<CodeRange>& ranges_;
   std::size_t next_ = 0;
+  std::uint64_t same_until_ = 0;
+  std::uint64_t changes_ = 0;
   std::vector<const CodeRange*> covering_;
   std::vector<Ownership> owners_;
 };

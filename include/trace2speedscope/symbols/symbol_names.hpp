@@ -19,8 +19,10 @@ struct FunctionName {
 };
 
 // `instance void [Assembly] Ns.Type::Method(int32)[Tier]`, as .NET writes it for perf, in the spelling of the runtime's
-// own events. Empty for any other kind of name.
-std::optional<FunctionName> parse_dotnet_map_name(std::string_view text);
+// own events. The maps of a precompiled `image` leave the assembly out. Empty for any other kind of name.
+std::optional<FunctionName> parse_dotnet_map_name(std::string_view text, std::string_view image = {});
+// Without what tells apart copies of one thing: V8's mark of a tier, and the serial number of a .NET stub.
+std::string without_jit_variant(std::string_view symbol);
 
 // Itanium C++ and legacy Rust names, as perf prints them: no return type, parameters or hash. Any other name is
 // returned as it is.

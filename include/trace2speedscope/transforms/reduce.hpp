@@ -9,11 +9,8 @@ namespace t2s {
 // stack. The source must be canonical.
 void coarsen_timeline(StackSource& source, Nanos slice);
 
-// A stack lighter than `least` keeps the callers that it shares with that much weight, then [small], then its leaf.
-// Conserves the self weight of every function.
-void shorten_light_stacks(StackSource& source, Weight least);
-
-// Leaves only each stack's leaf under [small], and of those only the functions with a self weight of `least` or more.
-void keep_heavy_leaves(StackSource& source, Weight least);
+// A stack lighter than `least_stack` keeps the callers that it shares with that much weight, then [small], then its
+// leaf. Conserves the self weight of every function that has `least_leaf` or more; lighter leaves go too.
+void shorten_light_stacks(StackSource& source, Weight least_stack, Weight least_leaf);
 
 }  // namespace t2s

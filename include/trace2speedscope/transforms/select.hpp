@@ -14,10 +14,13 @@ namespace t2s {
 struct Selection {
   std::vector<std::string> processes;  // a whole name or a pid
   std::vector<Pattern> threads;        // a pattern, or a tid
-  std::optional<Nanos> from;
-  std::optional<Nanos> to;
+  // These pair up as windows of time. The last start may lack its end, and a lone end starts at zero.
+  std::vector<Nanos> from;
+  std::vector<Nanos> to;
 
-  [[nodiscard]] bool has_window() const { return from || to; }
+  [[nodiscard]] bool has_window() const { return !from.empty() || !to.empty(); }
+  // Sorted and disjoint. Throws a usage error if the times do not pair up.
+  [[nodiscard]] std::vector<std::pair<Nanos, Nanos>> windows() const;
 };
 
 // Applies one selection to each input in turn, and remembers which of its parts ever matched.
@@ -35,6 +38,7 @@ class Selector {
   const Selection& selection_;
   std::vector<bool> process_matched_;
   std::vector<bool> thread_matched_;
+  bool matched_by_thread_name_ = false;
 };
 
 // Leaves the source with that one metric.

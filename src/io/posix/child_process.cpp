@@ -63,7 +63,7 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, Streams stre
   SpawnSettings settings;
   sigset_t defaults;
   sigemptyset(&defaults);
-  for (const int number : {SIGPIPE, SIGXFSZ, SIGINT}) sigaddset(&defaults, number);
+  for (const int number : {SIGPIPE, SIGXFSZ, SIGINT, SIGTSTP, SIGTTOU}) sigaddset(&defaults, number);
   posix_spawnattr_setsigdefault(&settings.attributes, &defaults);
 
   File write_end;

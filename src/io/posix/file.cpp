@@ -32,6 +32,14 @@ File duplicate(int standard_descriptor, const std::string& name) {
   return {copy, name};
 }
 
+// Such a file may be open for appending, and must not be replaced.
+std::optional<int> descriptor_named_by(std::string_view path) {
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  return remove_prefix(path, "/dev/fd/") || remove_prefix(path, "/proc/self/fd/") ? parse_integer<int>(path)
+                                                                                  : std::nullopt;
+}
+
 // Renaming over a link would replace the link, not the file that it names.
 std::string follow_links(std::string path) {
   constexpr int most_links = 40;
@@ -111,8 +119,8 @@ std::optional<std::uint64_t> File::size() const {
 }
 
 OutputFile::OutputFile(const std::string& path) {
-  if (path == "-" || path == "/dev/stdout" || path == "/dev/fd/1") {
-    file_ = File::standard_output();
+  if (const auto inherited = descriptor_named_by(path)) {
+    file_ = duplicate(*inherited, path == "-" ? "standard output" : path);
     return;
   }
   Status old{};

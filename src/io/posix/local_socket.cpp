@@ -47,10 +47,13 @@ bool wait_readable(const File& connection, std::chrono::milliseconds patience) {
 }
 
 LocalListener::LocalListener() {
-  // A socket's path has room for only about a hundred bytes.
+  // A socket's path has room for only about a hundred bytes, and the runtime splits addresses at , and ;
   constexpr std::size_t longest_folder = 70;
   const std::string folder = absolute_path(temporary_folder());
-  address_ = path_.emplace(folder.size() <= longest_folder ? folder : "/tmp").path();
+  address_ =
+      path_
+          .emplace(folder.size() <= longest_folder && folder.find_first_of(",;") == std::string::npos ? folder : "/tmp")
+          .path();
   listen();
 }
 

@@ -130,9 +130,14 @@ InterruptCatcher::InterruptCatcher() {
   catching = true;
   // A script's background job starts with SIGINT ignored, and `kill -INT` must still stop its recording.
   handle(SIGINT);
+  // While we are suspended nobody reads the trace, and the traced process could not even exit.
+  for (const int number : {SIGTSTP, SIGTTOU}) std::signal(number, SIG_IGN);
 }
 
-InterruptCatcher::~InterruptCatcher() { catching = false; }
+InterruptCatcher::~InterruptCatcher() {
+  catching = false;
+  for (const int number : {SIGTSTP, SIGTTOU}) std::signal(number, SIG_DFL);
+}
 
 int InterruptCatcher::count() { return interrupts; }
 

@@ -92,4 +92,14 @@ void Metrics::add(const Measure& measure, ThreadId thread, StackId stack, Nanos 
   context_.tracks.add({thread, metric, measure.time, measure.weight.value_or(0), stack}, code_changed);
 }
 
+void Metrics::finish() {
+  const Nanos end = context_.tracks.latest();
+  for (std::size_t id = 0; id < waits_.values().size(); ++id) {
+    const std::optional<Wait>& wait = waits_.values()[id];
+    if (!wait || wait->start >= end) continue;
+    context_.tracks.add(
+        {id_at<ThreadId>(waits_.key_at(id).first), contention_, wait->start, end - wait->start, wait->stack});
+  }
+}
+
 }  // namespace t2s::clr

@@ -207,6 +207,7 @@ void Recording::add_samples() {
     }
   }
   thread_time.finish();
+  metrics.finish();
 }
 
 void Recording::finish(std::uint64_t event_count) {

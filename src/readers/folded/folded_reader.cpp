@@ -33,7 +33,9 @@ std::optional<FoldedLine> parse_line(std::string_view line) {
   const std::string_view number = line.substr(blank + 1);
   const std::string_view stack = blank == npos ? "" : trim(line.substr(0, blank));
   // A pasted command can end in a number too.
-  if (stack.starts_with("PS ") || contains(stack.substr(0, stack.find(';')), "$ ")) return std::nullopt;
+  const bool has_prompt =
+      contains(stack, "$ ") || contains(stack, "# ") || (contains(stack, "> ") && contains(stack, ":\\"));
+  if (has_prompt && !contains(stack, ";")) return std::nullopt;
   if (const auto millionths = parse_decimal(number, most_decimals)) {
     const Weight one = power_of_ten(most_decimals);
     return blank == npos ? std::nullopt : std::optional(FoldedLine{stack, {*millionths / one, *millionths % one}});
@@ -103,11 +105,15 @@ bool looks_like_folded(std::string_view head) {
     const std::string_view line = trim_back(take_until(head, '\n'));
     if (is_comment(line)) continue;
     // One deep stack can be longer than all that we see.
-    const bool is_stack = parse_line(line) || (!whole_line && std::count(line.begin(), line.end(), ';') > 100);
-    ++(is_stack ? stacks : others);
+    const bool is_stack =
+        parse_line(line) || (!whole_line && std::count(line.begin(), line.end(), ';') > 1 && line.size() > 50'000);
+    // Prose can end in a number too.
+    const bool is_prose = !contains(line, ";") && std::count(line.begin(), line.end(), ' ') > 1 &&
+                          (contains(line, ": ") || !contains(line, "("));
+    ++(is_stack && !is_prose ? stacks : others);
     has_callers = has_callers || (is_stack && contains(line, ";"));
   }
-  return stacks > 0 && (has_callers ? 2 * stacks >= others : stacks > 4 * others);
+  return stacks > 0 && (has_callers ? 2 * stacks >= others : stacks > others);
 }
 
 void read_folded(Bundle& bundle, ReadContext& context) {
@@ -121,6 +127,11 @@ void read_folded(Bundle& bundle, ReadContext& context) {
     if (!line) {
       unreadable.add(lines.line_number(), *text);
       continue;
+    }
+    if (counts.values().empty() && !contains(line->stack, ";") &&
+        std::count(line->stack.begin(), line->stack.end(), ' ') > 1 && !contains(line->stack, "(")) {
+      context.diagnostics.warn(
+          formatted("line {} was read as a stack of one frame; if it is a title, remove it", lines.line_number()));
     }
     try {
       Count& count = counts[{index_of(stacks.stack_of(line->stack)), 0}];

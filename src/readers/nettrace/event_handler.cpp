@@ -154,6 +154,7 @@ void EventHandler::pass_sequence_point() {
 
 void EventHandler::finish(bool ended_whole) {
   timer_.finish();
+  metrics_.finish();
   if (saw_switch_ && samples_ == 0) context_.tracks.copy_runs(cpu_, wall_);
   context_.advice_if_empty = formatted(
       "{}. Record with `trace2speedscope record`, or with `dotnet-trace collect` and its default providers, which "
@@ -183,7 +184,7 @@ void EventHandler::report(bool ended_whole) {
     diagnostics.warn("no method names are missing: the rundown that lists them is whole");
   }
   if (cut_stacks_ > 0) {
-    diagnostics.warn(formatted("{} of {} reached the runtime's limit of 100 frames, and start at [truncated]",
+    diagnostics.warn(formatted("{} of {} reached the runtime's limit of 100 frames, shown by a [truncated] root",
                                spell_count(cut_stacks_), spell_count(samples_, "sample")));
   }
   if (timer_.coincident() > 0) {

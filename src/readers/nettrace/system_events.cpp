@@ -46,7 +46,9 @@ void SystemEvents::read_mapping(ByteCursor payload, ProcessId process, Nanos tim
   Mapping added{std::string(module_name_of(path)), range.start >= kernel_start ? FrameKind::kernel : FrameKind::native,
                 range.sighting};
   if (path.starts_with("/memfd:doublemapper")) added = {"jit", FrameKind::jit, range.sighting};
-  code_.add_image(process, range, {added.module, added.kind, std::nullopt});
+  added.path = path;
+  // As a function with no name, so that a later mapping also hides the symbols of the one that it replaces.
+  code_.add_function(process, range, {added.module + "!?", {}, added.module, added.kind});
   mappings_[{index_of(process), id}] = added;
 }
 
@@ -55,10 +57,10 @@ void SystemEvents::read_symbol(ByteCursor payload, ProcessId process) {
   const Mapping& owner = mappings_[{index_of(process), payload.varint()}];
   const CodeRange range = read_range(payload, owner.sighting);
   const std::string_view text = read_short_text(payload);
-  if (const auto managed = parse_dotnet_map_name(text)) {
+  if (const auto managed = parse_dotnet_map_name(text, owner.path)) {
     code_.add_function(process, range, managed->frame(FrameKind::managed));
   } else if (!text.empty()) {
-    code_.add_function(process, range, {demangle(text), {}, owner.module, owner.kind});
+    code_.add_function(process, range, {demangle(without_jit_variant(text)), {}, owner.module, owner.kind});
   }
 }
 

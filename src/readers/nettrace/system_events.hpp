@@ -23,6 +23,7 @@ class SystemEvents {
     std::string module = "?";
     FrameKind kind = FrameKind::native;
     Sighting sighting = Sighting::at_start();
+    std::string path{};
   };
   void read_mapping(ByteCursor payload, ProcessId process, Nanos time);
   void read_symbol(ByteCursor payload, ProcessId process);

@@ -10,13 +10,13 @@ namespace {
 
 bool is_comment(std::string_view line) { return line == "#" || line.starts_with("# "); }
 
-// A call chain's line has a tab, then an address that is padded to 16 columns.
+// A frame has a module, or at least an address that is padded to 16 columns after a tab or a blank.
 bool is_surely_frame(std::string_view line) {
   const auto frame = parse_frame_line(line);
   if (!frame) return false;
   std::string_view rest = line;
   take_word(rest);
-  return (line.starts_with('\t') && line.size() - rest.size() == 17) || !frame->module.empty();
+  return (is_blank(line.front()) && line.size() - rest.size() >= 17) || !frame->module.empty();
 }
 
 std::optional<Header> parse_header(std::string_view line, Layout layout) {
@@ -86,25 +86,29 @@ const Chunk& ChunkParser::parse(std::string_view text, bool broken_off) {
   chunk_.frames.clear();
   chunk_.comments.clear();
   chunk_.line_count = chunk_.unreadable_lines = 0;
-  bool cut_off = broken_off;
+  chunk_.cut_off = broken_off;
   while (!text.empty()) {
     const std::size_t end = text.find('\n');
     const std::string_view line = text.substr(0, end);
     text.remove_prefix(end == npos ? text.size() : end + 1);
     ++chunk_.line_count;
-    cut_off = broken_off || (end == npos && is_cut_frame(line));
-    if (end != npos || !cut_off) read_line(line);
+    if (end == npos && is_unfinished(trim_back(line))) chunk_.cut_off = true;
+    if (end != npos || !chunk_.cut_off) read_line(line);
   }
-  if (cut_off && state_ == State::open) chunk_.records.back().cut_off = true;
+  if (chunk_.cut_off && state_ == State::open) chunk_.records.back().cut_off = true;
   close_record();
   return chunk_;
 }
 
-// A last line that lacks the module which the frame before it had.
-bool ChunkParser::is_cut_frame(std::string_view last_line) {
-  if (state_ != State::open || chunk_.records.back().frame_count == 0 || !last_line.starts_with('\t')) return false;
+// Whether a last line with no ending lacks the event or the module that the lines before it had.
+bool ChunkParser::is_unfinished(std::string_view last_line) {
+  if (chunk_.frames.empty() || last_line.empty()) return false;
+  const std::optional<Header> header = last_line.starts_with('\t') ? std::nullopt : parse_timed_header(last_line);
+  if (header && header->is_side_record()) return false;
+  if (header && header->event.empty() && !chunk_.records.back().header.event.empty()) return true;
   const std::optional<FrameLine>& before = lines_[chunk_.frames.back().line].line;
-  return before && !before->module.empty() && !trim_back(last_line).ends_with(')');
+  const bool has_frame = header ? !header->frame.empty() : last_line.starts_with('\t');
+  return has_frame && before && !before->module.empty() && !last_line.ends_with(')');
 }
 
 void ChunkParser::read_line(std::string_view line) {
@@ -122,7 +126,8 @@ void ChunkParser::read_line(std::string_view line) {
   } else if (is_comment(line)) {
     chunk_.comments.push_back(line);
   } else if (layout_ == Layout::timed || !read_header(line)) {
-    if (line.starts_with("PERF_RECORD_") || (state_ != State::own_frame && read_frame(line))) return;
+    if (line.starts_with("PERF_RECORD_") || line.starts_with('|') || (state_ != State::own_frame && read_frame(line)))
+      return;
     const auto loose = state_ == State::open ? std::nullopt : parse_untimed_header(line);
     if (!loose) return count_unreadable(line, chunk_.line_count);
     open_record(*loose, false);

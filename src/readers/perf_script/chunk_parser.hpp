@@ -59,6 +59,7 @@ struct Chunk {
   std::uint64_t unreadable_lines = 0;
   std::uint64_t first_unreadable_number = 0;
   std::string_view first_unreadable;
+  bool cut_off = false;
 };
 
 class ChunkParser {
@@ -83,7 +84,7 @@ class ChunkParser {
   void open_record(const Header& header, bool certain);
   void close_record();
   void count_unreadable(std::string_view line, std::uint64_t number);
-  [[nodiscard]] bool is_cut_frame(std::string_view last_line);
+  [[nodiscard]] bool is_unfinished(std::string_view last_line);
 
   Layout layout_;
   FrameLines lines_;

@@ -166,7 +166,8 @@ std::size_t find_anchor(std::string_view line, Header& header, ReadBefore read_b
 bool read_task_and_period(std::string_view text, Header& header) {
   std::string_view rest = trim_back(text);
   const auto period = period_in(last_word(rest));
-  if (period && drop_last_word(rest) >= period_columns && read_task(rest, header)) {
+  if (period && drop_last_word(rest) >= period_columns) {
+    read_task(rest, header);
     header.period = period;
     return true;
   }

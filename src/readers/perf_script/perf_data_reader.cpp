@@ -33,6 +33,27 @@ std::string fields_for(std::string_view head) {
                    (common & has_time) != 0 ? "time," : "");
 }
 
+void check_whole(const std::string& path) {
+  constexpr std::size_t full_header_size = 104;
+  const auto file = open_storage(path);
+  const std::string header = file->bytes_at(0, full_header_size);
+  if (header.size() < full_header_size || ByteCursor(header).at(8).u64() != full_header_size) return;
+  const std::uint64_t data_end = ByteCursor(header).at(40).u64() + ByteCursor(header).at(48).u64();
+  if (data_end > file->size())
+    throw Error(
+        formatted("is perf.data that is cut off at byte {} of {}; perf cannot read it", file->size(), data_end));
+}
+
+// Without perf's remarks on the fields that we asked for.
+std::string complaints_of(const ChildProcess& perf) {
+  const std::string text = perf.error_text();
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(text, '\n')) {
+    if (!line.empty() && !line.ends_with("Ignoring.")) lines.emplace_back(line);
+  }
+  return join(lines, " ");
+}
+
 void copy_to_file(Input& input, const std::string& path) {
   File file = File::create(path);
   for (std::string_view bytes = input.take(limits::mebibyte); !bytes.empty(); bytes = input.take(limits::mebibyte)) {
@@ -62,6 +83,8 @@ void read_perf_data(Bundle& bundle, ReadContext& context) {
     copy_to_file(bundle.content.input(), path);
   }
 
+  check_whole(path);
+
   std::optional<ChildProcess> perf;
   try {
     // The settings keep perf off the network and out of the user's locale.
@@ -75,8 +98,7 @@ void read_perf_data(Bundle& bundle, ReadContext& context) {
               bundle.companions, bundle.from_archive};
   read_perf_script(text, context);
   if (const int status = perf->wait(); status != 0) {
-    const std::string cause =
-        formatted("perf ended with status {}: {}", status, replace_all(perf->error_text(), "\n", " "));
+    const std::string cause = formatted("perf ended with status {}: {}", status, complaints_of(*perf));
     if (context.source.tracks.empty()) throw failure(cause);
     context.diagnostics.damage(cause);
   }

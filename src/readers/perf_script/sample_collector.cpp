@@ -30,6 +30,7 @@ void SampleCollector::add(const Chunk& chunk, FrameLines& lines) {
   }
   unreadable_.add(lines_read_ + chunk.first_unreadable_number, chunk.first_unreadable, chunk.unreadable_lines);
   lines_read_ += chunk.line_count;
+  cut_off_ = cut_off_ || chunk.cut_off;
 }
 
 void SampleCollector::add_side_record(const Header& header) {
@@ -39,7 +40,7 @@ void SampleCollector::add_side_record(const Header& header) {
   const std::string_view second_word = take_word(words);
   if (kind.starts_with("PERF_RECORD_LOST")) lost_events_ += parse_integer<std::uint32_t>(take_word(words)).value_or(1);
   if (kind.starts_with("PERF_RECORD_SWITCH") && second_word == "IN" && header.tid && header.time && origin_) {
-    waits_.note_running(*header.tid, *header.time - *origin_);
+    waits_.note_switch_in(*header.tid, *header.time - *origin_);
   }
 }
 
@@ -48,7 +49,6 @@ void SampleCollector::add_sample(const ParsedRecord& record, std::span<const Fra
   if (!origin_) origin_ = header.time;
   const std::optional<Nanos> time = header.time ? std::optional(*header.time - origin_.value_or(0)) : std::nullopt;
   if (time && header.tid) waits_.note_running(*header.tid, *time);
-  cut_off_ = cut_off_ || record.cut_off;
 
   std::optional<Sample> sample;
   if (header.tid == 0 && header.pid.value_or(0) == 0) {
@@ -75,7 +75,7 @@ void SampleCollector::finish() {
   if (idle_samples_ > 0)
     diagnostics.warn(formatted("left out {} of the idle task", spell_count(idle_samples_, "sample")));
   if (namer_.truncated_samples() > 0) {
-    diagnostics.warn(formatted("{} reached the kernel's limit of 127 frames, and start at [truncated]",
+    diagnostics.warn(formatted("{} reached the kernel's limit of 127 frames, shown by a [truncated] root",
                                spell_count(namer_.truncated_samples(), "sample")));
   }
   if (namer_.saw_double_mapped_code()) {

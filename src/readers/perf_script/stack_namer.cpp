@@ -48,15 +48,6 @@ Module module_of(const FrameLine& line) {
   return {name, installed && contains(name, ".so") ? FrameKind::system : FrameKind::native};
 }
 
-// V8 puts the tier of a function between its tag and its name.
-std::string without_v8_tier(std::string_view symbol) {
-  std::string name(symbol);
-  for (const std::string_view tag : {"JS:", "LazyCompile:", "Function:", "Script:", "Eval:"}) {
-    if (name.starts_with(tag) && name.find_first_of("~^+*", tag.size()) == tag.size()) name.erase(tag.size(), 1);
-  }
-  return name;
-}
-
 // Java agents put a chain of inlined calls into one symbol, caller first.
 bool is_inline_chain(std::string_view symbol, std::string_view module) {
   const std::size_t arrow = symbol.find("->");
@@ -133,9 +124,9 @@ FrameId StackNamer::frame_of(std::string_view symbol, const FrameLine& line) {
     saw_double_mapped_code_ = saw_double_mapped_code_ || is_double_mapped(line.module);
     return source_.frames.unnamed(module.name, module.kind);
   }
-  if (const auto managed = parse_dotnet_map_name(symbol))
+  if (const auto managed = parse_dotnet_map_name(symbol, line.module))
     return source_.frames.intern(managed->frame(FrameKind::managed));
-  const std::string name = module.kind == FrameKind::jit ? without_v8_tier(symbol) : demangle(symbol);
+  const std::string name = module.kind == FrameKind::jit ? without_jit_variant(symbol) : demangle(symbol);
   if (line.inlined && module.kind != FrameKind::kernel && module.kind != FrameKind::system)
     module.kind = FrameKind::inlined;
   return source_.frames.intern({name, {}, module.name, module.kind});

@@ -34,10 +34,15 @@ void Waits::note_running(std::int64_t tid, Nanos time) {
   wait.reset();
 }
 
+void Waits::note_switch_in(std::int64_t tid, Nanos time) {
+  has_switch_records_ = true;
+  note_running(tid, time);
+}
+
 void Waits::note_switch(std::string_view payload, Nanos time, const std::optional<Sample>& stopped) {
   constexpr std::string_view arrow = " ==> ";
   const std::size_t middle = payload.find(arrow);
-  if (middle != npos) {
+  if (middle != npos && !has_switch_records_) {
     if (const auto next = read_task(payload.substr(middle + arrow.size())).tid) note_running(*next, time);
   }
   if (!stopped) return;

@@ -14,6 +14,8 @@ class Waits {
   explicit Waits(ReadContext& context) : context_(context) {}
 
   void note_running(std::int64_t tid, Nanos time);
+  // A PERF_RECORD_SWITCH is more exact than the tracepoint, which fires some microseconds before the thread runs.
+  void note_switch_in(std::int64_t tid, Nanos time);
   // `stopped` is the switch's own sample, if that was kept.
   void note_switch(std::string_view payload, Nanos time, const std::optional<Sample>& stopped);
   // Wall time is the waits and the CPU time together.
@@ -24,6 +26,7 @@ class Waits {
   std::optional<MetricId> wall_;
   PairMap<std::optional<Sample>> open_;
   bool any_ended_ = false;
+  bool has_switch_records_ = false;
 };
 
 }  // namespace t2s::perf

@@ -79,7 +79,7 @@ constexpr std::array<Step, 11> steps{{{Place::events, "", Place::event},
 
 class DocumentBuilder final : public nlohmann::json_sax<Json> {
  public:
-  DocumentBuilder(Document& document, const Input& input) : document_(document), input_(input) {}
+  DocumentBuilder(Document& document, Input& input) : document_(document), input_(input) {}
 
   [[nodiscard]] const std::uint64_t& token_start() const { return token_start_; }
 
@@ -113,10 +113,10 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const Json::exception& error) override {
     std::string_view cause = error.what();
     take_until(cause, ' ');
+    const bool is_cut = input_.peek(1).empty() && !contains(cause, "; expected end of input");
     cause = cause.substr(0, cause.find("; last read"));
-    document_.fault = contains(cause, "end of input") && !contains(cause, "expected end of input")
-                          ? formatted("the JSON is cut off at byte {}", input_.offset())
-                          : formatted("at byte {}: the JSON has a {}", input_.offset(), cause);
+    document_.fault = is_cut ? formatted("the JSON is cut off at byte {}", input_.offset())
+                             : formatted("at byte {}: the JSON has a {}", input_.offset(), cause);
     // A sample whose list of frames broke off is not to be trusted.
     if (places_.back() == Place::sample) profile().samples.pop_back();
     return false;
@@ -137,6 +137,10 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
   }
 
   bool go_on() {
+    if (document_.frames.size() + 4 * document_.profiles.size() > limits::listed_frames) {
+      throw Error::at_offset(
+          input_.offset(), formatted("there are more frames and profiles than the limit of {}", limits::listed_frames));
+    }
     token_start_ = input_.offset();
     return true;
   }
@@ -148,6 +152,7 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
 
   // Keeps the places of the entries that follow.
   bool other_value() {
+    if (places_.back() == Place::sample) complain("a sample names a frame by something other than a number");
     if (places_.back() == Place::weights) profile().weights.push_back(-1);
     if (places_.back() == Place::frames) document_.frames.emplace_back();
     if (places_.back() == Place::samples) profile().samples.push_back(StackId::root);
@@ -227,7 +232,7 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
   }
 
   Document& document_;
-  const Input& input_;
+  Input& input_;
   std::uint64_t token_start_ = 0;
   std::vector<Place> places_{Place::outside};
   std::string key_;

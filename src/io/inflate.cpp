@@ -14,16 +14,16 @@
 namespace t2s {
 namespace {
 
-class GzipSource : public Source {
+class InflateSource : public Source {
  public:
-  GzipSource(std::unique_ptr<Input> input, std::shared_ptr<Meter> meter)
-      : input_(std::move(input)), meter_(std::move(meter)) {
+  InflateSource(std::unique_ptr<Input> input, std::shared_ptr<Meter> meter, std::string subject, bool framed)
+      : input_(std::move(input)), meter_(std::move(meter)), subject_(std::move(subject)), framed_(framed) {
     constexpr int gzip_framing = 16;
-    if (inflateInit2(&stream_, MAX_WBITS + gzip_framing) != Z_OK) throw std::bad_alloc();
+    if (inflateInit2(&stream_, framed ? MAX_WBITS + gzip_framing : -MAX_WBITS) != Z_OK) throw std::bad_alloc();
   }
-  GzipSource(const GzipSource&) = delete;
-  GzipSource& operator=(const GzipSource&) = delete;
-  ~GzipSource() override { inflateEnd(&stream_); }
+  InflateSource(const InflateSource&) = delete;
+  InflateSource& operator=(const InflateSource&) = delete;
+  ~InflateSource() override { inflateEnd(&stream_); }
 
   std::size_t read(std::span<char> buffer) override {
     const auto room = static_cast<uInt>(std::min(buffer.size(), limits::mebibyte));
@@ -45,11 +45,12 @@ class GzipSource : public Source {
     input_->consume(packed.size() - stream_.avail_in);
     if (status == Z_MEM_ERROR) throw std::bad_alloc();
     if (status == Z_STREAM_END) {
-      start_next_member();
+      ended_ = !framed_;
+      if (framed_) start_next_member();
     } else if (status == Z_BUF_ERROR) {
-      end_with(formatted("the gzip stream is cut off after {} bytes", input_->offset()));
+      end_with(formatted("{} is cut off after {} bytes", subject_, input_->offset()));
     } else if (status != Z_OK) {
-      end_with(formatted("the gzip stream is corrupt before byte {} ({}), so what was read from it may be wrong",
+      end_with(formatted("{} is corrupt before byte {} ({}), so what was read from it may be wrong", subject_,
                          input_->offset(), stream_.msg == nullptr ? "no reason given" : stream_.msg));
     }
   }
@@ -76,6 +77,8 @@ class GzipSource : public Source {
 
   std::unique_ptr<Input> input_;
   std::shared_ptr<Meter> meter_;
+  std::string subject_;
+  bool framed_;
   z_stream stream_{};
   std::uint64_t inflated_ = 0;
   bool ended_ = false;
@@ -85,7 +88,12 @@ class GzipSource : public Source {
 }  // namespace
 
 std::unique_ptr<Source> gzip_source(std::unique_ptr<Input> input, std::shared_ptr<Meter> meter) {
-  return std::make_unique<GzipSource>(std::move(input), std::move(meter));
+  return std::make_unique<InflateSource>(std::move(input), std::move(meter), "the gzip stream", true);
+}
+
+std::unique_ptr<Source> deflate_source(std::unique_ptr<Input> input, std::shared_ptr<Meter> meter,
+                                       std::string subject) {
+  return std::make_unique<InflateSource>(std::move(input), std::move(meter), std::move(subject), false);
 }
 
 }  // namespace t2s
