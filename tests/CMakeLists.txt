@@ -1,0 +1,45 @@
+# What the tests, the fuzzer and the benchmark share. It needs no test framework.
+add_library(t2s_builders STATIC
+  fuzz/targets.cpp
+  support/etl_builder.cpp
+  support/file_builders.cpp
+  support/in_memory.cpp
+  support/nettrace_builder.cpp
+  support/specimens.cpp
+  support/speedscope_check.cpp)
+target_include_directories(t2s_builders PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(t2s_builders PUBLIC t2s t2s_json t2s_zlib)
+
+add_executable(make_etl EXCLUDE_FROM_ALL bench/make_etl.cpp)
+target_link_libraries(make_etl PRIVATE t2s_builders)
+
+add_executable(native_workload EXCLUDE_FROM_ALL workloads/native/workload.cpp)
+target_compile_options(native_workload PRIVATE -O1 -fno-omit-frame-pointer -fno-optimize-sibling-calls)
+find_package(Threads REQUIRED)
+target_link_libraries(native_workload PRIVATE Threads::Threads)
+
+# Only clang can link it; scripts/fuzz builds it.
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
+target_link_libraries(fuzzer PRIVATE t2s_builders)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+
+find_package(Catch2 QUIET)
+if(NOT Catch2_FOUND)
+  message(WARNING "Catch2 was not found, so the tests are not built. scripts/test installs it.")
+  return()
+endif()
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(t2s_tests ${test_sources} support/main.cpp support/sandbox.cpp)
+target_link_libraries(t2s_tests PRIVATE t2s_builders Catch2::Catch2)
+target_compile_definitions(t2s_tests PRIVATE T2S_PROGRAM="$<TARGET_FILE:trace2speedscope>"
+                                             T2S_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Optimising assertions costs far more time than it saves.
+target_compile_options(t2s_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+add_dependencies(t2s_tests trace2speedscope)
+
+foreach(area base io model symbols nettrace etl perf imports transforms views writers record pipeline cli damage corpus)
+  add_test(NAME ${area} COMMAND t2s_tests "[${area}]")
+  set_tests_properties(${area} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "No test cases matched")
+endforeach()
+set_tests_properties(corpus PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: set T2S_CORPUS")

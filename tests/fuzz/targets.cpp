@@ -1,0 +1,182 @@
+#include "targets.hpp"
+
+#include <stdexcept>
+
+#include "readers/etl/xpress.hpp"
+#include "readers/perf_script/jit_maps.hpp"
+#include "support/file_builders.hpp"
+#include "support/in_memory.hpp"
+#include "support/specimens.hpp"
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/base/unicode.hpp"
+#include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/record/protocol.hpp"
+#include "trace2speedscope/symbols/symbol_names.hpp"
+
+namespace t2s::test {
+namespace {
+
+using Seeds = std::vector<std::string>;
+
+void require(bool holds, const char* fault) {
+  if (!holds) throw std::logic_error(fault);
+}
+
+void read_as(std::string format, std::string_view bytes) {
+  Options options = with_metric(bytes.size() % 4 == 3 && format == "etl" ? "wall" : "");
+  options.input_format = std::move(format);
+  load_bytes(std::string(bytes), options);
+}
+
+void decompress(std::string_view bytes) {
+  std::string output(4096, '\0');
+  require(etl::decompress_xpress(bytes, output) <= output.size(), "more output than room");
+  output.resize(bytes.size());
+  require(etl::decompress_xpress(compress_xpress(bytes), output) == bytes.size() && output == bytes, "no round trip");
+}
+
+void read_pdb(std::string_view bytes) {
+  const MsfFile file(memory_storage(std::string(bytes)));
+  require(file.identity().guid.size() == 32, "a GUID of the wrong length");
+  const Pdb pdb(file);
+  for (std::uint32_t offset = 0; offset < 0x4000; offset += 0x110) {
+    if (const Pdb::Symbol* symbol = pdb.find(offset)) undecorate_msvc(symbol->name);
+  }
+}
+
+void read_map(std::string_view bytes) {
+  perf::AddressMap map;
+  for (const std::string_view line : split(bytes, '\n')) {
+    map.add_line(line);
+    undecorate_msvc(line);
+    demangle(line);
+  }
+  for (std::uint64_t address = 0; address < 0x400; address += 0x10)
+    parse_dotnet_map_name(map.find(address).value_or(""));
+}
+
+void read_pattern(std::string_view bytes) {
+  const std::string_view text = bytes.substr(std::min<std::size_t>(1, bytes.size()), 200);
+  if (bytes.starts_with('t')) parse_duration(text);
+  if (bytes.starts_with('s')) parse_size(text);
+  for (const GroupRule& rule :
+       parse_group_rules(text, bytes.starts_with('p') ? PatternSyntax::perfview : PatternSyntax::regex)) {
+    const std::string_view name = "System.Private.CoreLib!System.String.Concat(class System.String)";
+    require(rule.pattern.expand(name, rule.name).has_value() == rule.pattern.matches(name),
+            "two answers to one question");
+  }
+}
+
+void read_reply(std::string_view bytes) {
+  if (bytes.starts_with('A')) {
+    record::parse_greeting(bytes);
+  } else {
+    record::session_in_reply(bytes);
+  }
+}
+
+// The first two bytes choose the options.
+void run_pipeline(std::string_view bytes) {
+  ByteCursor choices(bytes);
+  const std::uint16_t bits = choices.u16();
+  const auto has = [bits](int bit) { return ((bits >> bit) & 1) != 0; };
+  Options options;
+  options.format = output_format_names()[(bits & 7U) % output_format_names().size()];
+  options.all_threads = has(3);
+  options.thread_frames = has(4) ? ThreadFrames::leaf : ThreadFrames::none;
+  options.reshaping.collapse_recursion = has(5);
+  options.reshaping.invert = has(6);
+  options.reshaping.count_samples = has(7);
+  options.reshaping.repair_stacks = has(8);
+  options.reshaping.min_percent = has(9) ? 20 : 0;
+  if (has(10)) options.reshaping.grouping.presets = {Preset::my_code};
+  if (has(11)) options.max_size = 700;
+  if (has(12)) options.selection.from = {1'500'000};
+  if (has(13)) options.metric = "wall";
+  if (has(14)) options.reshaping.names = NameStyle::full_names;
+  const std::string written = convert_bytes(std::string(choices.rest()), options);
+  require(written.size() <= options.max_size.value_or(UINT64_MAX), "over the size limit");
+  require(options.format == "pprof" || valid_utf8(written) == written, "not UTF-8");
+  if (options.format == "speedscope") parse_speedscope(written);
+}
+
+Seeds nettrace_seeds() {
+  return {nettrace_specimen(), nettrace_specimen({4, 4, false}), nettrace_specimen({3, 4}), nettrace_specimen({6}),
+          kernel_nettrace_specimen()};
+}
+
+Seeds etl_seeds() { return {etl_specimen({8, false, 1, 1024}), etl_specimen({4, true, 3, 1024})}; }
+
+Seeds perf_seeds() {
+  return {perf_specimen(), "app 12 cycles:\n\t 40 main (/a)\n\n",
+          "app 12 1.5: cpu-clock:\n\t 40 f (/a)\n\napp 12 1.6: cpu-clock:\n"};
+}
+
+Seeds archive_seeds() {
+  return {build_zip({{"a.etl", etl_specimen({8, true, 1, 1024})}, {"s\\app.pdb", pdb_specimen()}}, true),
+          build_zip({{"t/perf.data.txt", "a 1/1 1.0: 1 cycles:\n\t10 [unknown] (/x/a.dll)\n"},
+                     {"t/perf-1.map", "0 20 f\n"},
+                     {"t/perfinfo-1.map", "ImageLoad;/x/a.dll;{g};0;\n"},
+                     {"t/a.ni.{g}.map", "0 20 g\n"}}),
+          gzipped(folded_specimen()) + gzipped(""), "\xFF\xFE" + utf8_to_utf16(folded_specimen())};
+}
+
+Seeds pipeline_seeds() {
+  Seeds seeds;
+  for (const std::string& trace :
+       {nettrace_specimen(), etl_seeds().back(), perf_specimen(), folded_specimen(), speedscope_specimen()}) {
+    for (std::uint64_t format = 0; format < output_format_names().size(); ++format)
+      seeds.push_back(ByteWriter().u16(format).str() + trace);
+  }
+  return seeds;
+}
+
+Seeds reply_seeds() {
+  return {ByteWriter().bytes("DOTNET_IPC_V1").u8(0).u16(28).u8(0xFF).u8(0).u16(0).u64(7).str(),
+          ByteWriter().bytes("ADVR_V1").u8(0).u64(1).u64(2).u64(3).u16(0).str()};
+}
+
+}  // namespace
+
+bool FuzzTarget::run(std::string_view bytes) const {
+  try {
+    parse(bytes);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+const std::vector<FuzzTarget>& fuzz_targets() {
+  static const std::vector<FuzzTarget> targets{
+      {"nettrace", [](std::string_view bytes) { read_as("nettrace", bytes); }, nettrace_seeds},
+      {"etl", [](std::string_view bytes) { read_as("etl", bytes); }, etl_seeds},
+      {"xpress", decompress, [] { return Seeds{compress_xpress(std::string(400, 'a') + folded_specimen())}; }},
+      {"pdb", read_pdb,
+       [] {
+         return Seeds{pdb_specimen(), build_pdb(1, {{0x1000, 9, "f"}}, {{0x2000, 0x1000}})};
+       }},
+      {"perf", [](std::string_view bytes) { read_as("perf", bytes); }, perf_seeds},
+      {"maps", read_map,
+       [] {
+         return Seeds{
+             "10 40 void [A] B.C::D(string,valuetype [E]F)[T]\n0x20 8 "
+             "f\n??0?$A@PEBDV?$B@$0BA@@@@@QEAA@XZ\n_ZN1a3$C$17h0123456789abcdefE\n"};
+       }},
+      {"folded", [](std::string_view bytes) { read_as("folded", bytes); }, [] { return Seeds{folded_specimen()}; }},
+      {"speedscope", [](std::string_view bytes) { read_as("speedscope", bytes); },
+       [] { return Seeds{speedscope_specimen()}; }},
+      {"patterns", read_pattern,
+       [] {
+         return Seeds{"p[c] {%}!=>module $1;@a.b->", "r(\\w+)!.*->$1 $&"};
+       }},
+      {"replies", read_reply, reply_seeds},
+      {"archives", [](std::string_view bytes) { load_bytes(std::string(bytes)); }, archive_seeds},
+      {"pipeline", run_pipeline, pipeline_seeds},
+  };
+  return targets;
+}
+
+}  // namespace t2s::test

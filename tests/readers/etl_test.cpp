@@ -1,0 +1,195 @@
+#include "readers/etl/xpress.hpp"
+#include "support/catch.hpp"
+#include "support/file_builders.hpp"
+#include "support/in_memory.hpp"
+#include "support/sandbox.hpp"
+#include "support/specimens.hpp"
+
+namespace t2s::test {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr Weight ms = 1'000'000;
+constexpr std::uint64_t kernel = 0xFFFFF80000000000;
+constexpr std::uint64_t ntdll = 0x70000;
+
+// Process 10 with thread 11, and the images ntdll, a and b.
+EtlBuilder machine(EtlLayout layout = {}) {
+  EtlBuilder trace(layout);
+  trace.process(EtlBuilder::alive_at_start, 10, "app.exe").thread(EtlBuilder::alive_at_start, 10, 11);
+  trace.image(EtlBuilder::alive_at_start, 0, kernel, "ntoskrnl.exe")
+      .image(EtlBuilder::alive_at_start, 10, ntdll, "ntdll.dll");
+  trace.image(EtlBuilder::alive_at_end, 10, 0xA0000, "a.dll").image(EtlBuilder::alive_at_end, 10, 0xB0000, "b.dll");
+  return trace;
+}
+
+std::vector<std::string> labels_of(const Loaded& loaded) {
+  std::vector<std::string> labels;
+  labels.reserve(loaded.source.tracks.size());
+  for (const Track& track : loaded.source.tracks) labels.push_back(loaded.source.label_of(track));
+  return labels;
+}
+
+std::string decompressed(std::string_view packed, std::size_t room) {
+  std::string output(room, '\0');
+  output.resize(etl::decompress_xpress(packed, output));
+  return output;
+}
+
+}  // namespace
+
+TEST_CASE("XPRESS decodes known vectors and stays inside its buffers", "[etl]") {
+  CHECK(decompressed("\xFF\xFF\xFF\x1F\x61\x62\x63\x13\x00"sv, 50) == "abcabcabc");
+  CHECK(decompressed("\xFF\xFF\xFF\x7F\x61\x07\x00\x0F\xFF\x28\x01"sv, 500) == std::string(300, 'a'));
+  CHECK(decompressed("\xFF\xFF\xFF\x7F\x61\x07\x00\x0F\xFF\x00\x00\xFF\xFF\xFF\xFF"sv, 9) == std::string(9, 'a'));
+  CHECK(decompressed("\xFF\xFF\xFF\x7F\x61\x08\x00"sv, 50) == "a");
+}
+
+TEST_CASE("every pointer size, clock and kind of buffer gives the same profile", "[etl]") {
+  for (const EtlLayout layout : {EtlLayout{},
+                                 {4},
+                                 {8, true},
+                                 {8, false, 2},
+                                 {4, true, 3},
+                                 {8, false, 1, 1024, 0, true},
+                                 {8, true, 1, 1024, 0, true}}) {
+    CAPTURE(layout.pointer_size, layout.compressed, layout.clock_type, layout.circular);
+    const Loaded loaded = load_bytes(etl_specimen(layout));
+    CHECK(loaded.stacks() ==
+          Stacks{{"ntdll!?;app!?;app!?", 8 * ms}, {"ntdll!?;lib!T.Managed();ntoskrnl!?;ntoskrnl!?", ms}});
+    CHECK(labels_of(loaded) == std::vector<std::string>{"app (10) · main (11)"});
+    CHECK(loaded.source.tracks.front().runs.back().start == 9 * ms);
+    CHECK(loaded.messages().empty());
+    CHECK(load_bytes(etl_specimen(layout), with_metric("alloc")).stacks() ==
+          Stacks{{"ntdll!?;lib!T.Managed();System.String", 100'000}});
+  }
+}
+
+TEST_CASE("one user half serves every sample of a stay in the kernel, whoever owns it", "[etl]") {
+  EtlBuilder trace = machine();
+  trace.at(1000).sample_with_stack(10, 11, {kernel}).at(2000).sample_with_stack(10, 11, {kernel + 1, kernel});
+  trace.at(2600).on_cpu(3).stack({2500, 10, 11}, {0xA0000, ntdll}).at(3000).sample_with_stack(10, 11, {kernel});
+  CHECK(load_bytes(trace.finish()).stacks() == Stacks{{"ntdll!?;a!?;ntoskrnl!?", ms},
+                                                      {"ntdll!?;a!?;ntoskrnl!?;ntoskrnl!?", ms},
+                                                      {"[truncated];ntoskrnl!?", ms}});
+}
+
+TEST_CASE("a stack key means its next definition", "[etl]") {
+  EtlBuilder trace = machine();
+  trace.at(1000)
+      .sample(11, 0xA0000)
+      .use_key({1000, 10, 11}, false, 5)
+      .at(1500)
+      .on_cpu(1)
+      .define_key(5, {0xA0000, ntdll});
+  trace.at(2000)
+      .on_cpu(0)
+      .sample(11, 0xB0000)
+      .use_key({2000, 10, 11}, false, 5)
+      .at(2500)
+      .define_key(5, {0xB0000, ntdll});
+  trace.at(3000).sample(11, 0xB0000).use_key({3000, 10, 11}, false, 5);
+  const Loaded loaded = load_bytes(trace.finish());
+  CHECK(loaded.stacks() == Stacks{{"ntdll!?;a!?", ms}, {"ntdll!?;b!?", ms}, {"[truncated];b!?", ms}});
+  CHECK_THAT(loaded.messages(), has("1 sample are incomplete") && has("1 of 3 samples have no stack"));
+}
+
+TEST_CASE("idle samples are left out, unless they served an interrupt", "[etl]") {
+  const Loaded loaded = load_bytes(machine().at(1000).sample(0, kernel).at(2000).sample(0, kernel, 2).finish());
+  CHECK(labels_of(loaded) == std::vector<std::string>{"Idle (0) · Thread (0)"});
+  CHECK(loaded.source.total_samples() == 1);
+  CHECK_THAT(load_error(machine().sample(0, kernel).finish()), has("idle CPUs only") && has("PerfView collect"));
+}
+
+TEST_CASE("reused ids and addresses belong to their owner at the time", "[etl]") {
+  EtlBuilder trace;
+  trace.process(EtlBuilder::start, 10, "first.exe")
+      .thread(EtlBuilder::start, 10, 11)
+      .image(EtlBuilder::load, 10, 0xA0000, "old.dll");
+  trace.at(1000)
+      .sample(11, 0xA0000)
+      .at(1100)
+      .image(EtlBuilder::end, 10, 0xA0000, "old.dll")
+      .image(EtlBuilder::load, 10, 0xA0000, "new.dll");
+  trace.at(2000).sample(11, 0xA0000).at(2500).process(EtlBuilder::end, 10, "first.exe");
+  trace.at(2600)
+      .process(EtlBuilder::start, 10, "second.exe")
+      .thread(EtlBuilder::start, 10, 11)
+      .at(3000)
+      .sample(11, 0xA0000);
+  trace.at(4000)
+      .sample(77, 1)
+      .sample(88, 1)
+      .at(5000)
+      .thread(EtlBuilder::alive_at_end, 20, 77)
+      .image(EtlBuilder::alive_at_end, 20, 0x9000, "Late.exe");
+  const Loaded loaded = load_bytes(trace.finish());
+  CHECK(labels_of(loaded) == std::vector<std::string>{"first (10) · Thread (11)", "second (10) · Thread (11)",
+                                                      "Late (20) · Thread (77)", "Thread (88)"});
+  CHECK(self_of(loaded.stacks()) == Stacks{{"old!?", ms}, {"new!?", ms}, {"?!?", 3 * ms}});
+}
+
+TEST_CASE("a sample weighs the interval of its time", "[etl]") {
+  EtlBuilder trace = machine();
+  trace.at(100).sample(11, 0xA0000).at(200).interval(73, 125).at(5000).interval(72, 4000).at(6000).sample(11, 0xB0000);
+  CHECK(self_of(load_bytes(trace.finish()).stacks()) == Stacks{{"a!?", 125'000}, {"b!?", 4 * ms}});
+}
+
+TEST_CASE("context switches give wall time, with waits under the stack that waited", "[etl]") {
+  EtlBuilder trace = machine();
+  trace.at(1000)
+      .context_switch(0, 11)
+      .stack({1000, 10, 11}, {ntdll})
+      .at(1400)
+      .sample_with_stack(10, 11, {0xA0000, ntdll});
+  trace.at(2000).context_switch(11, 0).at(9000).on_cpu(1).context_switch(0, 11).stack({9000, 10, 11}, {0xB0000, ntdll});
+  trace.at(9300).context_switch(11, 0);
+  CHECK(load_bytes(trace.finish(), with_metric("wall")).stacks() == Stacks{{"ntdll!?", 400'000},
+                                                                           {"ntdll!?;a!?", 600'000},
+                                                                           {"ntdll!?;b!?;[waiting]", 7 * ms},
+                                                                           {"ntdll!?;b!?", 300'000}});
+}
+
+TEST_CASE("samples can be selected by CPU", "[etl]") {
+  Options options;
+  options.cpus = {1};
+  CHECK(load_bytes(etl_specimen(), options).source.total_samples() == 4);
+  options.cpus = {9};
+  CHECK_THAT(load_error(etl_specimen(), options), has("leaves no samples. CPUs: 0, 1"));
+}
+
+TEST_CASE("loss, damage and what we do not read are reported", "[etl]") {
+  CHECK_THAT(load_bytes(etl_specimen({8, false, 1, 8192, 17})).messages(), has("Windows lost 17 events"));
+  CHECK_THAT(load_bytes(machine().sample(11, 1).kernel(5, 37, "packed").finish()).messages(), has("compact form"));
+  std::string trace = etl_specimen({8, false, 1, 1024});
+  CHECK_THAT(load_bytes(trace.substr(0, trace.size() - 1024)).messages(), has("cut off"));
+  CHECK(load_bytes(trace + std::string(2048, '\0')).messages().empty());
+  trace[trace.size() - 1024 + 3] = '\x7F';
+  CHECK_THAT(load_bytes(trace).messages(), has("1 damaged buffer"));
+  std::string huffman = etl_specimen({8, true});
+  huffman[44] = 4;
+  CHECK_THAT(load_error(huffman), has("XPRESS with Huffman"));
+  CHECK_THAT(load_error("\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1"), has("OLE") && has("expandDiagSession"));
+}
+
+TEST_CASE("the parts of an unmerged recording are read together, and once", "[etl]") {
+  const std::string samples = machine().at(1000).sample_with_stack(10, 11, {0x50000, ntdll}).finish();
+  const std::string names = EtlBuilder().at(5000).clr(true, 144, 10, 11, method_payload(0x50000, 9, "T", "M")).finish();
+  const Stacks expected{{"ntdll!?;?!T.M()", ms}};
+  CHECK(
+      load_bytes(build_zip({{"metadata.xml", "<x/>"}, {"1/a.etl", names}, {"2/sc.user_aux.etl", samples}})).stacks() ==
+      expected);
+  CHECK_THAT(load_error(build_zip({{"a.etl", samples}, {"b.etl", etl_specimen({8, false, 2})}})),
+             has("different recordings"));
+
+  Sandbox box;
+  box.write("X.etl", EtlBuilder().finish());
+  box.write("X.kernel.etl", samples);
+  box.write("X.clrRundown.etl", names);
+  box.write("Y.kernel.etl", samples);
+  CHECK(parse_folded(box.run("t2s X.etl --names full --format folded -o -").out) == expected);
+  CHECK(parse_folded(box.run("t2s X*.etl --names full --format folded -o -").out) == expected);
+}
+
+}  // namespace t2s::test

@@ -1,0 +1,92 @@
+#include "support/catch.hpp"
+#include "support/in_memory.hpp"
+#include "support/sandbox.hpp"
+#include "support/specimens.hpp"
+#include "trace2speedscope/base/limits.hpp"
+#include "trace2speedscope/base/text.hpp"
+
+namespace t2s::test {
+
+TEST_CASE("folded stacks add up, whatever their names hold", "[imports]") {
+  const Loaded loaded = load_bytes("# a title\na b;Thread 12 5\na b;;Thread 12\t6000000000000\nread_[k] 0\n 4\nx;y\n");
+  CHECK(loaded.stacks() == Stacks{{"a b;Thread 12", 6'000'000'000'005}, {"[no stack]", 4}});
+  CHECK_THAT(loaded.messages(), has("skipped 1 line") && has("line 6"));
+  CHECK(load_bytes("me@host:~$ head -n 50\na;b 1\n").stacks() == Stacks{{"a;b", 1}});
+  CHECK_THAT(load_error("a;b 2000000000000000000\na;c 2000000000000000000\n"), has("limit of 2^61"));
+}
+
+TEST_CASE("fractions are kept exactly", "[imports]") {
+  CHECK_THAT(convert_bytes(folded_specimen()), has(R"("weights":[9.5,60.5,30])"));
+  Options folded;
+  folded.format = "folded";
+  CHECK(convert_bytes(convert_bytes(folded_specimen()), folded) ==
+        "main 95\nmain;app!solve(int) 605\nmain;parse;read 300\n");
+}
+
+TEST_CASE("both types of speedscope profile are read, with their threads and metric", "[imports]") {
+  const Loaded loaded = load_bytes(speedscope_specimen());
+  CHECK(loaded.stacks() == Stacks{{"app!main", 3'500'000}, {"app!main;work", 2'500'000}});
+  CHECK(loaded.source.metrics.front().name == "cpu");
+  CHECK(loaded.source.label_of(loaded.source.tracks.back()) == "app (1) · io (3)");
+}
+
+TEST_CASE("keys may come in any order, and units of different kinds stay apart", "[imports]") {
+  const std::string json = R"({"profiles":[{"weights":[2],"samples":[[0]],"name":"a","unit":"seconds"},
+    {"samples":[[0]],"weights":[7],"unit":"bytes","extra":{"samples":[[9]]}}],"shared":{"frames":[{"line":3,"name":"f"}]}})";
+  CHECK(load_bytes(json).stacks() == Stacks{{"f", 2'000'000'000}});
+  CHECK(load_bytes(json, with_metric("bytes")).stacks() == Stacks{{"f", 7}});
+}
+
+TEST_CASE("our own output comes back byte for byte", "[imports]") {
+  for (const std::string& trace : {nettrace_specimen(), perf_specimen(), kernel_nettrace_specimen()}) {
+    const std::string once = convert_bytes(trace);
+    CHECK(convert_bytes(once) == once);
+  }
+}
+
+TEST_CASE("what the first release wrote still opens", "[imports]") {
+  const Loaded loaded = load_file(project_path("tests/golden/0.1.0/specimen.speedscope.json"));
+  CHECK(loaded.stacks() == Stacks{{"App!T.Main;App!dynamicClass.Made", 3'000'000},
+                                  {"App!T.Main;App!T.Work", 3'000'000},
+                                  {"App!T.Main;?!?", 6'000'000}});
+  CHECK(loaded.source.label_of(loaded.source.tracks.front()) == "app (42) · Thread (1)");
+  CHECK(loaded.source.metrics.front().name == "wall");
+}
+
+TEST_CASE("dotnet-trace's wrappers go, and the command line with them", "[imports]") {
+  const std::string json = R"json({"exporter":"Microsoft.Diagnostics.Tracing.TraceEvent@3.1","shared":{"frames":[
+    {"name":"Process64 dotnet (7) Args: --password secret"},{"name":"Threads"},{"name":"Thread (8)"},
+    {"name":"App!T.Main(int32)"},{"name":"CPU_TIME"}]},
+    "profiles":[{"name":"Thread (8)","unit":"milliseconds","samples":[[0,1,2,3,4]],"weights":[2]}]})json";
+  const ParsedProfile profile = parse_speedscope(convert_bytes(json)).front();
+  CHECK(profile.name == "dotnet (7) · Thread (8) · 2.00 ms wall");
+  CHECK(profile.stacks == Stacks{{"T.Main", 2'000'000}});
+  CHECK_THAT(convert_bytes(json), !has("secret"));
+}
+
+TEST_CASE("a faulty speedscope file is damage, or an error that names the place", "[imports]") {
+  const std::string json = speedscope_specimen();
+  CHECK_THAT(load_bytes(json.substr(0, json.find("\"type\":\"sampled\""))).messages(), has("cut off"));
+  CHECK_THAT(load_bytes(replace_all(json, R"("C","frame":1)", R"("C","frame":0)")).messages(),
+             has("not the innermost"));
+  CHECK_THAT(load_bytes(replace_all(json, "[0,1]", "[0,5]")).messages(), has("frame 5"));
+  CHECK_THAT(load_bytes(replace_all(json, "[1,2]", "[1]")).messages(), has("2 samples but 1 weight"));
+  CHECK_THAT(load_error(R"({"shared":{"frames":)" + std::string(100, '[')), has("nested deeper than the limit of 64"));
+  CHECK_THAT(load_error("a;b 1\n" + std::string(limits::name_bytes + 1, 'x') + " 1\n"), has("line 2: a name of"));
+}
+
+TEST_CASE("something near by is called what it is", "[imports]") {
+  using namespace std::string_literals;
+  const std::string serializer = "\x14\0\0\0!FastSerialization.1"s;
+  CHECK_THAT(load_error(serializer + "Microsoft.Diagnostics.Tracing.Etlx.TraceLog"), has(".etlx"));
+  CHECK_THAT(load_error(serializer + "GCHeapDump"), has(".gcdump"));
+  CHECK_THAT(load_error("\177ELF\2\1\1\0CORE"s), has("core dump"));
+  CHECK_THAT(load_error(R"({"traceEvents":[]})"), has("Chromium trace"));
+  CHECK_THAT(load_error("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n"),
+             has("Git LFS pointer"));
+  CHECK_THAT(load_error("<!DOCTYPE html>\n<html>a;b Error 404\n"), has("HTML page"));
+  CHECK_THAT(load_error("Dear all,\nthe build took\nuntil 11\n"), has("unknown format"));
+  CHECK(load_error("") == "is empty");
+}
+
+}  // namespace t2s::test

@@ -1,0 +1,71 @@
+#include "support/catch.hpp"
+#include "support/file_builders.hpp"
+#include "support/specimens.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/symbols/symbol_finder.hpp"
+#include "trace2speedscope/symbols/symbol_names.hpp"
+
+namespace t2s::test {
+namespace {
+
+std::string name_at(const Pdb& pdb, std::uint32_t offset) {
+  return pdb.find(offset) == nullptr ? "none" : pdb.find(offset)->name;
+}
+
+}  // namespace
+
+TEST_CASE("Microsoft's decorated names give their qualified name, or stay as they are", "[symbols]") {
+  CHECK(undecorate_msvc("?run@Engine@app@@QEAAXXZ") == "app::Engine::run");
+  CHECK(undecorate_msvc("??1?$vector@HV?$allocator@H@std@@@std@@QEAA@XZ") ==
+        "std::vector<int, class std::allocator<int>>::~vector<int, class std::allocator<int>>");
+  CHECK(undecorate_msvc("??$find@PEBD$0BA@@text@@YAXXZ") == "text::find<char const *, 16>");
+  CHECK(undecorate_msvc("??RLess@@QBE_NXZ") == "Less::operator()");
+  CHECK(undecorate_msvc("?f@?A0x1234@@YAXXZ") == "`anonymous namespace'::f");
+  CHECK(undecorate_msvc("_WinMain@16") == "WinMain");
+  CHECK(undecorate_msvc("@fast@4") == "fast");
+  for (const char* odd : {"_start", "?", "?x@?1??f@@YAXXZ@4HA", "?a@9@"}) CHECK(undecorate_msvc(odd) == odd);
+}
+
+TEST_CASE("mangled C++ and Rust names read as perf prints them", "[symbols]") {
+  CHECK(demangle("_ZNK4shop4CartltERKS0_") == "shop::Cart::operator<");
+  CHECK(demangle("_ZN12_GLOBAL__N_14stepEi.cold") == "(anonymous namespace)::step");
+  CHECK(demangle("_Z3maxIiET_S0_S0_") == "max<int>");
+  CHECK(demangle("_ZN4core3ptr13drop$LT$T$GT$17h0123456789abcdefE") == "core::ptr::drop<T>");
+  CHECK(demangle("_Zebra") == "_Zebra");
+}
+
+TEST_CASE("a PDB gives the procedure that holds an offset, or else the public below it", "[symbols]") {
+  const MsfFile file(memory_storage(build_pdb(3, {{0x1000, 0x10, "b"}, {0x1000, 0x10, "a"}, {0x2000, 0, "pub"}})));
+  CHECK(file.identity().guid == some_guid_text);
+  CHECK(file.identity().age == 3);
+  const Pdb pdb(file);
+  CHECK(name_at(pdb, 0x100F) == "a");
+  CHECK(name_at(pdb, 0x1010) == "none");
+  CHECK(name_at(pdb, 0x8FFF) == "pub");
+  CHECK(name_at(pdb, 0x9000) == "none");
+}
+
+TEST_CASE("an image that was rearranged is looked up through its map", "[symbols]") {
+  const Pdb pdb(
+      MsfFile(memory_storage(build_pdb(1, {{0x1000, 0x40, "f"}}, {{0x1000, 0}, {0x5000, 0x1020}, {0x5020, 0}}))));
+  CHECK(name_at(pdb, 0x1000) == "none");
+  CHECK(name_at(pdb, 0x501F) == "f");
+  CHECK(name_at(pdb, 0x5020) == "none");
+}
+
+TEST_CASE("symbol paths have the syntax of _NT_SYMBOL_PATH", "[symbols]") {
+  SymbolOptions options{{R"(C:\flat;SRV*C:\near*https://one.example/s/;srv*https://two.example)",
+                         "cache*/c;symsrv*symsrv.dll*http://three.example"},
+                        "/default"};
+  const SymbolPath path = parse_symbol_path(options);
+  std::vector<std::string> servers;
+  for (const SymbolServer& server : path.servers) servers.push_back(server.url + " " + server.cache);
+  CHECK(join(servers, ", ") ==
+        R"(https://one.example/s C:\near, https://two.example /default, http://three.example /c)");
+  CHECK(path.folders.front() == R"(C:\flat)");
+  options.offline = true;
+  CHECK(parse_symbol_path(options).servers.empty());
+  CHECK(parse_symbol_path(options).folders == path.folders);
+}
+
+}  // namespace t2s::test
