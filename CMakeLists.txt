@@ -28,3 +28,24 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(GNUInstallDirs)
+install(TARGETS trace2speedscope)
+install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES third_party/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME third-party.md)
+
+# The program prints its own manual page and completions.
+function(t2s_install_generated kind name folder)
+  add_custom_command(OUTPUT generated/${name} DEPENDS trace2speedscope
+                     COMMAND ${CMAKE_COMMAND} -E make_directory generated
+                     COMMAND trace2speedscope --generate ${kind} > generated/${name})
+  add_custom_target(generate_${kind} ALL DEPENDS generated/${name})
+  install(FILES ${PROJECT_BINARY_DIR}/generated/${name} DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder})
+endfunction()
+if(NOT CMAKE_CROSSCOMPILING)
+  t2s_install_generated(man trace2speedscope.1 man/man1)
+  t2s_install_generated(bash trace2speedscope bash-completion/completions)
+  t2s_install_generated(zsh _trace2speedscope zsh/vendor-completions)
+  t2s_install_generated(fish trace2speedscope.fish fish/vendor_completions.d)
+  t2s_install_generated(powershell trace2speedscope.ps1 trace2speedscope)
+endif()

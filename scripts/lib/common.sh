@@ -74,3 +74,23 @@ build_dotnet_workload() {
   DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 dotnet build "$root/tests/workloads/dotnet" -c Release -v quiet \
     --disable-build-servers --artifacts-path "$1/artifacts" -o "$1" >&2
 }
+
+# Installs the viewer, the browser's driver and the linter for JavaScript.
+need_node_modules() {
+  command -v npm >/dev/null || need nodejs npm
+  [[ -d $root/tests/browser/node_modules ]] || (cd "$root/tests/browser" && npm install --no-audit --no-fund --no-package-lock >&2)
+}
+
+# copy_licences FOLDER [PACKAGE...]: those of the libraries inside a static binary. Slim images leave documents out,
+# and then they are taken from the package itself.
+copy_licences() {
+  local folder=$1 package scratch
+  shift
+  mkdir -p "$folder"
+  for package in libcli11-dev libfmt-dev libre2-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev zlib1g "$@"; do
+    cp "/usr/share/doc/$package/copyright" "$folder/$package" 2>/dev/null && continue
+    scratch=$(mktemp -d)
+    (cd "$scratch" && apt-get download -qq "$package" && dpkg-deb -x ./*.deb . && cp "usr/share/doc/$package/copyright" "$folder/$package")
+    rm -rf "$scratch"
+  done
+}

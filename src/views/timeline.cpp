@@ -1,21 +1,18 @@
 #include "trace2speedscope/views/timeline.hpp"
 
-#include <algorithm>
-#include <utility>
-
 namespace t2s {
 
 const Transition* Timeline::next() {
   for (; position_ < runs_.size(); ++position_) {
     const Run& run = runs_[position_];
     if (run.duration == 0) continue;
-    if (open_ != StackId::root && run.start > open_until_) break;
+    if (open_.size() > 1 && run.start > open_until_) break;
     open_until_ = run.end();
-    if (run.stack == open_) continue;
+    if (run.stack == open_.back().stack) continue;
     ++position_;
     return move_to(run.stack, run.start);
   }
-  return open_ == StackId::root ? nullptr : move_to(StackId::root, open_until_);
+  return open_.size() == 1 ? nullptr : move_to(StackId::root, open_until_);
 }
 
 const Transition* Timeline::move_to(StackId target, Nanos time) {
@@ -23,13 +20,13 @@ const Transition* Timeline::move_to(StackId target, Nanos time) {
   transition_.closed.clear();
   transition_.opened.clear();
   // A parent's id is below its children's, so the higher of two ids cannot be the common ancestor.
-  for (StackId from = std::exchange(open_, target); from != target;) {
-    const bool closes = from > target;
-    StackId& higher = closes ? from : target;
-    (closes ? transition_.closed : transition_.opened).push_back(stacks_[higher].frame);
-    higher = stacks_[higher].parent;
+  for (;; target = stacks_[target].parent) {
+    for (; open_.back().stack > target; open_.pop_back()) transition_.closed.push_back(open_.back().frame);
+    if (open_.back().stack == target) break;
+    missing_.push_back({target, stacks_[target].frame});
   }
-  std::reverse(transition_.opened.begin(), transition_.opened.end());
+  for (; !missing_.empty(); missing_.pop_back())
+    transition_.opened.push_back(open_.emplace_back(missing_.back()).frame);
   return &transition_;
 }
 

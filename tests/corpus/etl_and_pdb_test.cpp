@@ -14,8 +14,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr Weight ms = 1'000'000;
-
 StackSource only(StackSource source, std::int64_t pid, std::optional<std::int64_t> tid = std::nullopt) {
   std::erase_if(source.tracks, [&](const Track& track) {
     return source.process_of(track).pid != pid || (tid && source.thread_of(track).tid != tid);

@@ -10,7 +10,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr Weight ms = 1'000'000;
 constexpr std::uint64_t kernel = 0xFFFFF80000000000;
 constexpr std::uint64_t ntdll = 0x70000;
 

@@ -9,7 +9,6 @@
 namespace t2s::test {
 namespace {
 
-constexpr Weight ms = 1'000'000;
 constexpr std::string_view runtime = NettraceBuilder::runtime;
 
 Stacks with_names(NettraceBuilder& trace) {

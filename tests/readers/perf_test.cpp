@@ -10,7 +10,6 @@
 namespace t2s::test {
 namespace {
 
-constexpr Weight ms = 1'000'000;
 const std::string chain = "\n\t            1100 leaf+0x1 (/opt/app)\n\t            1200 main+0x2 (/opt/app)\n\n";
 
 std::string parts_of(std::string_view line) {

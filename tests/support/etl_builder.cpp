@@ -245,7 +245,7 @@ void EtlBuilder::stream_to(std::function<void(const std::string&)> write) {
 
 std::string EtlBuilder::finish() {
   // The highest CPU first, so that the order of the file is not that of time.
-  for (auto area = areas_.rbegin(); area != areas_.rend(); ++area) flush(area->first);
+  for (; !areas_.empty(); areas_.erase(std::prev(areas_.end()))) flush(areas_.rbegin()->first);
   if (layout_.circular) std::reverse(buffers_.begin(), buffers_.end());
   std::string file = header_buffer(buffers_.size() + 1);
   for (const std::string& bytes : buffers_) file += bytes;

@@ -8,6 +8,8 @@
 
 namespace t2s::test {
 
+constexpr Weight ms = 1'000'000;
+
 struct Loaded {
   StackSource source;
   Diagnostics diagnostics;

@@ -111,7 +111,7 @@ std::string perf_text(const std::vector<PlainSample>& samples) {
   int microseconds = 0;
   for (const PlainSample& sample : samples) {
     text += formatted("t {} 1.{:06}: {} cpu-clock:\n", sample.thread, microseconds += 1, sample.weight);
-    for (auto name = sample.frames.rbegin(); name != sample.frames.rend(); ++name) text += "\t10 " + *name + "\n";
+    text += "\t10 " + join({sample.frames.rbegin(), sample.frames.rend()}, "\n\t10 ") + "\n";
   }
   return text;
 }

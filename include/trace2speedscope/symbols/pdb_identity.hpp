@@ -1,8 +1,8 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <string>
+#include <tuple>
 
 #include "trace2speedscope/base/byte_cursor.hpp"
 
@@ -14,7 +14,10 @@ struct PdbIdentity {
   std::string guid;  // 32 upper-case hexadecimal digits
   std::uint32_t age = 0;
 
-  auto operator<=>(const PdbIdentity&) const = default;
+  bool operator==(const PdbIdentity&) const = default;
+  bool operator<(const PdbIdentity& other) const {
+    return std::tie(name, guid, age) < std::tie(other.name, other.guid, other.age);
+  }
 };
 
 // Reads 16 bytes and spells them in their printed order.

@@ -36,7 +36,7 @@ std::wstring find_on_path(const std::string& program) {
 
 std::wstring environment_with(const ChildProcess::Environment& additions) {
   std::wstring block;
-  for (const auto& [name, value] : additions) block += widen(name + "=" + value) + L'\0';
+  for (const auto& [name, value] : additions) block.append(widen(name)).append(L"=").append(widen(value)) += L'\0';
   wchar_t* const ours = GetEnvironmentStringsW();
   for (const wchar_t* entry = ours; *entry != 0; entry += wcslen(entry) + 1) {
     bool replaced = false;

@@ -23,7 +23,7 @@ std::string narrow(std::wstring_view text) {
 }
 
 std::wstring long_path(const std::string& path) {
-  const std::wstring full = widen(absolute_path(path));
+  std::wstring full = widen(absolute_path(path));
   if (full.starts_with(LR"(\\?\)") || full.starts_with(LR"(\\.\)")) return full;
   return full.starts_with(LR"(\\)") ? LR"(\\?\UNC\)" + full.substr(2) : LR"(\\?\)" + full;
 }

@@ -21,7 +21,8 @@ clr::Provider provider_of(const Event& event) {
 
 // Every thread starts in ntdll, apart from the kernel's own.
 bool is_thread_start(const Process& process, const Frame& outermost) {
-  const bool kernel_only = process.pid == 0 || process.pid == 4;
+  const std::int64_t pid = process.pid.value_or(-1);
+  const bool kernel_only = pid == 0 || pid == 4;
   return outermost.module == "ntdll" || (kernel_only && outermost.module == "ntoskrnl");
 }
 

@@ -165,7 +165,12 @@ void ChunkParser::open_record(const Header& header, bool certain) {
   chunk_.records.push_back({header, chunk_.line_count, chunk_.frames.size(), 0, false});
   if (header.is_side_record()) return;
   state_ = certain ? State::open : State::doubtful;
-  if (certain && !header.frame.empty() && read_frame(header.frame)) state_ = State::own_frame;
+  if (!certain || header.frame.empty()) return;
+  const std::uint32_t id = lines_.intern(header.frame);
+  if (!lines_[id].line) return;
+  chunk_.frames.push_back({id, false});
+  chunk_.records.back().frame_count = 1;
+  state_ = State::own_frame;
 }
 
 void ChunkParser::close_record() {

@@ -60,10 +60,11 @@ bool is_inline_chain(std::string_view symbol, std::string_view module) {
 StackId StackNamer::stack_of(const ParsedRecord& record, std::span<const FrameUse> frames, FrameLines& lines) {
   StackId stack = outermost_part(record, frames, lines);
   const FrameLine* container = nullptr;
-  for (auto use = frames.rbegin(); use != frames.rend(); ++use) {
-    FrameLines::Entry& entry = lines[use->line];
+  for (std::size_t place = frames.size(); place-- > 0;) {
+    const FrameUse& use = frames[place];
+    FrameLines::Entry& entry = lines[use.line];
     if (!entry.line) continue;
-    if (!use->inlined && !entry.line->inlined) {
+    if (!use.inlined && !entry.line->inlined) {
       container = &*entry.line;
       stack = entry.frame != FrameId::invalid ? source_.stacks.child(stack, entry.frame)
                                               : call(stack, entry, *entry.line, record.header);

@@ -1,0 +1,151 @@
+"""Makes the inputs, runs us and our peers in alternation, checks that the results agree, and prints the ratios."""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass
+class Cost:
+    wall: float
+    cpu: float
+    megabytes: float
+    output_megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.wall:.3f} s, {self.cpu:.2f} s CPU, {self.megabytes:.0f} MB, {self.output_megabytes:.1f} MB out"
+
+
+@dataclass
+class Race:
+    title: str
+    ours: str
+    theirs: str
+    # Whether the peer's output is a profile that has to agree with ours.
+    check: Callable[[], None] | None = None
+
+
+def shell(line: str) -> str:
+    return subprocess.run(["sh", "-c", line], check=True, capture_output=True, text=True).stdout
+
+
+def make_inputs(build: Path) -> None:
+    workload = f"dotnet {build}/workloads/Workload.dll varied"
+    record = "trace2speedscope record --all-threads -o /dev/null --keep-trace"
+    perf = f"perf record -q -e cpu-clock -F 10000 -g -o data {build}/native_workload varied"
+    recipes = {
+        "large.nettrace": f"{record} large.nettrace -- {workload} 30 32",
+        "ordinary.nettrace": f"{record} ordinary.nettrace -- {workload} 3 8",
+        "large.perf": f"{perf} 32 && perf script -i data >part && mv part large.perf",
+        "small.perf": "head -c $(($(wc -c <large.perf) / 10)) large.perf >small.perf",
+        "small.perf.gz": "gzip -k small.perf",
+        "large.etl": f"{build}/make_etl large.etl 1000",
+    }
+    for name, recipe in recipes.items():
+        if not Path(name).exists():
+            shell(recipe)
+        print(f"{name}: {Path(name).stat().st_size / 1e6:.0f} MB", flush=True)
+
+
+def measure(line: str, output: str) -> Cost:
+    """Writes to a fresh file, and with nothing left to flush from the run before."""
+    for old in Path().glob(f"{output}.*"):
+        old.unlink()
+    os.sync()
+    start = time.perf_counter()
+    shell(f"exec env time -o cost -f '%U %S %M' {line}")
+    wall = time.perf_counter() - start
+    user, system, kilobytes = map(float, Path("cost").read_text().split())
+    return Cost(
+        wall, user + system, kilobytes / 1e3, sum(new.stat().st_size for new in Path().glob(f"{output}.*")) / 1e6
+    )
+
+
+def median(costs: list[Cost]) -> Cost:
+    middle = statistics.median_low(cost.wall for cost in costs)
+    return next(cost for cost in costs if cost.wall == middle)
+
+
+def require_same_self_weights(ours: str, theirs: str) -> None:
+    rows = json.loads(shell(f"trace2speedscope diff --json {theirs} {ours}"))["rows"]
+    apart = sum(abs(row["old_self"] - row["new_self"]) for row in rows) / sum(row["old_self"] for row in rows)
+    if apart > 0.02:
+        sys.exit(f"{ours} and {theirs} differ in {apart:.1%} of their weight")
+
+
+def require_same_total(ours: str, theirs: str) -> None:
+    totals = {json.loads(shell(f"trace2speedscope top --json -n 1 {name}"))["total"] for name in (ours, theirs)}
+    if len(totals) > 1:
+        sys.exit(f"{ours} and {theirs} have different totals: {totals}")
+
+
+def races() -> list[Race]:
+    def dotnet_trace(name: str) -> Race:
+        theirs = f"dotnet-trace convert {name} --format Speedscope -o theirs"
+        return Race(
+            name, f"{name} -o ours.json", theirs, lambda: require_same_self_weights(name, "theirs.speedscope.json")
+        )
+
+    def collapser(name: str) -> Race:
+        theirs = f"{name} large.perf >theirs.folded"
+        return Race(
+            "large.perf to folded",
+            "large.perf -o ours.folded",
+            theirs,
+            lambda: require_same_total("ours.folded", "theirs.folded"),
+        )
+
+    summed = "--all-threads -o ours.json"
+    return [
+        dotnet_trace("ordinary.nettrace"),
+        dotnet_trace("large.nettrace"),
+        Race("large.nettrace, summed", f"large.nettrace {summed}", "trace2speedscope large.nettrace -o theirs.json"),
+        collapser("inferno-collapse-perf"),
+        collapser("stackcollapse-perf.pl"),
+        Race("large.perf, summed", f"large.perf {summed}", "wc -l large.perf"),
+        Race("large.perf, summed, one core", f"large.perf -j 1 {summed}", "wc -l large.perf"),
+        Race("large.perf, summed", f"large.perf {summed}", "trace2speedscope small.perf --all-threads -o theirs.json"),
+        Race("small.perf.gz, summed", f"small.perf.gz {summed}", "gzip -dc small.perf.gz >/dev/null"),
+        Race("large.etl, summed", f"large.etl {summed}", "cat large.etl >/dev/null"),
+    ]
+
+
+def run(race: Race, rounds: int) -> None:
+    peer = race.theirs.split()[0]
+    if shutil.which(peer) is None:
+        print(f"| {race.title} | | `{peer}` is not on the PATH | | |")
+        return
+    ours: list[Cost] = []
+    theirs: list[Cost] = []
+    # A peer that takes very long is run only once.
+    for _ in range(rounds):
+        ours.append(measure(f"trace2speedscope {race.ours}", "ours"))
+        if not theirs or theirs[0].wall < 20:
+            theirs.append(measure(race.theirs, "theirs"))
+    if race.check:
+        race.check()
+    mine, other = median(ours), median(theirs)
+    ratios = f"{mine.wall / other.wall:.3f} | {mine.megabytes / other.megabytes:.3f}"
+    print(f"| {race.title} | {mine} | `{' '.join(race.theirs.split()[:2])}`: {other} | {ratios} |", flush=True)
+
+
+def main() -> None:
+    build, folder, rounds = Path(sys.argv[1]).resolve(), Path(sys.argv[2]), int(sys.argv[3])
+    os.environ["PATH"] = f"{build}{os.pathsep}{os.environ['PATH']}"
+    folder.mkdir(parents=True, exist_ok=True)
+    os.chdir(folder)
+    make_inputs(build)
+    print("\n| Work | Ours | Against | Our share of its time | Of its memory |\n| --- | --- | --- | --- | --- |")
+    for race in races():
+        run(race, rounds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""Fresh recordings against `perf report`."""
+
+import json
+import re
+import subprocess
+import unittest
+
+from support import DOTNET_WORKLOAD, NATIVE_WORKLOAD, InFolder, needs_dotnet
+
+RECORD = ("perf", "record", "--no-buildid-cache", "-e", "cpu-clock", "-F", "999", "-g", "-o")
+MAY_RECORD = subprocess.run([*RECORD, "-", "true"], capture_output=True, check=False).returncode == 0
+
+
+@unittest.skipUnless(MAY_RECORD, "perf may not record here")
+class Perf(InFolder):
+    def compare_with_report(self, names):
+        (self.folder / "text").write_text(self.command("perf", "script", "-i", "data").stdout)
+        options = ("--stdio", "--no-children", "-g", "none", "-F", "period,sym")
+        report = self.command("perf", "report", "-i", "data", *options).stdout
+        for source in ("data", "text"):
+            self.assert_split(source)
+            for name in names:
+                periods = re.findall(rf"^\s*(\d+)\s.*::{name}\b", report, re.MULTILINE)
+                self.assertEqual(self.weights(source)[name], sum(map(int, periods)))
+
+    def test_a_native_program(self):
+        self.command(*RECORD, "data", *NATIVE_WORKLOAD, "split", "2")
+        self.compare_with_report(("sixty", "thirty", "ten"))
+
+    @needs_dotnet
+    def test_a_dotnet_program(self):
+        settings = {"DOTNET_PerfMapEnabled": "3", "DOTNET_EnableWriteXorExecute": "0"}
+        self.command(*RECORD, "data", *DOTNET_WORKLOAD, "split", "3", env=settings)
+        self.compare_with_report(("Sixty", "Thirty", "Ten"))
+        self.assertIn("Workload!Workload.Split.Sixty(int32)", self.tool("top", "data", "--names", "full").stdout)
+
+    def test_diff_names_the_function_that_got_slower(self):
+        for name, extra in (("old", "0"), ("same", "0"), ("slow", "2")):
+            self.command(*RECORD, name, *NATIVE_WORKLOAD, "split", "3", extra)
+        self.tool("diff", "old", "same", "--fail-over", "5")
+        changes = json.loads(self.tool("diff", "old", "slow", "--fail-over", "5", "--json", status=3).stdout)
+        self.assertEqual(changes["rows"][0]["name"], "workload::ten")
