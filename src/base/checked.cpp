@@ -36,6 +36,7 @@ TickClock::TickClock(std::uint64_t origin, std::uint64_t ticks_per_second)
   if (frequency_ <= 0 || frequency_ > 1000 * nanos_per_second) {
     throw Error(formatted("the header gives an impossible clock of {} ticks a second", ticks_per_second));
   }
+  nanos_per_tick_ = nanos_per_second % frequency_ == 0 ? nanos_per_second / frequency_ : 0;
 }
 
 std::optional<Nanos> TickClock::time_of(std::uint64_t ticks) const {
@@ -43,6 +44,7 @@ std::optional<Nanos> TickClock::time_of(std::uint64_t ticks) const {
   constexpr std::int64_t most_seconds = limits::magnitude / nanos_per_second / 4;
   const std::int64_t seconds = elapsed / frequency_;
   if (seconds > most_seconds || seconds < -most_seconds) return std::nullopt;
+  if (nanos_per_tick_ != 0) return elapsed * nanos_per_tick_;
   const std::int64_t rest = elapsed % frequency_;
   const std::int64_t fraction = scale_down(nanos_per_second, rest < 0 ? -rest : rest, frequency_);
   return seconds * nanos_per_second + (rest < 0 ? -fraction : fraction);

@@ -116,7 +116,7 @@ Destination choose_destination(const Options& options, const std::string& stem) 
     if (options.inputs.size() > 1) throw Error::usage("several inputs need -o to name the output");
     const std::string_view ending = format_for(options.format, {}).ending;
     if (stem.empty() && options.inputs.front() == "-") {
-      destination.path = "-";
+      destination.path = std::string(1, '-');
     } else {
       destination.path = (stem.empty() ? stem_of(options.inputs.front()) : stem) + std::string(ending);
     }

@@ -55,7 +55,10 @@ class Namer {
     nodes_.clear();
     sites_.clear();
     for (const Track* track : tracks) {
-      for (const Run& run : track->runs) add_path(run.stack);
+      for (std::size_t place = 0; place < track->runs.size(); ++place) {
+        tree_.prefetch(track->runs[std::min(place + 4, track->runs.size() - 1)].stack);
+        add_path(track->runs[place].stack);
+      }
     }
     const InternTable<Site>& sites = unnamed_.stacks.sites();
     std::sort(sites_.begin(), sites_.end(), [&](FrameId a, FrameId b) {

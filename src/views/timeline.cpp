@@ -3,12 +3,14 @@
 namespace t2s {
 
 const Transition* Timeline::next() {
+  constexpr std::size_t look_ahead = 3;
   for (; position_ < runs_.size(); ++position_) {
     const Run& run = runs_[position_];
+    if (position_ + look_ahead < runs_.size()) stacks_.prefetch(runs_[position_ + look_ahead].stack);
     if (run.duration == 0) continue;
     if (open_.size() > 1 && run.start > open_until_) break;
     open_until_ = run.end();
-    if (run.stack == open_.back().stack) continue;
+    if (run.stack == open_.back()) continue;
     ++position_;
     return move_to(run.stack, run.start);
   }
@@ -21,12 +23,12 @@ const Transition* Timeline::move_to(StackId target, Nanos time) {
   transition_.opened.clear();
   // A parent's id is below its children's, so the higher of two ids cannot be the common ancestor.
   for (;; target = stacks_[target].parent) {
-    for (; open_.back().stack > target; open_.pop_back()) transition_.closed.push_back(open_.back().frame);
-    if (open_.back().stack == target) break;
-    missing_.push_back({target, stacks_[target].frame});
+    for (; open_.back() > target; open_.pop_back()) transition_.closed.push_back(stacks_[open_.back()].frame);
+    if (open_.back() == target) break;
+    missing_.push_back(target);
   }
   for (; !missing_.empty(); missing_.pop_back())
-    transition_.opened.push_back(open_.emplace_back(missing_.back()).frame);
+    transition_.opened.push_back(stacks_[open_.emplace_back(missing_.back())].frame);
   return &transition_;
 }
 

@@ -20,7 +20,9 @@ class SpeedscopeWriter {
         options_(options),
         metric_(source.metrics.front()),
         out_(out),
-        lists_(source.stacks, labels("{}"), ',') {}
+        lists_(source.stacks,
+               label_frames(source.frames.size(), [](FrameId frame) { return std::to_string(index_of(frame)); }), ',') {
+  }
 
   void write() {
     out_ << R"({"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":)"
@@ -37,10 +39,6 @@ class SpeedscopeWriter {
   }
 
  private:
-  [[nodiscard]] std::vector<std::string> labels(fmt::format_string<const std::uint32_t&> pattern) const {
-    return label_frames(source_.frames.size(), [&](FrameId frame) { return formatted(pattern, index_of(frame)); });
-  }
-
   void write_frames() {
     for (std::size_t id = 0; id < source_.frames.size(); ++id) {
       const Frame frame = source_.frames[id_at<FrameId>(id)];
@@ -81,20 +79,25 @@ class SpeedscopeWriter {
   }
 
   void write_events(const Track& track) {
-    if (opens_.empty()) {
-      opens_ = labels(R"(,{{"type":"O","frame":{},"at":)");
-      closes_ = labels(R"(,{{"type":"C","frame":{},"at":)");
+    for (std::size_t id = opens_.size(); id < source_.frames.size(); ++id) {
+      opens_.emplace_back(formatted(R"({{"type":"O","frame":{},"at":)", id));
+      closes_.emplace_back(formatted(R"({{"type":"C","frame":{},"at":)", id));
     }
     out_ << R"(,"events":[)";
     Timeline timeline(source_.stacks, track.runs);
-    std::size_t comma_skipped = 1;
+    // An event is ended only when the next begins, since the last has no comma.
+    Fragment ending;
     while (const Transition* transition = timeline.next()) {
-      const std::string time = std::to_string(transition->time) + '}';
-      for (const FrameId frame : transition->closed) out_ << closes_[index_of(frame)] << time;
-      for (const FrameId frame : transition->opened) {
-        out_ << std::string_view(opens_[index_of(frame)]).substr(std::exchange(comma_skipped, 0)) << time;
-      }
+      const Fragment time(std::to_string(transition->time) + "},");
+      const auto write_event = [&](const Fragment& head) {
+        out_ << ending << head;
+        ending = time;
+      };
+      for (const FrameId frame : transition->closed) write_event(closes_[index_of(frame)]);
+      for (const FrameId frame : transition->opened) write_event(opens_[index_of(frame)]);
     }
+    --ending.size;
+    out_ << ending;
     out_ << "]}";
   }
 
@@ -124,8 +127,8 @@ class SpeedscopeWriter {
   const Metric& metric_;
   Output& out_;
   StackText lists_;
-  std::vector<std::string> opens_;
-  std::vector<std::string> closes_;
+  std::vector<Fragment> opens_;
+  std::vector<Fragment> closes_;
   bool first_profile_ = true;
 };
 

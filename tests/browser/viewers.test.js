@@ -28,6 +28,7 @@ function folded(text) {
 
 async function inPage(file, use) {
   const page = await browser.newPage({ viewport: { width: 1200, height: 800 } });
+  page.setDefaultTimeout(20_000);
   const complaints = [];
   page.on("pageerror", (error) => complaints.push(error.message));
   page.on("dialog", (dialog) => complaints.push(dialog.message()));
@@ -59,8 +60,8 @@ for (const [name, ...options] of [["a.json"], ["a.json.gz", "--all-threads"], ["
       await page.setInputFiles("input#file", converted(knownSplit, name, ...options));
       await page.waitForFunction(() => document.title.includes(" - speedscope"));
       await page.keyboard.press("3");
-      await page.waitForSelector("tbody tr");
-      const rows = (await cellsOf(page, "tbody tr")).slice(0, 3);
+      await page.waitForSelector("tr:has(td)");
+      const rows = (await cellsOf(page, "tr:has(td)")).slice(0, 3);
       expected.rows.forEach((row, place) => {
         assert.equal(rows[place][2], row.name);
         assert.ok(Math.abs(Number(/\(([\d.]+)%/.exec(rows[place][1])[1]) - (100 * row.self) / expected.total) <= 0.5, rows[place][1]);

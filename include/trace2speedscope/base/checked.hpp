@@ -27,6 +27,7 @@ class TickClock {
  private:
   std::uint64_t origin_ = 0;
   std::int64_t frequency_ = 1'000'000'000;
+  std::int64_t nanos_per_tick_ = 1;  // zero unless it is a whole number, as it usually is
 };
 
 }  // namespace t2s

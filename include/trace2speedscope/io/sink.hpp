@@ -1,6 +1,7 @@
 // Where bytes go.
 #pragma once
 
+#include <array>
 #include <charconv>
 #include <concepts>
 #include <cstdint>
@@ -28,6 +29,15 @@ std::unique_ptr<Sink> zip_sink(std::unique_ptr<Sink> sink, std::string member_na
 // Hands the bytes to a thread of its own, so that deflating runs beside writing.
 std::unique_ptr<Sink> background_sink(std::unique_ptr<Sink> sink);
 
+// Text that is written very often. Copying all its room takes a few instructions, where memcpy would take a call.
+struct Fragment {
+  Fragment() = default;
+  explicit Fragment(std::string_view text) : size(static_cast<std::uint8_t>(text.copy(room.data(), room.size()))) {}
+
+  std::array<char, 47> room{};
+  std::uint8_t size = 0;
+};
+
 // Gathers small pieces into large writes.
 class Output {
  public:
@@ -40,6 +50,13 @@ class Output {
     return *this;
   }
   Output& operator<<(char c) { return *this << std::string_view(&c, 1); }
+
+  Output& operator<<(const Fragment& fragment) {
+    if (sizeof fragment > capacity - used_) flush();
+    std::memcpy(buffer_.data() + used_, &fragment, sizeof fragment);
+    used_ += fragment.size;
+    return *this;
+  }
 
   template <std::integral Integer>
   Output& operator<<(Integer number) {

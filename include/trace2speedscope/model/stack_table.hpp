@@ -39,6 +39,16 @@ class StackTable {
   void frames_of(StackId stack, std::vector<FrameId>& frames) const;
 
   const StackNode& operator[](StackId stack) const { return nodes_[index_of(stack)]; }
+  // Asks for a stack's inner nodes ahead of their use. They mostly lie just before it, and are seldom in the cache.
+  void prefetch([[maybe_unused]] StackId stack) const {
+#ifdef __GNUC__
+    constexpr std::size_t nodes_in_a_cache_line = 8;
+    for (std::size_t back = 0; back <= 4 * nodes_in_a_cache_line && back < index_of(stack);
+         back += nodes_in_a_cache_line) {
+      __builtin_prefetch(&nodes_[index_of(stack) - back]);
+    }
+#endif
+  }
   // Counts the root, which stands for the empty stack.
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   void reserve(std::size_t nodes) { nodes_.reserve(nodes); }

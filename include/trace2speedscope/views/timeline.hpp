@@ -22,17 +22,13 @@ class Timeline {
   const Transition* next();
 
  private:
-  struct Level {
-    StackId stack;
-    FrameId frame;
-  };
   const Transition* move_to(StackId target, Nanos time);
 
   const StackTable& stacks_;
   const std::vector<Run>& runs_;
   std::size_t position_ = 0;
-  std::vector<Level> open_{{StackId::root, FrameId::invalid}};
-  std::vector<Level> missing_;
+  std::vector<StackId> open_{StackId::root};
+  std::vector<StackId> missing_;
   Nanos open_until_ = 0;
   Transition transition_;
 };
