@@ -30,7 +30,7 @@ std::string module_payload(std::uint64_t id, std::string_view path) {
 
 NettraceBuilder::NettraceBuilder(NettraceLayout layout) : layout_(layout) {
   ByteWriter clock;
-  clock.u64(0).u64(0).u64(origin).u64(1'000'000).u32(layout.pointer_size);
+  clock.u16(2025).u16(1).u16(3).u16(1).u64(0).u64(origin).u64(1'000'000).u32(layout.pointer_size);
   if (layout.version >= 4) out_.bytes("Nettrace");
   if (layout.version >= 6) {
     out_.u32(0).u32(static_cast<std::uint64_t>(layout.version)).u32(0);
@@ -112,7 +112,7 @@ NettraceBuilder& NettraceBuilder::event(Type type, std::uint64_t thread, std::ui
   if (stack_id != 0)
     write_block("StackBlock", 5,
                 ByteWriter().u32(stack_id).u32(1).u32(addresses.str().size()).bytes(addresses.str()).str());
-  capturing_thread_ = type.provider.ends_with("SampleProfiler") ? sampler_thread : thread;
+  capturing_thread_ = type.provider.ends_with("SampleProfiler") && layout_.version < 6 ? sampler_thread : thread;
   latest_ = std::max(latest_, time);
   write_record("EventBlock", {metadata_id, thread, time, stack_id}, payload, addresses.str());
   return *this;

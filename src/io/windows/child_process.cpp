@@ -76,7 +76,7 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, Streams stre
     startup.hStdError = inheritable(errors_);
   }
   std::wstring line;
-  for (const std::string& argument : command) line += widen((line.empty() ? "" : " ") + quoted(argument));
+  for (const std::string& argument : command) line.append(line.empty() ? 0 : 1, L' ').append(widen(quoted(argument)));
   std::wstring environment = environment_with(additions);
   // A process in a group of its own ignores Ctrl+C, and can still read the console.
   const DWORD flags = CREATE_UNICODE_ENVIRONMENT | (streams == Streams::shared ? DWORD{CREATE_NEW_PROCESS_GROUP} : 0);
