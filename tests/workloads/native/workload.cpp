@@ -13,14 +13,18 @@ namespace workload {
 
 thread_local volatile std::uint64_t sink = 0;
 
+// A chain of multiplications in a register takes the same time in every copy. A loop through memory does not.
 [[gnu::always_inline]] inline void mix(int steps) {
-  for (int step = 0; step < steps; ++step) sink = sink * 6364136223846793005ULL + 1;
+  std::uint64_t value = sink;
+  for (int step = 0; step < steps; ++step) value = (value * 6364136223846793005ULL) ^ (value >> 29);
+  sink = value;
 }
 
-// These take those shares of the time, unless EXTRA slows the last one down.
-[[gnu::noinline]] void sixty() { mix(600'000); }
-[[gnu::noinline]] void thirty() { mix(300'000); }
-[[gnu::noinline]] void ten(int extra) { mix(100'000 * (1 + extra)); }
+// These take those shares of the time, unless EXTRA slows the last one down. A round spans many samples, so that
+// it cannot fall into step with them.
+[[gnu::noinline]] void sixty() { mix(6'000'000); }
+[[gnu::noinline]] void thirty() { mix(3'000'000); }
+[[gnu::noinline]] void ten(int extra) { mix(1'000'000 * (1 + extra)); }
 
 // Deep stacks that keep changing: most calls take a usual path and a few branch off, as in a real service.
 constexpr std::size_t stage_count = 600;
