@@ -36,11 +36,11 @@ install(FILES third_party/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME t
 
 # The program prints its own manual page and completions.
 function(t2s_install_generated kind name folder)
-  add_custom_command(OUTPUT generated/${name} DEPENDS trace2speedscope
+  add_custom_command(OUTPUT generated/${kind}.txt DEPENDS trace2speedscope
                      COMMAND ${CMAKE_COMMAND} -E make_directory generated
-                     COMMAND trace2speedscope --generate ${kind} > generated/${name})
-  add_custom_target(generate_${kind} ALL DEPENDS generated/${name})
-  install(FILES ${PROJECT_BINARY_DIR}/generated/${name} DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder})
+                     COMMAND trace2speedscope --generate ${kind} > generated/${kind}.txt)
+  add_custom_target(generate_${kind} ALL DEPENDS generated/${kind}.txt)
+  install(FILES ${PROJECT_BINARY_DIR}/generated/${kind}.txt DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder} RENAME ${name})
 endfunction()
 if(NOT CMAKE_CROSSCOMPILING)
   t2s_install_generated(man trace2speedscope.1 man/man1)
