@@ -52,7 +52,9 @@ TEST_CASE("a closed pipe ends the program quietly", "[cli]") {
 TEST_CASE("a signal half way leaves no temporary file", "[cli]") {
   Sandbox box;
   box.write("out", "old");
-  const Ran ran = box.run(R"(mkfifo in; "$T2S" in -o out & exec 3>in; ls -A | grep -c t2s; kill $!; wait $!; echo $?)");
+  // The pipe is closed too, because ThreadSanitizer holds a signal back until the read returns.
+  const Ran ran =
+      box.run(R"(mkfifo in; "$T2S" in -o out & exec 3>in; ls -A | grep -c t2s; kill $!; exec 3>&-; wait $!; echo $?)");
   CHECK(ran.out == "1\n143\n");
   CHECK(box.read("out") == "old");
   CHECK(box.names() == Names{"in", "out"});
