@@ -24,6 +24,7 @@ file(COPY_FILE ${CMAKE_CURRENT_BINARY_DIR}/assets.new ${CMAKE_CURRENT_BINARY_DIR
 
 add_library(t2s STATIC ${library_sources} ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
 target_include_directories(t2s PUBLIC ${PROJECT_SOURCE_DIR}/include)
+set_property(SOURCE io/posix/system.cpp io/windows/system.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(t2s PUBLIC t2s_fmt Threads::Threads PRIVATE t2s_json t2s_re2 t2s_xxhash t2s_zlib)
 set_source_files_properties(pipeline/convert.cpp PROPERTIES COMPILE_DEFINITIONS
                             TRACE2SPEEDSCOPE_VERSION="${PROJECT_VERSION}")

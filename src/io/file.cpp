@@ -1,6 +1,7 @@
 #include <array>
 #include <random>
 
+#include "leftovers.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
@@ -22,6 +23,15 @@ std::string file_name_of(std::string_view path) {
 std::string folder_of(std::string_view path) {
   const std::size_t separator = path.find_last_of(path_separators());
   return separator == npos ? "." : std::string(path.substr(0, separator + 1));
+}
+
+TemporaryPath::TemporaryPath(const std::string& folder) : path_(join_path(folder, ".t2s-" + random_token())) {
+  remove_on_signal(path_);
+}
+
+TemporaryPath::~TemporaryPath() {
+  remove_file(path_);
+  keep_on_signal(path_);
 }
 
 void OutputFile::commit() {

@@ -144,15 +144,6 @@ OutputFile::OutputFile(const std::string& path) {
   }
 }
 
-TemporaryPath::TemporaryPath(const std::string& folder) : path_(join_path(folder, ".t2s-" + random_token())) {
-  posix::remove_on_signal(path_);
-}
-
-TemporaryPath::~TemporaryPath() {
-  remove_file(path_);
-  posix::keep_on_signal(path_);
-}
-
 PathKind path_kind(const std::string& path) {
   Status status{};
   if (::stat(path.c_str(), &status) != 0) return PathKind::missing;

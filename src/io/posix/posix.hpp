@@ -22,8 +22,4 @@ auto retry_interrupted(Call call) {
   return result;
 }
 
-// Paths to remove if a signal ends the program.
-void remove_on_signal(const std::string& path);
-void keep_on_signal(const std::string& path);
-
 }  // namespace t2s::posix

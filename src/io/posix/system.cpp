@@ -14,6 +14,7 @@
 #include <mutex>
 #include <thread>
 
+#include "io/leftovers.hpp"
 #include "posix.hpp"
 
 namespace t2s {
@@ -51,7 +52,7 @@ void handle(int number) {
 
 }  // namespace
 
-void posix::remove_on_signal(const std::string& path) {
+void remove_on_signal(const std::string& path) {
   const std::lock_guard lock(leftovers_mutex);
   for (Leftover& leftover : leftovers) {
     if (leftover.armed || path.size() >= leftover.path.size()) continue;
@@ -61,7 +62,7 @@ void posix::remove_on_signal(const std::string& path) {
   }
 }
 
-void posix::keep_on_signal(const std::string& path) {
+void keep_on_signal(const std::string& path) {
   const std::lock_guard lock(leftovers_mutex);
   for (Leftover& leftover : leftovers) {
     if (path == leftover.path.data()) leftover.armed = false;

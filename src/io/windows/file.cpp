@@ -129,15 +129,6 @@ OutputFile::OutputFile(const std::string& path) : target_(path) {
   file_ = opened_or_fail(open_handle(temporary, GENERIC_WRITE, CREATE_NEW), path, "write");
 }
 
-TemporaryPath::TemporaryPath(const std::string& folder) : path_(join_path(folder, ".t2s-" + random_token())) {
-  win32::remove_on_signal(path_);
-}
-
-TemporaryPath::~TemporaryPath() {
-  remove_file(path_);
-  win32::keep_on_signal(path_);
-}
-
 PathKind path_kind(const std::string& path) {
   const std::wstring full = long_path(path);
   if (full.starts_with(LR"(\\.\)")) return PathKind::other;

@@ -6,6 +6,7 @@
 #include <set>
 #include <thread>
 
+#include "io/leftovers.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "win32.hpp"
 // This one needs windows.h before it.
@@ -49,12 +50,12 @@ class Utf8Console {
 
 }  // namespace
 
-void win32::remove_on_signal(const std::string& path) {
+void remove_on_signal(const std::string& path) {
   const std::lock_guard lock(leftovers_mutex);
   leftovers.insert(path);
 }
 
-void win32::keep_on_signal(const std::string& path) {
+void keep_on_signal(const std::string& path) {
   const std::lock_guard lock(leftovers_mutex);
   leftovers.erase(path);
 }

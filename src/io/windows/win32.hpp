@@ -34,8 +34,4 @@ std::wstring text_from(Call call) {
   return text;
 }
 
-// Paths to remove if Ctrl+C ends the program.
-void remove_on_signal(const std::string& path);
-void keep_on_signal(const std::string& path);
-
 }  // namespace t2s::win32
