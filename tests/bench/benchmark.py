@@ -36,22 +36,33 @@ def shell(line: str) -> str:
     return subprocess.run(["sh", "-c", line], check=True, capture_output=True, text=True).stdout
 
 
+def record_until(name: str, megabytes: int, seconds: float, recipe: str) -> None:
+    """How much a second of recording gives depends on the machine, so a short file is recorded again for longer."""
+    while not Path(name).exists():
+        shell(recipe.format(seconds=seconds))
+        size = Path("part").stat().st_size / 1e6
+        if size >= megabytes:
+            Path("part").rename(name)
+        seconds *= 1.1 * megabytes / size
+
+
 def make_inputs(build: Path) -> None:
-    workload = f"dotnet {build}/workloads/Workload.dll varied"
-    record = "trace2speedscope record --all-threads -o /dev/null --keep-trace"
-    perf = f"perf record -q -e cpu-clock -F 10000 -g -o data {build}/native_workload varied"
+    record = f"trace2speedscope record --all-threads -o /dev/null --keep-trace part -- dotnet {build}/workloads/Workload.dll"
+    perf = f"perf record -q -e cpu-clock -F 10000 -g -o data {build}/native_workload"
+    record_until("ordinary.nettrace", 3, 3, record + " varied {seconds} 8")
+    record_until("restless.nettrace", 100, 35, record + " varied {seconds} 32")
+    record_until("steady.nettrace", 100, 70, record + " steady {seconds} 100")
+    record_until("large.perf", 1000, 35, perf + " varied {seconds} && perf script -i data | head -c 1001M | sed '$d' >part")
     recipes = {
-        "large.nettrace": f"{record} large.nettrace -- {workload} 30 32",
-        "ordinary.nettrace": f"{record} ordinary.nettrace -- {workload} 3 8",
-        "large.perf": f"{perf} 32 && perf script -i data >part && mv part large.perf",
-        "small.perf": "head -c $(($(wc -c <large.perf) / 10)) large.perf >small.perf",
+        "small.perf": "head -n $(($(wc -l <large.perf) / 10)) large.perf >small.perf",
         "small.perf.gz": "gzip -k small.perf",
         "large.etl": f"{build}/make_etl large.etl 1000",
     }
     for name, recipe in recipes.items():
         if not Path(name).exists():
             shell(recipe)
-        print(f"{name}: {Path(name).stat().st_size / 1e6:.0f} MB", flush=True)
+    for path in sorted([*Path().glob("*.nettrace"), Path("large.perf"), *map(Path, recipes)]):
+        print(f"{path}: {path.stat().st_size / 1e6:.0f} MB", flush=True)
 
 
 def measure(line: str, output: str) -> Cost:
@@ -105,8 +116,12 @@ def races() -> list[Race]:
     summed = "--all-threads -o ours.json"
     return [
         dotnet_trace("ordinary.nettrace"),
-        dotnet_trace("large.nettrace"),
-        Race("large.nettrace, summed", f"large.nettrace {summed}", "trace2speedscope large.nettrace -o theirs.json"),
+        dotnet_trace("steady.nettrace"),
+        dotnet_trace("restless.nettrace"),
+        *(
+            Race(f"{name}, summed", f"{name} {summed}", f"trace2speedscope {name} -o theirs.json")
+            for name in ("steady.nettrace", "restless.nettrace")
+        ),
         collapser("inferno-collapse-perf"),
         collapser("stackcollapse-perf.pl"),
         Race("large.perf, summed", f"large.perf {summed}", "wc -l large.perf"),

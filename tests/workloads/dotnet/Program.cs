@@ -16,7 +16,8 @@ public static class Program
             case "fail": Split.Run(seconds, extraInTen: 0); return argument;
             case "alloc": Allocations.Run(); return 0;
             case "waits": Waits.Run(seconds); return 0;
-            case "varied": Varied.Run(seconds, threads: argument); return 0;
+            case "varied": Varied.Run(seconds, threads: argument, rest: 1); return 0;
+            case "steady": Varied.Run(seconds, threads: argument, rest: 50); return 0;
             case "echo": Console.WriteLine($"read {Console.ReadLine()}"); Split.Run(seconds, extraInTen: 0); return 0;
             case "parent":
                 using (Process child = Process.Start(Environment.ProcessPath!, [typeof(Program).Assembly.Location, "split", "0.1"]))

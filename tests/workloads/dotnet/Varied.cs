@@ -13,8 +13,12 @@ public static class Varied
 
     private static readonly List<Step> Steps = [];
 
-    public static void Run(double seconds, int threads)
+    private static int restMilliseconds;
+
+    // A thread rests that long at the end of most stacks, as if it waited for a reply.
+    public static void Run(double seconds, int threads, int rest)
     {
+        restMilliseconds = rest;
         AddSteps<int>(12);
         AddSteps<long>(12);
         var clock = Stopwatch.StartNew();
@@ -46,7 +50,7 @@ public static class Varied
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static long Finish(ulong state)
     {
-        if ((state >> 40) % 4 != 0) Thread.Sleep(1);
+        if ((state >> 40) % 4 != 0) Thread.Sleep(restMilliseconds);
         return Split.Mix(5_000);
     }
 
