@@ -26,10 +26,10 @@ std::string ByteCursor::utf16_string() {
   return text;
 }
 
-void ByteCursor::fail(std::string_view cause) const { throw Error::at_offset(file_offset(), cause); }
+void ByteCursor::fail_at(std::uint64_t offset, std::string_view cause) { throw Error::at_offset(offset, cause); }
 
-void ByteCursor::fail_short(std::uint64_t wanted) const {
-  fail(formatted("expected {} more bytes, but the record has only {}", wanted, left()));
+void ByteCursor::fail_short(std::uint64_t offset, std::uint64_t wanted, std::size_t left) {
+  fail_at(offset, formatted("expected {} more bytes, but the record has only {}", wanted, left));
 }
 
 ByteWriter& ByteWriter::number(std::uint64_t value, std::size_t size) {

@@ -8,13 +8,11 @@ namespace t2s {
 namespace {
 
 constexpr std::int64_t nanos_per_second = 1'000'000'000;
+constexpr std::int64_t most_seconds = limits::magnitude / nanos_per_second / 4;
 
 }  // namespace
 
-Weight add_weights(Weight total, Weight more) {
-  if (more >= limits::magnitude - total) throw Error("the weights add up to more than the limit of 2^61");
-  return total + more;
-}
+void fail_too_heavy() { throw Error("the weights add up to more than the limit of 2^61"); }
 
 std::int64_t scale_down(std::int64_t value, std::int64_t numerator, std::int64_t denominator) {
   if (numerator == 0 || value <= INT64_MAX / numerator) return value * numerator / denominator;
@@ -36,15 +34,13 @@ TickClock::TickClock(std::uint64_t origin, std::uint64_t ticks_per_second)
   if (frequency_ <= 0 || frequency_ > 1000 * nanos_per_second) {
     throw Error(formatted("the header gives an impossible clock of {} ticks a second", ticks_per_second));
   }
-  nanos_per_tick_ = nanos_per_second % frequency_ == 0 ? nanos_per_second / frequency_ : 0;
+  nanos_per_tick_ = nanos_per_second / frequency_;
+  if (nanos_per_second % frequency_ == 0) multipliable_ = static_cast<std::uint64_t>(most_seconds * frequency_);
 }
 
-std::optional<Nanos> TickClock::time_of(std::uint64_t ticks) const {
-  const auto elapsed = static_cast<std::int64_t>(ticks - origin_);
-  constexpr std::int64_t most_seconds = limits::magnitude / nanos_per_second / 4;
+std::optional<Nanos> TickClock::time_by_division(std::int64_t elapsed) const {
   const std::int64_t seconds = elapsed / frequency_;
   if (seconds > most_seconds || seconds < -most_seconds) return std::nullopt;
-  if (nanos_per_tick_ != 0) return elapsed * nanos_per_tick_;
   const std::int64_t rest = elapsed % frequency_;
   const std::int64_t fraction = scale_down(nanos_per_second, rest < 0 ? -rest : rest, frequency_);
   return seconds * nanos_per_second + (rest < 0 ? -fraction : fraction);

@@ -10,14 +10,30 @@ namespace t2s {
 
 std::uint64_t hash_text(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
 
+PairKey fingerprint_of(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return {hash.high64, hash.low64};
+}
+
+HashIndex::Slot& HashIndex::vacancy_for(std::uint32_t tag) {
+  std::size_t place = tag & mask_;
+  while (slots_[place].id != missing) place = (place + 1) & mask_;
+  return slots_[place];
+}
+
+std::uint32_t& HashIndex::add(std::uint64_t hash, std::size_t id) {
+  // Collisions cost mispredicted branches, so a table that fits in the cache anyway is kept emptier.
+  constexpr std::size_t small = 2048;
+  if (++used_ * (slots_.size() < small ? 8 : 2) > slots_.size()) grow();
+  const auto tag = static_cast<std::uint32_t>(hash);
+  return (vacancy_for(tag) = {tag, static_cast<std::uint32_t>(id)}).id;
+}
+
 void HashIndex::grow() {
-  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(std::max<std::size_t>(16, slots_.size() * 2)));
-  const std::size_t mask = slots_.size() - 1;
+  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(std::max<std::size_t>(8, slots_.size() * 2)));
+  mask_ = slots_.size() - 1;
   for (const Slot& slot : old) {
-    if (slot.id == vacant) continue;
-    std::size_t place = slot.tag & mask;
-    while (slots_[place].id != vacant) place = (place + 1) & mask;
-    slots_[place] = slot;
+    if (slot.id != missing) vacancy_for(slot.tag) = slot;
   }
 }
 

@@ -32,11 +32,19 @@ class DeflateSink : public Sink {
     if (bytes.empty()) return;
     checksum_ = crc32_z(checksum_, zlib_bytes(bytes), bytes.size());
     plain_size_ += bytes.size();
-    compress(bytes, Z_NO_FLUSH);
+    // zlib does not promise the same output for the same bytes in other portions, and ours vary with the threads.
+    constexpr std::size_t portion = 64 * limits::kibibyte;
+    while (held_.size() + bytes.size() >= portion) {
+      const std::size_t count = portion - held_.size();
+      compress(held_.append(bytes.substr(0, count)), Z_NO_FLUSH);
+      held_.clear();
+      bytes.remove_prefix(count);
+    }
+    held_ += bytes;
   }
 
   void finish() override {
-    compress({}, Z_FINISH);
+    compress(held_, Z_FINISH);
     sink_->write(trailer(checksum_, packed_size_, plain_size_));
     sink_->finish();
   }
@@ -63,6 +71,7 @@ class DeflateSink : public Sink {
 
   std::unique_ptr<Sink> sink_;
   z_stream stream_{};
+  std::string held_;
   std::vector<char> buffer_ = std::vector<char>(64 * limits::kibibyte);
   uLong checksum_ = 0;
   std::uint64_t plain_size_ = 0;

@@ -28,18 +28,24 @@ void Output::finish() {
 }
 
 Output& Output::append_across(std::string_view text) {
-  while (!text.empty()) {
-    if (used_ == capacity) flush();
-    const std::size_t count = text.copy(buffer_.data() + used_, capacity - used_);
-    used_ += count;
-    text.remove_prefix(count);
+  flush();
+  if (text.size() < buffer_.size()) {
+    used_ = text.copy(buffer_.data(), text.size());
+  } else {
+    flushed_ += text.size();
+    sink_->write(text);
   }
   return *this;
 }
 
+void Output::make_room(std::size_t size) {
+  flush();
+  if (size > buffer_.size()) buffer_.resize(size);
+}
+
 void Output::flush() {
   flushed_ += used_;
-  sink_->write({buffer_.data(), std::exchange(used_, 0)});
+  if (used_ > 0) sink_->write({buffer_.data(), std::exchange(used_, 0)});
 }
 
 }  // namespace t2s

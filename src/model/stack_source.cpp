@@ -1,6 +1,7 @@
 #include "trace2speedscope/model/stack_source.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "trace2speedscope/base/format.hpp"
@@ -24,6 +25,25 @@ void merge_neighbours(std::vector<Run>& runs, Joins joins) {
   runs.resize(kept);
 }
 
+// A radix sort once there are many, since every transform of an untimed track ends with this.
+void sort_by_stack(std::vector<Run>& runs) {
+  constexpr unsigned digit_bits = 12;
+  constexpr std::size_t digits = std::size_t{1} << digit_bits;
+  const auto lower = [](const Run& a, const Run& b) { return a.stack < b.stack; };
+  if (std::is_sorted(runs.begin(), runs.end(), lower)) return;
+  if (runs.size() < digits / 4) return std::sort(runs.begin(), runs.end(), lower);
+  const std::uint64_t highest = index_of(std::max_element(runs.begin(), runs.end(), lower)->stack);
+  std::vector<Run> sorted(runs.size());
+  for (unsigned shift = 0; highest >> shift != 0; shift += digit_bits) {
+    const auto digit_of = [shift](const Run& run) { return (index_of(run.stack) >> shift) % digits; };
+    std::vector<std::size_t> starts(digits + 1);
+    for (const Run& run : runs) ++starts[digit_of(run) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (const Run& run : runs) sorted[starts[digit_of(run)]++] = run;
+    runs.swap(sorted);
+  }
+}
+
 }  // namespace
 
 std::string Metric::spell(Weight weight) const {
@@ -40,14 +60,6 @@ std::string_view Metric::unit_name() const {
 std::string Process::label() const { return labelled(name, "Process", pid); }
 
 std::string Thread::label() const { return labelled(name, "Thread", tid); }
-
-bool Run::absorb(const Run& other) {
-  if (other.samples > UINT32_MAX - samples) return false;
-  duration += other.duration;
-  weight += other.weight;
-  samples += other.samples;
-  return true;
-}
 
 Weight Track::weight() const {
   Weight total = 0;
@@ -73,7 +85,7 @@ void Track::merge_runs() {
 void Track::sum_per_stack() {
   timed = false;
   for (Run& run : runs) run.start = run.duration = 0;
-  std::sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) { return a.stack < b.stack; });
+  sort_by_stack(runs);
   merge_neighbours(runs, [](const Run&, const Run&) { return true; });
 }
 
@@ -114,10 +126,22 @@ std::uint64_t StackSource::total_samples() const {
 }
 
 std::vector<Run> StackSource::stack_totals() const {
-  const std::vector<Weight> weights = self_weights();
+  // By stack id: first whether it has weight, then its place in the result.
+  std::vector<std::uint32_t> places(stacks.size());
+  for (const Track& track : tracks) {
+    for (const Run& run : track.runs) places[index_of(run.stack)] |= run.weight > 0 ? 1U : 0U;
+  }
   std::vector<Run> totals;
-  for (std::size_t id = 1; id < weights.size(); ++id) {
-    if (weights[id] > 0) totals.push_back({0, 0, weights[id], id_at<StackId>(id), 0});
+  totals.reserve(std::accumulate(places.begin(), places.end(), std::size_t{0}));
+  for (std::size_t id = 1; id < places.size(); ++id) {
+    if (places[id] == 0) continue;
+    places[id] = static_cast<std::uint32_t>(totals.size());
+    totals.push_back({0, 0, 0, id_at<StackId>(id), 0});
+  }
+  for (const Track& track : tracks) {
+    for (const Run& run : track.runs) {
+      if (run.weight > 0) totals[places[index_of(run.stack)]].weight += run.weight;
+    }
   }
   return totals;
 }

@@ -9,17 +9,34 @@
 #include "trace2speedscope/base/quantities.hpp"
 
 namespace t2s {
+namespace {
 
-std::uint32_t TrackBuilder::track_for(ThreadId thread, MetricId metric, bool timed, Weight added) {
+std::uint64_t hash_of(StackId stack) { return hash_pair(0, index_of(stack)); }
+
+}  // namespace
+
+void TrackBuilder::look_up_track(ThreadId thread, MetricId metric) {
   if (index_of(metric) >= metric_totals_.size()) metric_totals_.resize(index_of(metric) + std::size_t{1});
-  metric_totals_[index_of(metric)] = add_weights(metric_totals_[index_of(metric)], added);
+  if (index_of(thread) >= last_tracks_.size()) last_tracks_.resize(index_of(thread) + std::size_t{1});
   const std::uint32_t id = track_ids_.intern({index_of(thread), index_of(metric)});
-  if (id == source_.tracks.size()) source_.tracks.push_back({thread, metric, timed, {}});
+  if (id == source_.tracks.size()) {
+    source_.tracks.push_back({thread, metric, true, {}});
+    runs_by_stack_.emplace_back();
+  }
+  last_tracks_[index_of(thread)] = {metric, id};
+}
+
+inline std::uint32_t TrackBuilder::track_for(ThreadId thread, MetricId metric, bool timed, Weight added) {
+  if (index_of(thread) >= last_tracks_.size() || last_tracks_[index_of(thread)].metric != metric)
+    look_up_track(thread, metric);
+  const std::uint32_t id = last_tracks_[index_of(thread)].track;
+  metric_totals_[index_of(metric)] = add_weights(metric_totals_[index_of(metric)], added);
   if (!timed) source_.tracks[id].timed = false;
   return id;
 }
 
 void TrackBuilder::copy_runs(MetricId from, MetricId to) {
+  add_waiting_to_totals();
   const std::size_t count = source_.tracks.size();
   for (std::size_t id = 0; id < count; ++id) {
     if (source_.tracks[id].metric != from) continue;
@@ -41,7 +58,10 @@ void TrackBuilder::add(const Sample& sample, Nanos code_changed) {
 
   const Run run{sample.time.value_or(0), track.timed ? duration : 0, sample.weight, sample.stack, 1};
   if (!track.timed) {
-    add_to_totals(track_id, run, code_changed);
+    constexpr std::size_t most_waiting = 64;
+    runs_by_stack_[track_id].prefetch_slot(hash_of(run.stack));
+    waiting_.push_back({run, code_changed, track_id});
+    if (waiting_.size() == most_waiting) add_waiting_to_totals();
     return;
   }
   if (detail_ == Detail::runs && !track.runs.empty()) {
@@ -52,24 +72,25 @@ void TrackBuilder::add(const Sample& sample, Nanos code_changed) {
   track.runs.push_back(run);
 }
 
-void TrackBuilder::add_to_totals(std::uint32_t track, const Run& run, Nanos code_changed) {
-  std::vector<Run>& runs = source_.tracks[track].runs;
-  const std::uint32_t id =
-      total_index_.find_or_add(hash_pair(track, index_of(run.stack)), total_places_.size(), [&](std::uint32_t other) {
-        return total_places_[other].track == track && runs[total_places_[other].run].stack == run.stack;
-      });
-  if (id == total_places_.size()) {
-    total_places_.emplace_back();
-  } else if (Run& total = runs[total_places_[id].run]; total.start >= code_changed && total.absorb(run)) {
-    return;
+void TrackBuilder::add_waiting_to_totals() {
+  for (const Waiting& next : waiting_) {
+    const std::uint32_t place = runs_by_stack_[next.track].guess(hash_of(next.run.stack));
+    if (place != HashIndex::missing) prefetch(&source_.tracks[next.track].runs[place].weight);
   }
-  total_places_[id] = {track, static_cast<std::uint32_t>(runs.size())};
-  runs.push_back(run);
+  for (const Waiting& next : waiting_) {
+    std::vector<Run>& runs = source_.tracks[next.track].runs;
+    std::uint32_t& place = runs_by_stack_[next.track].find_or_add(
+        hash_of(next.run.stack), runs.size(), [&](std::uint32_t other) { return runs[other].stack == next.run.stack; });
+    if (place < runs.size() && runs[place].start >= next.code_changed && runs[place].absorb(next.run)) continue;
+    place = static_cast<std::uint32_t>(runs.size());
+    runs.push_back(next.run);
+  }
+  waiting_.clear();
 }
 
 void TrackBuilder::finish(Diagnostics& diagnostics) {
-  total_index_ = {};
-  total_places_ = std::vector<RunPlace>();
+  add_waiting_to_totals();
+  runs_by_stack_.clear();
   std::uint64_t coincident = 0;
   for (Track& track : source_.tracks) coincident += settle(track);
   if (coincident > 0) {

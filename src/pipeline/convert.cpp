@@ -21,6 +21,7 @@ class ProfileWriter {
   ProfileWriter(const Destination& destination, Job& job, const StackSource& source)
       : destination_(destination), format_(*destination.format), job_(job) {
     options_.all_threads = job.options.all_threads || format_.shows == OutputFormat::Shows::sums;
+    options_.jobs = job.options.jobs;
     options_.title = title_of(source);
     options_.exporter = formatted("trace2speedscope {}", program_version());
     if (job.options.selection.has_window()) options_.origin = job.options.selection.windows().front().first;
@@ -75,12 +76,11 @@ class ProfileWriter {
     finish(candidate);
     std::uint64_t size = 0;
     try {
-      emit(destination_, destination_.packing == Packing::none ? 1 : job_.options.jobs, speller(candidate.source),
-           [&](std::string_view bytes) {
-             size += bytes.size();
-             if (job_.progress) job_.progress("Fitting", size, limit);
-             if (size > limit) throw OverLimit{};
-           });
+      emit(destination_, job_.options.jobs, speller(candidate.source), [&](std::string_view bytes) {
+        size += bytes.size();
+        if (job_.progress) job_.progress("Fitting", size, limit);
+        if (size > limit) throw OverLimit{};
+      });
     } catch (const OverLimit&) {
       return UINT64_MAX;
     }

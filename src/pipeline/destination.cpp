@@ -150,7 +150,7 @@ void emit(const Destination& destination, unsigned jobs, const Spell& spell,
     if (!contains(member, ".")) member += destination.format->ending.substr(0, destination.format->ending.find(".gz"));
     sink = zip_sink(std::move(sink), member);
   }
-  if (jobs > 1) sink = background_sink(std::move(sink));
+  if (jobs > 1 && destination.packing != Packing::none) sink = background_sink(std::move(sink));
   Output out(std::move(sink));
   spell(out);
   out.finish();

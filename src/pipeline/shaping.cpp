@@ -119,7 +119,6 @@ class Shaper {
   }
 
   void apply_patterns() {
-    const std::vector<Weight> weights_before = source_.leaf_weights();
     SampleFilter filter;
     for (const Pattern& pattern : wanted_.include) filter.required.push_back(match("--include", {pattern}));
     filter.excluded = match("--exclude", wanted_.exclude);
@@ -127,6 +126,8 @@ class Shaper {
     consider_waits(filter);
     const FrameFlags roots = match("--focus", wanted_.focus);
     const bool filters = !filter.required.empty() || !filter.excluded.empty() || !filter.excluded_leaves.empty();
+    const bool drops = filters || wanted_.no_waits || !roots.empty();
+    const std::vector<Weight> weights_before = drops ? source_.leaf_weights() : std::vector<Weight>();
     if (filters || wanted_.no_waits) filter_samples(source_, filter);
     if (!roots.empty()) focus_on(source_, roots);
     if (source_.total_weight() == 0) fail_nothing_left(weights_before);

@@ -1,6 +1,7 @@
 #include "trace2speedscope/symbols/name_addresses.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <utility>
 
@@ -9,6 +10,37 @@
 namespace t2s {
 namespace {
 
+// A set of stack ids that is visited in their order, which is also their order in memory.
+class NodeSet {
+ public:
+  explicit NodeSet(std::size_t size) : words_(size / 64 + 1) {}
+
+  void clear() { std::fill(words_.begin(), words_.end(), 0); }
+  void insert(StackId node) { words_[index_of(node) / 64] |= std::uint64_t{1} << index_of(node) % 64; }
+
+  // Adds all callers of the members. The root is never a member.
+  void add_callers(const StackTable& tree) {
+    for (std::size_t word = words_.size(); word-- > 0;) {
+      for (std::size_t bit = 64; bit-- > 0 && words_[word] != 0;) {
+        if ((words_[word] >> bit & 1) != 0) insert(tree[id_at<StackId>(word * 64 + bit)].parent);
+      }
+    }
+    words_[0] &= ~std::uint64_t{1};
+  }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (std::size_t word = 0; word < words_.size(); ++word) {
+      for (std::uint64_t bits = words_[word]; bits != 0; bits &= bits - 1) {
+        visit(id_at<StackId>(word * 64 + static_cast<std::size_t>(std::countr_zero(bits))));
+      }
+    }
+  }
+
+ private:
+  std::vector<std::uint64_t> words_;
+};
+
 class Namer {
  public:
   Namer(StackSource& source, const UnnamedStacks& unnamed, NativeSymbols* native_symbols)
@@ -16,7 +48,7 @@ class Namer {
         unnamed_(unnamed),
         tree_(unnamed.stacks.tree()),
         names_(source.frames, unnamed, native_symbols),
-        node_used_(tree_.size()),
+        nodes_(tree_.size()),
         site_used_(unnamed.stacks.sites().size()),
         named_(tree_.size(), StackId::root) {
     for (Track& track : source.tracks) tracks_[source.thread_of(track).process].push_back(&track);
@@ -36,10 +68,12 @@ class Namer {
       process_ = &source_.processes[index_of(process)];
       find_used(tracks);
       names_.resolve(process, sites_);
-      for (const StackId node : nodes_) {
-        const StackId parent = named_[index_of(tree_[node].parent)];
-        named_[index_of(node)] = parent == varies || names_.varies(tree_[node].frame) ? varies : call(parent, node, 0);
-      }
+      nodes_.for_each([this](StackId id) {
+        const StackNode node = tree_[id];
+        const StackId parent = named_[index_of(node.parent)];
+        const FrameId frame = names_.lasting_frame(node.frame);
+        named_[index_of(id)] = parent == varies || frame == FrameId::invalid ? varies : call(parent, frame);
+      });
       for (Track* track : tracks) rename_runs(*track);
     }
   }
@@ -48,45 +82,36 @@ class Namer {
   // Stands for a stack that passes through a reused address, and so has to be named for each run.
   static constexpr StackId varies = StackId::dropped;
 
-  // Lists the nodes that the tracks use, parents first, and their sites by address.
+  // Finds the nodes that the tracks use, and lists their sites by address.
   void find_used(const std::vector<Track*>& tracks) {
-    for (const StackId node : nodes_) node_used_[index_of(node)] = false;
     for (const FrameId site : sites_) site_used_[index_of(site)] = false;
     nodes_.clear();
     sites_.clear();
     for (const Track* track : tracks) {
-      for (std::size_t place = 0; place < track->runs.size(); ++place) {
-        tree_.prefetch(track->runs[std::min(place + 4, track->runs.size() - 1)].stack);
-        add_path(track->runs[place].stack);
-      }
+      for (const Run& run : track->runs) nodes_.insert(run.stack);
     }
+    nodes_.add_callers(tree_);
+    nodes_.for_each([this](StackId node) {
+      const FrameId site = tree_[node].frame;
+      if (site_used_[index_of(site)]) return;
+      site_used_[index_of(site)] = true;
+      sites_.push_back(site);
+    });
     const InternTable<Site>& sites = unnamed_.stacks.sites();
     std::sort(sites_.begin(), sites_.end(), [&](FrameId a, FrameId b) {
       return std::pair(sites[index_of(a)].value, a) < std::pair(sites[index_of(b)].value, b);
     });
   }
 
-  void add_path(StackId node) {
-    const auto known = static_cast<std::ptrdiff_t>(nodes_.size());
-    for (; node != StackId::root && !node_used_[index_of(node)]; node = tree_[node].parent) {
-      node_used_[index_of(node)] = true;
-      nodes_.push_back(node);
-      const FrameId site = tree_[node].frame;
-      if (!site_used_[index_of(site)]) sites_.push_back(site);
-      site_used_[index_of(site)] = true;
-    }
-    std::reverse(nodes_.begin() + known, nodes_.end());
+  StackId call(StackId parent, FrameId frame) {
+    return source_.stacks.child(parent == StackId::root ? root_for(frame) : parent, frame);
   }
 
-  StackId call(StackId parent, StackId node, Nanos time) {
-    const FrameId frame = names_.frame_at(tree_[node].frame, time);
-    if (parent == StackId::root && unnamed_.is_thread_start) {
-      const Frame outermost = source_.frames[frame];
-      if (outermost.kind != FrameKind::marker && !unnamed_.is_thread_start(*process_, outermost)) {
-        parent = source_.stacks.child(parent, source_.frames.marker(markers::truncated));
-      }
-    }
-    return source_.stacks.child(parent, frame);
+  StackId root_for(FrameId frame) {
+    const Frame outermost = source_.frames[frame];
+    const bool is_whole = !unnamed_.is_thread_start || outermost.kind == FrameKind::marker ||
+                          unnamed_.is_thread_start(*process_, outermost);
+    return is_whole ? StackId::root : source_.stacks.child(StackId::root, source_.frames.marker(markers::truncated));
   }
 
   void rename_runs(Track& track) {
@@ -95,7 +120,8 @@ class Namer {
       StackId node = run.stack;
       for (; named_[index_of(node)] == varies; node = tree_[node].parent) varying.push_back(node);
       run.stack = named_[index_of(node)];
-      for (; !varying.empty(); varying.pop_back()) run.stack = call(run.stack, varying.back(), run.start);
+      for (; !varying.empty(); varying.pop_back())
+        run.stack = call(run.stack, names_.frame_at(tree_[varying.back()].frame, run.start));
     }
     track.merge_runs();
   }
@@ -106,9 +132,8 @@ class Namer {
   SiteNames names_;
   std::map<ProcessId, std::vector<Track*>> tracks_;
   const Process* process_ = nullptr;
-  std::vector<bool> node_used_;
+  NodeSet nodes_;
   std::vector<bool> site_used_;
-  std::vector<StackId> nodes_;
   std::vector<FrameId> sites_;
   std::vector<StackId> named_;
 };
@@ -117,6 +142,7 @@ class Namer {
 
 void name_addresses(StackSource& source, UnnamedStacks& unnamed, NativeSymbols* native_symbols) {
   unnamed.code.sort();
+  unnamed.stacks.drop_index();
   Namer namer(source, unnamed, native_symbols);
   if (native_symbols != nullptr && !unnamed.code.images.empty()) native_symbols->load(namer.wanted_pdbs());
   namer.name_all();

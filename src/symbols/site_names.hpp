@@ -18,7 +18,11 @@ class SiteNames {
   // Replaces the names of the process before.
   void resolve(ProcessId process, std::span<const FrameId> sites);
 
-  [[nodiscard]] bool varies(FrameId site) const { return histories_[index_of(site)].count > 1; }
+  // Invalid if the site had several owners.
+  [[nodiscard]] FrameId lasting_frame(FrameId site) const {
+    const History& history = histories_[index_of(site)];
+    return history.count > 1 ? FrameId::invalid : periods_[history.first].frame;
+  }
   [[nodiscard]] FrameId frame_at(FrameId site, Nanos time) const;
 
  private:

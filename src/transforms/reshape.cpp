@@ -70,7 +70,7 @@ void rename_frames(StackSource& source, const Rename& rename) {
     frame.kind = kinds[id];
     source.frames.intern(frame);
   }
-  if (distinct.size() == new_ids.size()) return;
+  if (distinct.size() == new_ids.size() || source.stacks.relabel(new_ids)) return;
   rewrite_stacks(source, [&](StackTable& stacks, StackId parent, StackId old) {
     return stacks.child(parent, new_ids[index_of(source.stacks[old].frame)]);
   });

@@ -1,10 +1,6 @@
 #include "trace2speedscope/transforms/rewrite.hpp"
 
-#include <algorithm>
-#include <tuple>
-
 #include "trace2speedscope/base/checked.hpp"
-#include "trace2speedscope/base/quantities.hpp"
 
 namespace t2s {
 namespace {
@@ -17,32 +13,6 @@ void raise_decimals(StackSource& source, int decimals) {
       for (Run& run : track.runs) run.weight *= 10;
     }
   }
-}
-
-// Returns the new id of each frame.
-std::vector<FrameId> sort_frames(StackSource& source, const std::vector<bool>& used) {
-  std::vector<std::pair<Frame, std::size_t>> order;
-  for (std::size_t id = 0; id < used.size(); ++id) {
-    if (used[id]) order.emplace_back(source.frames[id_at<FrameId>(id)], id);
-  }
-  const auto key = [](const Frame& frame) { return std::tie(frame.name, frame.module, frame.signature, frame.kind); };
-  std::sort(order.begin(), order.end(), [&](const auto& a, const auto& b) { return key(a.first) < key(b.first); });
-  FrameTable sorted;
-  std::vector<FrameId> new_ids(used.size(), FrameId::invalid);
-  for (const auto& [frame, id] : order) new_ids[id] = sorted.intern(frame);
-  source.frames = std::move(sorted);
-  return new_ids;
-}
-
-void sort_tracks(StackSource& source) {
-  using Id = std::optional<std::int64_t>;
-  std::vector<std::tuple<Weight, Id, Id, std::size_t>> order;
-  for (const Track& track : source.tracks) {
-    order.emplace_back(-track.weight(), source.process_of(track).pid, source.thread_of(track).tid, order.size());
-  }
-  std::sort(order.begin(), order.end());
-  std::vector<Track> unsorted = std::exchange(source.tracks, {});
-  for (const auto& entry : order) source.tracks.push_back(std::move(unsorted[std::get<3>(entry)]));
 }
 
 }  // namespace
@@ -101,26 +71,6 @@ void append_source(StackSource& source, StackSource other) {
   }
   for (Process& process : other.processes) source.add_process(std::move(process));
   source.counts_samples = source.counts_samples && other.counts_samples;
-}
-
-void canonicalize(StackSource& source) {
-  const std::vector<bool> used = used_stacks(source);
-  const std::vector<FrameId> frames = sort_frames(source, used_frames(source, used));
-  StackTable sorted;
-  sorted.reserve(static_cast<std::size_t>(std::count(used.begin(), used.end(), true)));
-  std::vector<StackId> new_ids(used.size(), StackId::root);
-  StackChildren(source.stacks, frames)
-      .walk(
-          [&](StackId id) {
-            if (!used[index_of(id)]) return false;
-            const StackNode& node = source.stacks[id];
-            new_ids[index_of(id)] = sorted.child(new_ids[index_of(node.parent)], frames[index_of(node.frame)]);
-            return true;
-          },
-          [](StackId) {});
-  source.stacks = std::move(sorted);
-  remap_runs(source, new_ids);
-  sort_tracks(source);
 }
 
 }  // namespace t2s

@@ -2,33 +2,50 @@
 
 namespace t2s {
 
+Timeline::Timeline(const StackTable& stacks, const std::vector<Run>& runs, std::size_t first, std::size_t last)
+    : stacks_(stacks), runs_(runs), position_(first), last_(last) {
+  while (first > 0 && runs[first - 1].duration == 0) --first;
+  if (first == 0) return;
+  move_to(runs[first - 1].stack, 0);
+  open_until_ = runs[first - 1].end();
+}
+
 const Transition* Timeline::next() {
-  constexpr std::size_t look_ahead = 3;
-  for (; position_ < runs_.size(); ++position_) {
+  constexpr std::size_t look_ahead = 4;
+  for (; position_ < last_; ++position_) {
     const Run& run = runs_[position_];
-    if (position_ + look_ahead < runs_.size()) stacks_.prefetch(runs_[position_ + look_ahead].stack);
+    if (position_ + look_ahead < last_) stacks_.prefetch(runs_[position_ + look_ahead].stack);
     if (run.duration == 0) continue;
-    if (open_.size() > 1 && run.start > open_until_) break;
+    if (depth_ > 0 && run.start > open_until_) return move_to(StackId::root, open_until_);
     open_until_ = run.end();
-    if (run.stack == open_.back()) continue;
+    if (run.stack == open_[depth_].stack) continue;
     ++position_;
     return move_to(run.stack, run.start);
   }
-  return open_.size() == 1 ? nullptr : move_to(StackId::root, open_until_);
+  return depth_ == 0 || last_ < runs_.size() ? nullptr : move_to(StackId::root, open_until_);
 }
 
 const Transition* Timeline::move_to(StackId target, Nanos time) {
-  transition_.time = time;
-  transition_.closed.clear();
-  transition_.opened.clear();
   // A parent's id is below its children's, so the higher of two ids cannot be the common ancestor.
-  for (;; target = stacks_[target].parent) {
-    for (; open_.back() > target; open_.pop_back()) transition_.closed.push_back(stacks_[open_.back()].frame);
-    if (open_.back() == target) break;
-    missing_.push_back(target);
+  std::size_t kept = depth_;
+  std::size_t added = 0;
+  for (;; ++added) {
+    while (open_[kept].stack > target) --kept;
+    if (open_[kept].stack == target) break;
+    if (added == missing_.size()) missing_.resize(2 * added);
+    const StackNode node = stacks_[target];
+    missing_[added] = {target, node.frame};
+    target = node.parent;
   }
-  for (; !missing_.empty(); missing_.pop_back())
-    transition_.opened.push_back(stacks_[open_.emplace_back(missing_.back())].frame);
+  transition_.time = time;
+  transition_.closed.resize(depth_ - kept);
+  for (std::size_t place = 0; place < depth_ - kept; ++place) transition_.closed[place] = open_[depth_ - place].frame;
+  depth_ = kept + added;
+  if (open_.size() <= depth_) open_.resize(depth_ + 1);
+  transition_.opened.resize(added);
+  for (std::size_t place = 0; place < added; ++place) {
+    transition_.opened[place] = (open_[kept + 1 + place] = missing_[added - 1 - place]).frame;
+  }
   return &transition_;
 }
 

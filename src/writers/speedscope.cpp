@@ -4,6 +4,7 @@
 #include <set>
 
 #include "escape.hpp"
+#include "pieces.hpp"
 #include "stack_text.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
@@ -20,9 +21,7 @@ class SpeedscopeWriter {
         options_(options),
         metric_(source.metrics.front()),
         out_(out),
-        lists_(source.stacks,
-               label_frames(source.frames.size(), [](FrameId frame) { return std::to_string(index_of(frame)); }), ',') {
-  }
+        numbers_(label_frames(source.frames.size(), [](FrameId frame) { return std::to_string(index_of(frame)); })) {}
 
   void write() {
     out_ << R"({"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":)"
@@ -80,44 +79,62 @@ class SpeedscopeWriter {
 
   void write_events(const Track& track) {
     for (std::size_t id = opens_.size(); id < source_.frames.size(); ++id) {
-      opens_.emplace_back(formatted(R"({{"type":"O","frame":{},"at":)", id));
-      closes_.emplace_back(formatted(R"({{"type":"C","frame":{},"at":)", id));
+      opens_.emplace_back(formatted(R"(,{{"type":"O","frame":{},"at":)", id));
+      closes_.emplace_back(formatted(R"(,{{"type":"C","frame":{},"at":)", id));
     }
-    out_ << R"(,"events":[)";
-    Timeline timeline(source_.stacks, track.runs);
-    // An event is ended only when the next begins, since the last has no comma.
-    Fragment ending;
-    while (const Transition* transition = timeline.next()) {
-      const Fragment time(std::to_string(transition->time) + "},");
-      const auto write_event = [&](const Fragment& head) {
-        out_ << ending << head;
-        ending = time;
-      };
-      for (const FrameId frame : transition->closed) write_event(closes_[index_of(frame)]);
-      for (const FrameId frame : transition->opened) write_event(opens_[index_of(frame)]);
-    }
-    --ending.size;
-    out_ << ending;
+    const Nanos start =
+        std::find_if(track.runs.begin(), track.runs.end(), [](const Run& run) { return run.duration > 0; })->start;
+    const auto spell = [&](std::size_t first, std::size_t last, Output& out) {
+      Timeline timeline(source_.stacks, track.runs, first, last);
+      while (const Transition* transition = timeline.next()) write_transition(*transition, start, out);
+    };
+    out_ << R"(,"events":)";
+    write_in_pieces(track.runs.size(), options_.jobs, spell, out_);
     out_ << "]}";
+  }
+
+  void write_transition(const Transition& transition, Nanos start, Output& out) const {
+    Fragment time;
+    char* const digits_end = std::to_chars(time.room.data(), time.room.data() + 20, transition.time).ptr;
+    *digits_end = '}';
+    time.size = static_cast<std::uint8_t>(digits_end + 1 - time.room.data());
+
+    char* const begin = out.room_for((transition.closed.size() + transition.opened.size()) * 2 * sizeof time);
+    char* end = write_each(transition.closed, closes_.data(), time, begin);
+    end = write_each(transition.opened, opens_.data(), time, end);
+    // The first event has the bracket in place of its comma.
+    if (transition.time == start) *begin = '[';
+    out.end_at(end);
+  }
+
+  static char* write_each(std::span<const FrameId> frames, const Fragment* heads, Fragment time, char* place) {
+    for (const FrameId frame : frames) place = time.copy_to(heads[index_of(frame)].copy_to(place));
+    return place;
   }
 
   void write_sampled(const std::string& label, Weight total, const std::vector<Run>& runs) {
     write_head("sampled", label, total, 0, total);
+    std::vector<StackId> stacks;
     std::vector<Weight> weights;
-    StackId previous = StackId::root;
-    out_ << R"(,"samples":[)";
     for (const Run& run : runs) {
       if (run.weight == 0) continue;
-      if (std::exchange(previous, run.stack) == run.stack) {
-        weights.back() += run.weight;
-        continue;
+      if (stacks.empty() || stacks.back() != run.stack) {
+        stacks.push_back(run.stack);
+        weights.push_back(0);
       }
-      out_ << (weights.empty() ? "[" : ",[") << lists_.of(run.stack) << ']';
-      weights.push_back(run.weight);
+      weights.back() += run.weight;
     }
+    const auto spell = [&](std::size_t first, std::size_t last, Output& out) {
+      StackText lists(source_.stacks, numbers_, ',');
+      for (std::size_t place = first; place < last; ++place)
+        out << (place == 0 ? "[" : ",[") << lists.of(stacks[place]) << ']';
+    };
+    out_ << R"(,"samples":[)";
+    write_in_pieces(stacks.size(), options_.jobs, spell, out_);
     out_ << R"(],"weights":[)";
     for (const Weight& weight : weights) {
-      out_ << (&weight == weights.data() ? "" : ",") << spell_decimal(weight, metric_.decimals);
+      if (&weight != weights.data()) out_ << ',';
+      metric_.decimals == 0 ? out_ << weight : out_ << spell_decimal(weight, metric_.decimals);
     }
     out_ << "]}";
   }
@@ -126,7 +143,7 @@ class SpeedscopeWriter {
   const WriteOptions& options_;
   const Metric& metric_;
   Output& out_;
-  StackText lists_;
+  std::vector<std::string> numbers_;
   std::vector<Fragment> opens_;
   std::vector<Fragment> closes_;
   bool first_profile_ = true;

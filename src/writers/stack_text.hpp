@@ -12,9 +12,9 @@ namespace t2s {
 
 class StackText {
  public:
-  // `labels` is by frame id.
-  StackText(const StackTable& stacks, std::vector<std::string> labels, char separator)
-      : stacks_(stacks), labels_(std::move(labels)), separator_(separator) {}
+  // `labels` is by frame id, and must outlast this.
+  StackText(const StackTable& stacks, const std::vector<std::string>& labels, char separator)
+      : stacks_(stacks), labels_(labels), separator_(separator) {}
 
   // Lasts until the next call.
   std::string_view of(StackId stack) {
@@ -25,13 +25,15 @@ class StackText {
         missing_.push_back(std::exchange(stack, stacks_[stack].parent));
       }
     }
-    text_.resize(path_.back().length);
+    std::size_t length = path_.back().length;
     for (; !missing_.empty(); missing_.pop_back()) {
-      text_ += separator_;
-      text_ += labels_[index_of(stacks_[missing_.back()].frame)];
-      path_.push_back({missing_.back(), text_.size()});
+      const std::string& label = labels_[index_of(stacks_[missing_.back()].frame)];
+      if (text_.size() <= length + label.size()) text_.resize(2 * (length + label.size() + 1));
+      text_[length] = separator_;
+      length += 1 + label.copy(text_.data() + length + 1, label.size());
+      path_.push_back({missing_.back(), length});
     }
-    return std::string_view(text_).substr(1);
+    return std::string_view(text_.data(), length).substr(1);
   }
 
  private:
@@ -41,7 +43,7 @@ class StackText {
   };
 
   const StackTable& stacks_;
-  std::vector<std::string> labels_;
+  const std::vector<std::string>& labels_;
   char separator_;
   std::vector<Step> path_{{StackId::root, 0}};
   std::vector<StackId> missing_;

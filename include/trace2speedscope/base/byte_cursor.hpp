@@ -23,7 +23,7 @@ class ByteCursor {
   [[nodiscard]] std::string_view rest() const { return {bytes_.data() + position_, left()}; }
 
   std::string_view bytes(std::uint64_t count) {
-    if (count > left()) fail_short(count);
+    if (count > left()) fail_short(file_offset(), count, left());
     const std::string_view taken(bytes_.data() + position_, count);
     position_ += count;
     return taken;
@@ -48,8 +48,10 @@ class ByteCursor {
 
   // Seven bits a byte, low bits first.
   std::uint64_t varint() {
-    std::uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
+    std::uint64_t value = u8();
+    if (value < 0x80) return value;
+    value &= 0x7F;
+    for (unsigned shift = 7; shift < 64; shift += 7) {
       const std::uint8_t byte = u8();
       value |= std::uint64_t{byte & 0x7FU} << shift;
       if (byte < 0x80) return value;
@@ -62,7 +64,7 @@ class ByteCursor {
   std::string_view utf16_units();
   std::string utf16_string();
 
-  [[noreturn]] void fail(std::string_view cause) const;
+  [[noreturn]] void fail(std::string_view cause) const { fail_at(file_offset(), cause); }
 
  private:
   template <class Number>
@@ -71,7 +73,9 @@ class ByteCursor {
     std::memcpy(&value, bytes(sizeof value).data(), sizeof value);
     return value;
   }
-  [[noreturn]] void fail_short(std::uint64_t wanted) const;
+  // Static, so that a cursor's address is never taken and it can stay in registers.
+  [[noreturn]] static void fail_at(std::uint64_t offset, std::string_view cause);
+  [[noreturn]] static void fail_short(std::uint64_t offset, std::uint64_t wanted, std::size_t left);
 
   std::string_view bytes_;
   std::uint64_t origin_;

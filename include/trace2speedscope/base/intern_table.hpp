@@ -6,6 +6,7 @@
 #include <deque>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace t2s {
@@ -17,35 +18,56 @@ constexpr std::uint64_t hash_pair(std::uint64_t first, std::uint64_t second) {
   return ((mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ULL) >> 32;
 }
 
+// Asks for memory ahead of its use, so that several cache misses overlap.
+inline void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+#endif
+}
+
 // Maps hashes to ids; the caller holds the keys.
 class HashIndex {
  public:
-  // The slot of the id for which `is_key(id)` holds. A new key gets `new_id`. The reference lasts until the next call.
+  static constexpr std::uint32_t missing = UINT32_MAX;
+
+  // The id for which `is_key(id)` holds, or `missing`.
+  template <class IsKey>
+  [[nodiscard]] std::uint32_t find(std::uint64_t hash, IsKey is_key) const {
+    return slots_[place_of(hash, is_key)].id;
+  }
+  // The slot of that id. A new key gets `new_id`. The reference lasts until the next call.
   template <class IsKey>
   std::uint32_t& find_or_add(std::uint64_t hash, std::size_t new_id, IsKey is_key) {
-    if (used_ * 2 >= slots_.size()) grow();
-    const auto tag = static_cast<std::uint32_t>(hash);
-    const std::size_t mask = slots_.size() - 1;
-    for (std::size_t place = tag & mask;; place = (place + 1) & mask) {
-      Slot& slot = slots_[place];
-      if (slot.id == vacant) {
-        slot = {tag, static_cast<std::uint32_t>(new_id)};
-        ++used_;
-        return slot.id;
-      }
-      if (slot.tag == tag && is_key(slot.id)) return slot.id;
-    }
+    std::uint32_t& id = slots_[place_of(hash, is_key)].id;
+    return id != missing ? id : add(hash, new_id);
+  }
+  // For a key that is known to be new.
+  std::uint32_t& add(std::uint64_t hash, std::size_t id);
+
+  // The two steps of asking ahead for a key: its slot, and once that has come, the id that it most likely has.
+  void prefetch_slot(std::uint64_t hash) const { prefetch(&slots_[hash & mask_]); }
+  [[nodiscard]] std::uint32_t guess(std::uint64_t hash) const {
+    return find(hash, [](std::uint32_t) { return true; });
   }
 
  private:
-  static constexpr std::uint32_t vacant = UINT32_MAX;
   struct Slot {
     std::uint32_t tag = 0;
-    std::uint32_t id = vacant;
+    std::uint32_t id = missing;
   };
+  template <class IsKey>
+  [[nodiscard]] std::size_t place_of(std::uint64_t hash, IsKey is_key) const {
+    const auto tag = static_cast<std::uint32_t>(hash);
+    for (std::size_t place = tag & mask_;; place = (place + 1) & mask_) {
+      const Slot slot = slots_[place];
+      if (slot.id == missing || (slot.tag == tag && is_key(slot.id))) return place;
+    }
+  }
+  Slot& vacancy_for(std::uint32_t tag);
   void grow();
 
-  std::vector<Slot> slots_;
+  std::vector<Slot> slots_ = std::vector<Slot>(1);
+  std::size_t mask_ = 0;
   std::size_t used_ = 0;
 };
 
@@ -53,11 +75,18 @@ class HashIndex {
 template <class Key>
 class InternTable {
  public:
+  // HashIndex::missing if it was never interned.
+  [[nodiscard]] std::uint32_t find(const Key& key) const {
+    return index_.find(key.hash(), [&](std::uint32_t other) { return keys_[other] == key; });
+  }
   std::uint32_t intern(const Key& key) {
-    const std::uint32_t id =
-        index_.find_or_add(key.hash(), keys_.size(), [&](std::uint32_t other) { return keys_[other] == key; });
-    if (id == keys_.size()) keys_.push_back(key);
-    return id;
+    const std::uint32_t id = find(key);
+    return id != HashIndex::missing ? id : add(key);
+  }
+  // For a key that is known to be new.
+  [[gnu::noinline]] std::uint32_t add(Key key) {
+    keys_.push_back(key);
+    return index_.add(key.hash(), keys_.size() - 1);
   }
   const Key& operator[](std::size_t id) const { return keys_[id]; }
   [[nodiscard]] std::size_t size() const { return keys_.size(); }
@@ -75,15 +104,18 @@ struct PairKey {
   bool operator==(const PairKey&) const = default;
 };
 
+// 128 bits that stand for the bytes, so that they need not be kept. Two different texts of a trace have the same
+// with a chance far below that of a fault in the hardware.
+PairKey fingerprint_of(std::string_view bytes);
+
 // A hot-path map from two integers to a value. References last until the next new key.
 template <class Value>
 class PairMap {
  public:
   template <class Make>
   Value& find_or_make(PairKey key, Make make) {
-    const std::uint32_t id = keys_.intern(key);
-    if (id == values_.size()) values_.push_back(make());
-    return values_[id];
+    const std::uint32_t id = keys_.find(key);
+    return id != HashIndex::missing ? values_[id] : add(key, make());
   }
   Value& operator[](PairKey key) {
     return find_or_make(key, [] { return Value{}; });
@@ -92,6 +124,11 @@ class PairMap {
   [[nodiscard]] const std::vector<Value>& values() const { return values_; }
 
  private:
+  [[gnu::noinline]] Value& add(PairKey key, Value value) {
+    keys_.add(key);
+    return values_.emplace_back(std::move(value));
+  }
+
   InternTable<PairKey> keys_;
   std::vector<Value> values_;
 };

@@ -34,6 +34,13 @@ struct Fragment {
   Fragment() = default;
   explicit Fragment(std::string_view text) : size(static_cast<std::uint8_t>(text.copy(room.data(), room.size()))) {}
 
+  // Needs room for all of this object, and returns the end of the text.
+  char* copy_to(char* place) const {
+    const std::size_t length = size;
+    std::memcpy(place, this, sizeof *this);
+    return place + length;
+  }
+
   std::array<char, 47> room{};
   std::uint8_t size = 0;
 };
@@ -41,43 +48,48 @@ struct Fragment {
 // Gathers small pieces into large writes.
 class Output {
  public:
-  explicit Output(std::unique_ptr<Sink> sink) : sink_(std::move(sink)) {}
+  explicit Output(std::unique_ptr<Sink> sink, std::size_t capacity = std::size_t{64} * 1024)
+      : sink_(std::move(sink)), buffer_(capacity) {}
 
   Output& operator<<(std::string_view text) {
-    if (text.size() > capacity - used_) return append_across(text);
+    if (text.size() > buffer_.size() - used_) return append_across(text);
     std::char_traits<char>::copy(buffer_.data() + used_, text.data(), text.size());
     used_ += text.size();
     return *this;
   }
   Output& operator<<(char c) { return *this << std::string_view(&c, 1); }
 
-  Output& operator<<(const Fragment& fragment) {
-    if (sizeof fragment > capacity - used_) flush();
-    std::memcpy(buffer_.data() + used_, &fragment, sizeof fragment);
-    used_ += fragment.size;
-    return *this;
-  }
+  Output& operator<<(const Fragment& fragment) { return end_at(fragment.copy_to(room_for(sizeof fragment))); }
 
   template <std::integral Integer>
   Output& operator<<(Integer number) {
     constexpr std::size_t most_digits = 20;
-    if (most_digits > capacity - used_) flush();
-    char* const start = buffer_.data() + used_;
-    used_ += static_cast<std::size_t>(std::to_chars(start, start + most_digits, number).ptr - start);
+    char* const start = room_for(most_digits);
+    return end_at(std::to_chars(start, start + most_digits, number).ptr);
+  }
+
+  // For a hot loop: write up to `size` bytes there, and then say where they end.
+  char* room_for(std::size_t size) {
+    if (size > buffer_.size() - used_) make_room(size);
+    return buffer_.data() + used_;
+  }
+  Output& end_at(const char* end) {
+    used_ = static_cast<std::size_t>(end - buffer_.data());
     return *this;
   }
 
+  // Hands what is gathered to the sink.
+  void flush();
   void finish();
   // The bytes written so far.
   [[nodiscard]] std::uint64_t size() const { return flushed_ + used_; }
 
  private:
-  static constexpr std::size_t capacity = std::size_t{64} * 1024;
   Output& append_across(std::string_view text);
-  void flush();
+  void make_room(std::size_t size);
 
   std::unique_ptr<Sink> sink_;
-  std::vector<char> buffer_ = std::vector<char>(capacity);
+  std::vector<char> buffer_;
   std::size_t used_ = 0;
   std::uint64_t flushed_ = 0;
 };

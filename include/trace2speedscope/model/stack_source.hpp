@@ -64,7 +64,13 @@ struct Run {
 
   [[nodiscard]] Nanos end() const { return start + duration; }
   // Takes in another run, unless the count of samples would overflow.
-  bool absorb(const Run& other);
+  bool absorb(const Run& other) {
+    if (other.samples > UINT32_MAX - samples) return false;
+    duration += other.duration;
+    weight += other.weight;
+    samples += other.samples;
+    return true;
+  }
   bool operator==(const Run&) const = default;
 };
 

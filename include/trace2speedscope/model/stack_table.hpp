@@ -3,10 +3,12 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "trace2speedscope/base/ids.hpp"
 #include "trace2speedscope/base/intern_table.hpp"
+#include "trace2speedscope/base/plain_array.hpp"
 
 namespace t2s {
 
@@ -14,40 +16,56 @@ struct StackNode {
   StackId parent;
   FrameId frame;
 
+  [[nodiscard]] std::uint64_t hash() const { return hash_pair(index_of(parent), index_of(frame)); }
   bool operator==(const StackNode&) const = default;
+};
+
+// A stack on its way into a table: the part that is there, and the frames still to add, outermost first.
+struct StackWalk {
+  StackId stack = StackId::root;
+  std::span<const FrameId> rest;
 };
 
 class StackTable {
  public:
+  StackTable() = default;
+  // `nodes` start with the root, and no two are equal.
+  explicit StackTable(PlainArray<StackNode> nodes) : nodes_(std::move(nodes)), indexed_(false) {}
+
   // `parent` with `frame` called from it. An invalid frame is skipped, so that its callers stay.
   StackId child(StackId parent, FrameId frame) {
     if (frame == FrameId::invalid) return parent;
     // Most nodes are made right after their parent. Those are found by position, with no cache miss, and only the
     // nodes where stacks branch need the index.
     const StackNode node{parent, frame};
-    std::size_t id = index_of(parent) + std::size_t{1};
-    if (id < nodes_.size() && nodes_[id] != node) {
-      id = branches_.find_or_add(hash_pair(index_of(parent), index_of(frame)), nodes_.size(),
-                                 [&](std::uint32_t other) { return nodes_[other] == node; });
+    const std::size_t next = index_of(parent) + std::size_t{1};
+    if (next == nodes_.size()) {
+      nodes_.push_back(node);
+    } else if (nodes_[next] != node) {
+      return branch(node);
     }
-    if (id == nodes_.size()) nodes_.push_back(node);
-    return id_at<StackId>(id);
+    return id_at<StackId>(next);
   }
 
   // `frames` run from the outermost to the leaf.
   StackId extend(StackId parent, std::span<const FrameId> frames);
+  // The same for some dozens of stacks, whose cache misses then overlap. Each walk ends with its whole stack.
+  void extend_all(std::span<StackWalk> walks);
   void frames_of(StackId stack, std::vector<FrameId>& frames) const;
+
+  // Gives each node the frame `new_frames[its own]`, unless two nodes would then be equal. Returns whether it did.
+  bool relabel(std::span<const FrameId> new_frames);
+  // Frees the index of branches, which is made again when it is next needed.
+  void drop_index();
 
   const StackNode& operator[](StackId stack) const { return nodes_[index_of(stack)]; }
   // Asks for a stack's inner nodes ahead of their use. They mostly lie just before it, and are seldom in the cache.
-  void prefetch([[maybe_unused]] StackId stack) const {
-#ifdef __GNUC__
+  void prefetch(StackId stack) const {
     constexpr std::size_t nodes_in_a_cache_line = 8;
-    for (std::size_t back = 0; back <= 4 * nodes_in_a_cache_line && back < index_of(stack);
+    for (std::size_t back = 0; back <= 3 * nodes_in_a_cache_line && back < index_of(stack);
          back += nodes_in_a_cache_line) {
-      __builtin_prefetch(&nodes_[index_of(stack) - back]);
+      t2s::prefetch(&nodes_[index_of(stack) - back]);
     }
-#endif
   }
   // Counts the root, which stands for the empty stack.
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
@@ -59,8 +77,28 @@ class StackTable {
   [[nodiscard]] std::vector<std::uint32_t> depths() const;
 
  private:
-  std::vector<StackNode> nodes_{{StackId::root, FrameId::invalid}};
+  StackId branch(StackNode node);
+  void follow_neighbours(StackWalk& walk) const;
+
+  PlainArray<StackNode> nodes_{1, {StackId::root, FrameId::invalid}};
   HashIndex branches_;
+  bool indexed_ = true;
+};
+
+// Gathers stacks for StackTable::extend_all().
+class StackBatch {
+ public:
+  // Append a stack's frames here, outermost first, and then end it.
+  std::vector<FrameId>& frames() { return frames_; }
+  void end_stack(StackId parent) { ends_.emplace_back(parent, frames_.size()); }
+
+  // Empties the batch. The result is in the order of the stacks, and lasts until the next call.
+  std::span<const StackWalk> extend(StackTable& table);
+
+ private:
+  std::vector<FrameId> frames_;
+  std::vector<std::pair<StackId, std::size_t>> ends_;
+  std::vector<StackWalk> walks_;
 };
 
 // The tree's downward links.

@@ -45,23 +45,31 @@ class TrackBuilder {
   [[nodiscard]] Nanos latest() const { return latest_; }
 
  private:
+  // A run that waits to be added to its track's totals, so that the cache misses of several overlap.
+  struct Waiting {
+    Run run;
+    Nanos code_changed;
+    std::uint32_t track;
+  };
+  struct LastTrack {
+    MetricId metric = id_at<MetricId>(UINT32_MAX);
+    std::uint32_t track = 0;
+  };
+
   std::uint32_t track_for(ThreadId thread, MetricId metric, bool timed, Weight added);
-  void add_to_totals(std::uint32_t track, const Run& run, Nanos code_changed);
+  void look_up_track(ThreadId thread, MetricId metric);
+  void add_waiting_to_totals();
   std::uint64_t settle(Track& track) const;
   void order_used_metrics();
-
-  struct RunPlace {
-    std::uint32_t track;
-    std::uint32_t run;
-  };
 
   StackSource& source_;
   Detail detail_;
   InternTable<PairKey> track_ids_;
+  std::vector<LastTrack> last_tracks_;  // by thread
   std::vector<Weight> metric_totals_;
   std::vector<int> metric_ranks_;
-  HashIndex total_index_;
-  std::vector<RunPlace> total_places_;
+  std::vector<HashIndex> runs_by_stack_;  // by track
+  std::vector<Waiting> waiting_;
   Nanos earliest_ = INT64_MAX;
   Nanos latest_ = INT64_MIN;
 };

@@ -15,8 +15,8 @@ void remap_runs(StackSource& source, const std::vector<StackId>& new_ids);
 // step(new table, new id of the parent, old id) gives a node's new id.
 template <class Step>
 void rewrite_stacks(StackSource& source, Step step) {
+  source.stacks.drop_index();
   StackTable rewritten;
-  rewritten.reserve(source.stacks.size());
   std::vector<StackId> new_ids(source.stacks.size(), StackId::root);
   for (std::size_t id = 1; id < new_ids.size(); ++id) {
     const auto node = id_at<StackId>(id);

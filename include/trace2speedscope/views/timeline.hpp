@@ -16,19 +16,29 @@ struct Transition {
 
 class Timeline {
  public:
-  Timeline(const StackTable& stacks, const std::vector<Run>& runs) : stacks_(stacks), runs_(runs) {}
+  Timeline(const StackTable& stacks, const std::vector<Run>& runs) : Timeline(stacks, runs, 0, runs.size()) {}
+  // Only the transitions that lead into the runs from `first` up to `last`, and the closing one if those are the last.
+  Timeline(const StackTable& stacks, const std::vector<Run>& runs, std::size_t first, std::size_t last);
 
   // Lasts until the next call; null at the end.
   const Transition* next();
 
  private:
+  struct Step {
+    StackId stack = StackId::root;
+    FrameId frame = FrameId::invalid;
+  };
+
   const Transition* move_to(StackId target, Nanos time);
 
   const StackTable& stacks_;
   const std::vector<Run>& runs_;
-  std::size_t position_ = 0;
-  std::vector<StackId> open_{StackId::root};
-  std::vector<StackId> missing_;
+  std::size_t position_;
+  std::size_t last_;
+  // The root and then `depth_` open frames. Neither array ever shrinks.
+  std::vector<Step> open_{Step{}};
+  std::vector<Step> missing_{Step{}};
+  std::size_t depth_ = 0;
   Nanos open_until_ = 0;
   Transition transition_;
 };

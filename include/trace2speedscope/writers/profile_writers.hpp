@@ -16,6 +16,7 @@ struct WriteOptions {
   std::string remark;
   // Where the time axis begins.
   Nanos origin = 0;
+  unsigned jobs = 1;
 };
 
 void write_speedscope(const StackSource& source, const WriteOptions& options, Output& out);

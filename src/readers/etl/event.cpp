@@ -106,13 +106,14 @@ bool read_event(ByteCursor& area, Event& event) {
   const auto size = static_cast<std::uint16_t>(from_kernel ? start >> 32 : start);
   if (size < smallest_event) area.fail("an event is shorter than its header");
 
-  event.payload = area.take(size);
+  ByteCursor bytes = area.take(size);
   area.skip(std::min<std::size_t>((8U - size % 8U) % 8U, area.left()));
   event.source = Source::other;
   event.pointer_size = type.pointer_size;
-  if (from_kernel) read_kernel_header(event.payload, type.family, event);
-  if (type.family == Family::classic) read_classic_header(event.payload, event);
-  if (type.family == Family::modern) read_modern_header(event.payload, event);
+  if (from_kernel) read_kernel_header(bytes, type.family, event);
+  if (type.family == Family::classic) read_classic_header(bytes, event);
+  if (type.family == Family::modern) read_modern_header(bytes, event);
+  event.payload = bytes;
   return true;
 }
 

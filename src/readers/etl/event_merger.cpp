@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 #include <tuple>
+#include <utility>
 
 #include "trace2speedscope/base/error.hpp"
 
 namespace t2s::etl {
 
 bool EventMerger::Head::operator>(const Head& other) const {
-  return std::tie(ticks, buffer_offset, chain) > std::tie(other.ticks, other.buffer_offset, other.chain);
+  if (ticks != other.ticks) return ticks > other.ticks;
+  return std::tie(buffer_offset, chain) > std::tie(other.buffer_offset, other.chain);
 }
 
 EventMerger::EventMerger(std::vector<EtlFile>& files, Filter wanted) : wanted_(wanted) {
@@ -20,9 +23,9 @@ EventMerger::EventMerger(std::vector<EtlFile>& files, Filter wanted) : wanted_(w
     }
   }
   for (Chain& chain : chains_) {
-    if (advance(chain)) waiting_.push_back(head_of(chain));
+    if (advance(chain)) heads_.push_back(head_of(chain));
   }
-  std::make_heap(waiting_.begin(), waiting_.end(), std::greater<>());
+  std::make_heap(heads_.begin(), heads_.end(), std::greater<>());
 }
 
 EventMerger::Head EventMerger::head_of(Chain& chain) {
@@ -30,17 +33,29 @@ EventMerger::Head EventMerger::head_of(Chain& chain) {
 }
 
 const Event* EventMerger::next() {
-  if (current_ != nullptr && advance(*current_)) {
-    const Head head = head_of(*current_);
-    if (waiting_.empty() || waiting_.front() > head) return &current_->event;
-    waiting_.push_back(head);
-    std::push_heap(waiting_.begin(), waiting_.end(), std::greater<>());
+  if (heads_.empty()) return nullptr;
+  if (std::exchange(started_, true)) {
+    Chain& chain = *heads_.front().chain;
+    if (advance(chain)) {
+      replace_first(head_of(chain));
+    } else {
+      std::pop_heap(heads_.begin(), heads_.end(), std::greater<>());
+      heads_.pop_back();
+    }
   }
-  if (waiting_.empty()) return nullptr;
-  std::pop_heap(waiting_.begin(), waiting_.end(), std::greater<>());
-  current_ = waiting_.back().chain;
-  waiting_.pop_back();
-  return &current_->event;
+  return heads_.empty() ? nullptr : &heads_.front().chain->event;
+}
+
+// The standard heap can only pop and push, at twice the cost.
+void EventMerger::replace_first(Head head) {
+  const std::span<Head> heads(heads_);
+  std::size_t hole = 0;
+  for (std::size_t child = 1; child < heads.size(); child = 2 * child + 1) {
+    if (child + 1 < heads.size() && heads[child] > heads[child + 1]) ++child;
+    if (heads[child] > head) break;
+    heads[std::exchange(hole, child)] = heads[child];
+  }
+  heads[hole] = head;
 }
 
 bool EventMerger::advance(Chain& chain) {

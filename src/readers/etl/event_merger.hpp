@@ -38,12 +38,13 @@ class EventMerger {
   };
 
   bool advance(Chain& chain);
+  void replace_first(Head head);
   static Head head_of(Chain& chain);
 
   Filter wanted_;
   std::vector<Chain> chains_;
-  std::vector<Head> waiting_;  // a heap, without the current chain
-  Chain* current_ = nullptr;
+  std::vector<Head> heads_;  // a heap
+  bool started_ = false;
   std::uint64_t event_count_ = 0;
 };
 

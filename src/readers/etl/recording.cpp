@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kernel_events.hpp"
-#include "thread_time.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
@@ -13,7 +12,6 @@ namespace {
 
 constexpr std::uint16_t pdb_identity_opcode = 36;
 constexpr std::uint16_t clr_stack_event = 82;
-constexpr Nanos usual_interval = 1'000'000;
 
 clr::Provider provider_of(const Event& event) {
   return event.source == Source::clr_runtime ? clr::Provider::runtime : clr::Provider::rundown;
@@ -34,10 +32,10 @@ Recording::Recording(ReadContext& context, TickClock clock)
       unnamed_(context.unnamed.emplace()),
       tasks_(context.source),
       images_(unnamed_.code, tasks_),
-      joiner_(unnamed_.stacks, tasks_),
-      code_events_(unnamed_.code, true),
-      truncated_(Site::of_frame(context.source.frames.marker(markers::truncated))),
-      no_stack_(Site::of_frame(context.source.frames.marker(markers::no_stack))) {
+      samples_(context, unnamed_.stacks, clock),
+      joiner_(unnamed_.stacks, tasks_,
+              [this](ThreadId thread, std::span<const Moment> moments) { return release(thread, moments); }),
+      code_events_(unnamed_.code, true) {
   unnamed_.is_thread_start = is_thread_start;
 }
 
@@ -61,6 +59,7 @@ void Recording::read(const Event& event) {
       read_clr(event);
     }
   } catch (const Error& error) {
+    if (failed_) throw;
     unreadable_events_.add(error.message());
   }
 }
@@ -77,7 +76,7 @@ void Recording::read_kernel(const Event& event) {
     case compact_switches: saw_compact_switches_ = true; return;
     case interval_changed:
     case interval_at_start:
-    case interval_at_end: return read_interval(event);
+    case interval_at_end: return samples_.read_interval(event);
     case process_start:
     case process_end:
     case process_alive_at_start:
@@ -102,7 +101,21 @@ Nanos Recording::time_of(const Event& event) const {
   return *time;
 }
 
-Nanos Recording::note_code_change(const Event& event) { return code_changes_.emplace_back(time_of(event)); }
+Nanos Recording::note_code_change(const Event& event) {
+  const Nanos time = time_of(event);
+  samples_.note_code_change(time);
+  return time;
+}
+
+// A failure here is not that of the event being read, and must not be skipped with it.
+bool Recording::release(ThreadId thread, std::span<const Moment> moments) {
+  try {
+    return samples_.add(thread, moments, joiner_);
+  } catch (const Error&) {
+    failed_ = true;
+    throw;
+  }
+}
 
 void Recording::read_clr(const Event& event) {
   if (event.id == clr_stack_event) {
@@ -117,9 +130,9 @@ void Recording::read_clr(const Event& event) {
     if (code_events_.read(parsed, tasks_.process(event.pid))) note_code_change(event);
     return;
   }
-  measures_.push_back(clr::read_measure(parsed));
+  const std::size_t place = samples_.keep_measure(clr::read_measure(parsed));
   tasks_.settle_owner(tasks_.thread(event.tid), event.pid);
-  joiner_.add({event.ticks, measures_.size() - 1, {}, event.cpu, Moment::Kind::measure}, event.tid);
+  joiner_.add({event.ticks, place, event.cpu, Moment::Kind::measure}, event.tid);
   if (!event.stack.at_end()) joiner_.give_to_last_measure(event.tid, event.stack, event.stack_pointer_size);
 }
 
@@ -133,7 +146,7 @@ void Recording::read_sample(const Event& event) {
     ++idle_samples_;
     return;
   }
-  joiner_.add({event.ticks, address, {}, event.cpu, Moment::Kind::sample}, tid);
+  joiner_.add({event.ticks, address, event.cpu, Moment::Kind::sample}, tid);
 }
 
 void Recording::read_switch(const Event& event) {
@@ -142,79 +155,16 @@ void Recording::read_switch(const Event& event) {
   const std::uint32_t incoming = payload.u32();
   const std::uint32_t outgoing = payload.u32();
   const auto departure = payload.skip(6).u8() == ended_state ? Moment::Kind::thread_exit : Moment::Kind::switch_out;
-  if (outgoing != 0) joiner_.add({event.ticks, 0, {}, event.cpu, departure}, outgoing);
-  if (incoming != 0) joiner_.add({event.ticks, 0, {}, event.cpu, Moment::Kind::switch_in}, incoming);
-  saw_switches_ = true;
-}
-
-// The first interval also covers the samples before its event.
-void Recording::read_interval(const Event& event) {
-  constexpr std::uint32_t timer_source = 0;
-  ByteCursor payload = event.payload;
-  if (payload.u32() != timer_source || (event.id == interval_at_end && !intervals_.empty())) return;
-  const Nanos length = Nanos{payload.u32()} * 100;
-  const Nanos before = event.id == interval_changed ? Nanos{payload.u32()} * 100 : 0;
-  if (intervals_.empty() && before > 0) intervals_.push_back({0, before});
-  if (length > 0) intervals_.push_back({event.ticks, length});
-}
-
-StackId Recording::stack_for(const Moment& moment) {
-  const StackId stack = joiner_.stack_of(moment);
-  if (moment.kind != Moment::Kind::sample)
-    return stack == StackId::root ? unnamed_.stacks.child(stack, no_stack_) : stack;
-  ++samples_;
-  if (joiner_.lacks_keyed_half(moment)) ++samples_with_undefined_keys_;
-  AddressStacks& stacks = unnamed_.stacks;
-  const Site own{moment.value, Site::Role::address};
-  if (stack == StackId::root) {
-    ++stackless_samples_;
-    return stacks.child(stacks.child(stack, truncated_), own);
-  }
-  // Where the inner half is missing, self time still belongs to the sample's own address.
-  return stacks.sites()[index_of(stacks.tree()[stack].frame)] == own ? stack : stacks.child(stack, own);
-}
-
-void Recording::add_samples() {
-  const MetricId cpu = context_.source.metric_id(cpu_time());
-  Metric wall = wall_time();
-  wall.only_on_request = true;
-  ThreadTime thread_time(context_, unnamed_.stacks, context_.source.metric_id(wall));
-  clr::Metrics metrics(context_, unnamed_.stacks);
-  if (intervals_.empty()) intervals_.push_back({0, usual_interval});
-  std::size_t interval = 0;
-  auto change = code_changes_.begin();
-  Nanos code_changed = INT64_MIN;
-  for (const Moment& moment : joiner_.moments()) {
-    const std::optional<Nanos> time = clock_.time_of(moment.ticks);
-    if (!time) {
-      unreadable_events_.add("has an impossible time");
-      continue;
-    }
-    while (interval + 1 < intervals_.size() && intervals_[interval + 1].from_ticks <= moment.ticks) ++interval;
-    for (; change != code_changes_.end() && *change <= *time; ++change) code_changed = *change;
-    const ThreadTime::Step step{moment.thread,     *time,
-                                stack_for(moment), intervals_[interval].length,
-                                code_changed,      context_.keeps_cpu(moment.cpu)};
-    switch (moment.kind) {
-      case Moment::Kind::sample:
-        if (step.kept) context_.tracks.add({step.thread, cpu, step.time, step.interval, step.stack}, code_changed);
-        if (saw_switches_ && context_.source.threads[index_of(step.thread)].tid != 0) thread_time.sample(step);
-        break;
-      case Moment::Kind::measure:
-        if (step.kept) metrics.add(measures_[moment.value], step.thread, step.stack, code_changed);
-        break;
-      case Moment::Kind::switch_in: thread_time.switch_in(step); break;
-      default: thread_time.switch_out(step, moment.kind == Moment::Kind::thread_exit);
-    }
-  }
-  thread_time.finish();
-  metrics.finish();
+  if (outgoing != 0) joiner_.add({event.ticks, 0, event.cpu, departure}, outgoing);
+  if (incoming != 0) joiner_.add({event.ticks, 0, event.cpu, Moment::Kind::switch_in}, incoming);
+  samples_.note_switch();
 }
 
 void Recording::finish(std::uint64_t event_count) {
   images_.finish();
+  samples_.assume_interval_if_unknown();
   joiner_.finish();
-  add_samples();
+  samples_.finish();
   report(event_count);
 }
 
@@ -224,20 +174,12 @@ void Recording::report(std::uint64_t event_count) {
     diagnostics.damage(formatted("skipped {} that could not be read; the first {}",
                                  spell_count(unreadable_events_.count, "event"), unreadable_events_.first));
   }
-  if (samples_with_undefined_keys_ > 0) {
-    diagnostics.warn(formatted("the stacks of {} are incomplete: the trace never defines their cached parts",
-                               spell_count(samples_with_undefined_keys_, "sample")));
-  }
-  if (stackless_samples_ > 0) {
-    diagnostics.warn(formatted("{} of {} have no stack, and show as their own address under [truncated]",
-                               spell_count(stackless_samples_), spell_count(samples_, "sample")));
-  }
   if (saw_compact_switches_) {
     diagnostics.warn(
         "its context switches are in the compact form, which we do not read. For --metric wall, record with "
         "`PerfView collect /ThreadTime`, or with xperf's CSWITCH and without COMPACT_CSWITCH");
   }
-  if (samples_ > 0 && !images_.has_identities()) {
+  if (samples_.samples() > 0 && !images_.has_identities()) {
     diagnostics.warn(
         "it has no PDB identities, so native code cannot be named; merging adds them (`PerfView merge` or "
         "`xperf -merge`, on the machine that recorded it)");

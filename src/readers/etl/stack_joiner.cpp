@@ -1,12 +1,13 @@
 #include "stack_joiner.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace t2s::etl {
 namespace {
 
-bool ends_in_kernel(const ByteCursor& addresses, std::size_t pointer_size) {
-  const std::size_t last = (addresses.left() / pointer_size - 1) * pointer_size;
+bool ends_in_kernel(ByteCursor addresses, std::size_t pointer_size) {
+  const std::size_t last = (addresses.left() & ~(pointer_size - 1)) - pointer_size;
   return is_kernel_address(addresses.at(last).pointer(pointer_size), pointer_size);
 }
 
@@ -16,74 +17,94 @@ StackJoiner::Owner StackJoiner::read_owner(ByteCursor& payload) {
   return {payload.u64(), payload.u32(), payload.u32()};
 }
 
-StackJoiner::ThreadState& StackJoiner::state_of(ThreadId thread, std::uint32_t tid, std::uint16_t cpu) {
-  // The idle threads share an id and fire on the same tick.
-  if (tid == 0) return idle_threads_[{cpu, 0}];
-  if (index_of(thread) >= threads_.size()) threads_.resize(index_of(thread) + std::size_t{1});
-  return threads_[index_of(thread)];
+inline StackJoiner::ThreadState& StackJoiner::state_of(std::uint32_t tid, std::uint16_t cpu) {
+  const ThreadId thread = tasks_.thread(tid);
+  std::vector<ThreadState>& states = tid == 0 ? idle_threads_ : threads_;
+  const std::size_t place = tid == 0 ? cpu : index_of(thread);
+  if (place >= states.size()) states.resize(place + 1);
+  states[place].thread = thread;
+  return states[place];
 }
 
-void StackJoiner::add(Moment moment, std::uint32_t tid) {
-  moment.thread = tasks_.thread(tid);
-  if (moment.kind != Moment::Kind::switch_out && moment.kind != Moment::Kind::thread_exit) {
-    moment.previous =
-        std::exchange(state_of(moment.thread, tid, moment.cpu).last, static_cast<std::uint32_t>(moments_.size() + 1));
+void StackJoiner::add(const Moment& moment, std::uint32_t tid) {
+  ThreadState& state = state_of(tid, moment.cpu);
+  if (state.moments.size() >= state.next_release) release_whole(state);
+  state.moments.push_back(moment);
+}
+
+void StackJoiner::release_whole(ThreadState& state) {
+  std::size_t most = state.moments.size() - reach;
+  for (const std::size_t place : state.awaiting_user_half) most = std::min(most, place);
+  std::size_t count = 0;
+  while (count < most && !lacks_keyed_half(state.moments[count])) ++count;
+  if (count > 0 && release_(state.thread, std::span(state.moments).first(count))) {
+    state.moments.erase(state.moments.begin(), state.moments.begin() + static_cast<std::ptrdiff_t>(count));
+    for (std::size_t& place : state.awaiting_user_half) place -= count;
   }
-  moments_.push_back(moment);
+  state.next_release = 2 * state.moments.size();
 }
 
-std::uint32_t StackJoiner::new_piece() {
-  pieces_.push_back(StackId::root);
+std::uint32_t StackJoiner::new_piece(JoinedStack stack) {
+  pieces_.push_back(stack);
   return static_cast<std::uint32_t>(pieces_.size() - 1);
 }
 
-std::uint32_t StackJoiner::piece_of(ByteCursor addresses, std::size_t pointer_size) {
-  const std::uint32_t id = spelled_pieces_.intern(addresses.rest());
-  if (id == spelled_places_.size()) {
-    spelled_places_.push_back(new_piece());
-    pieces_.back() = stacks_.extend(StackId::root, addresses, pointer_size, Site::Role::return_address);
-  }
-  return spelled_places_[id];
+JoinedStack StackJoiner::stack_at(ByteCursor addresses, std::size_t pointer_size) {
+  if (addresses.left() < pointer_size) return {};
+  return {stacks_.extend(StackId::root, addresses, pointer_size, Site::Role::return_address),
+          addresses.pointer(pointer_size)};
 }
 
-// Counted from 1. A sample and a switch can share their time, and then each gets a half of its own.
-std::uint32_t StackJoiner::find_owner(const ThreadState& state, std::uint64_t ticks, Half half) const {
-  constexpr int most_steps = 256;
-  std::uint32_t found = 0;
-  std::uint32_t place = state.last;
-  for (int step = 0; step < most_steps && place != 0 && moments_[place - 1].ticks >= ticks; ++step) {
-    const Moment& moment = moments_[place - 1];
-    const bool lacks_half = (half == Half::user ? moment.user_piece : moment.kernel_piece) == 0;
-    if (moment.ticks == ticks && (found == 0 || lacks_half)) found = place;
-    place = moment.previous;
+std::uint32_t StackJoiner::piece_of(ByteCursor addresses, std::size_t pointer_size) {
+  return spelled_pieces_.find_or_make(fingerprint_of(addresses.rest()),
+                                      [&] { return new_piece(stack_at(addresses, pointer_size)); });
+}
+
+JoinedStack StackJoiner::join(JoinedStack outer, JoinedStack inner) {
+  if (outer.stack == StackId::root || inner.stack == StackId::root) return inner.stack == StackId::root ? outer : inner;
+  return {joined_.find_or_make({index_of(outer.stack), index_of(inner.stack)},
+                               [&] { return stacks_.join(outer.stack, inner.stack); }),
+          inner.leaf};
+}
+
+std::uint32_t StackJoiner::compose(std::uint32_t outer, std::uint32_t inner) {
+  if (pieces_[outer].stack != StackId::root && pieces_[inner].stack != StackId::root)
+    return new_piece(join(pieces_[outer], pieces_[inner]));
+  return composites_.emplace_back(Composite{new_piece(), outer, inner}).piece;
+}
+
+// A sample and a switch can share their time, and then each gets a half of its own.
+Moment* StackJoiner::find_owner(ThreadState& state, std::uint64_t ticks, Half half) {
+  Moment* found = nullptr;
+  const auto recent = std::span(state.moments).last(std::min(reach, state.moments.size()));
+  for (auto moment = recent.rbegin(); moment != recent.rend() && moment->ticks >= ticks; ++moment) {
+    if (moment->ticks != ticks || moment->kind == Moment::Kind::switch_out || moment->kind == Moment::Kind::thread_exit)
+      continue;
+    if (found == nullptr || (half == Half::user ? moment->user_piece : moment->kernel_piece) == 0) found = &*moment;
   }
   return found;
 }
 
 template <class MakePiece>
 void StackJoiner::attach(const Owner& owner, std::uint16_t cpu, Half half, MakePiece make_piece) {
-  const ThreadId thread = tasks_.thread(owner.tid);
-  tasks_.settle_owner(thread, owner.pid);
-  ThreadState& state = state_of(thread, owner.tid, cpu);
-  const std::uint32_t place = find_owner(state, owner.ticks, half);
+  ThreadState& state = state_of(owner.tid, cpu);
+  tasks_.settle_owner(state.thread, owner.pid);
+  Moment* const moment = find_owner(state, owner.ticks, half);
   if (half == Half::user) {
     // It serves all that wait, even if its own event is of a kind that we do not keep.
-    if (place != 0) state.awaiting_user_half.push_back(place);
-    const std::uint32_t piece = state.awaiting_user_half.empty() ? 0 : make_piece();
-    for (const std::uint32_t waiting : state.awaiting_user_half) moments_[waiting - 1].user_piece = piece;
+    if (moment == nullptr && state.awaiting_user_half.empty()) return;
+    const std::uint32_t piece = make_piece();
+    if (moment != nullptr) moment->user_piece = piece;
+    for (const std::size_t place : state.awaiting_user_half) state.moments[place].user_piece = piece;
     state.awaiting_user_half.clear();
     return;
   }
-  if (place == 0) return;
-  Moment& moment = moments_[place - 1];
-  std::uint32_t piece = make_piece();
-  if (moment.kernel_piece != 0) {
-    composites_.push_back({new_piece(), piece, moment.kernel_piece});
-    piece = composites_.back().piece;
-  }
-  moment.kernel_piece = piece;
+  if (moment == nullptr) return;
+  const std::uint32_t piece = make_piece();
+  moment->kernel_piece = moment->kernel_piece == 0 ? piece : compose(piece, moment->kernel_piece);
   constexpr std::uint32_t system_pid = 4;
-  if (half == Half::kernel && owner.pid != 0 && owner.pid != system_pid) state.awaiting_user_half.push_back(place);
+  if (half == Half::kernel && owner.pid != 0 && owner.pid != system_pid)
+    state.awaiting_user_half.push_back(static_cast<std::size_t>(moment - state.moments.data()));
 }
 
 void StackJoiner::read_piece(const Event& event) {
@@ -114,36 +135,37 @@ void StackJoiner::read_key_definition(const Event& event) {
   if (addresses.left() < event.pointer_size) return;
   const std::uint32_t open =
       std::exchange(open_keys_[{key, ends_in_kernel(addresses, event.pointer_size) ? 1U : 0U}], 0);
-  if (open != 0)
-    pieces_[open] = stacks_.extend(StackId::root, addresses, event.pointer_size, Site::Role::return_address);
+  if (open != 0) pieces_[open] = stack_at(addresses, event.pointer_size);
 }
 
 void StackJoiner::give_to_last_measure(std::uint32_t tid, ByteCursor addresses, std::size_t pointer_size) {
-  // A sample or two may fall between the event and its stack.
-  std::uint32_t place = state_of(tasks_.thread(tid), tid, 0).last;
-  for (int step = 0; step < 4 && place != 0; ++step, place = moments_[place - 1].previous) {
-    Moment& moment = moments_[place - 1];
-    if (moment.kind != Moment::Kind::measure) continue;
-    if (moment.user_piece == 0) moment.user_piece = piece_of(addresses, pointer_size);
-    return;
-  }
+  // A few samples or switches may fall between the event and its stack.
+  constexpr std::size_t most_between = 6;
+  std::vector<Moment>& moments = state_of(tid, 0).moments;
+  const auto recent = std::span(moments).last(std::min(most_between + 1, moments.size()));
+  const auto measure = std::find_if(recent.rbegin(), recent.rend(),
+                                    [](const Moment& moment) { return moment.kind == Moment::Kind::measure; });
+  if (measure != recent.rend() && measure->user_piece == 0 && addresses.left() >= pointer_size)
+    measure->user_piece = piece_of(addresses, pointer_size);
 }
 
 void StackJoiner::finish() {
   spelled_pieces_ = {};
-  for (const Composite& parts : composites_)
-    pieces_[parts.piece] = stacks_.join(pieces_[parts.outer], pieces_[parts.inner]);
+  for (const Composite& parts : composites_) pieces_[parts.piece] = join(pieces_[parts.outer], pieces_[parts.inner]);
+  for (std::vector<ThreadState>* states : {&idle_threads_, &threads_}) {
+    for (ThreadState& state : *states) {
+      const std::vector<Moment> moments = std::move(state.moments);
+      if (!moments.empty()) release_(state.thread, moments);
+    }
+  }
 }
 
-StackId StackJoiner::stack_of(const Moment& moment) {
-  const StackId kernel = pieces_[moment.kernel_piece];
-  const StackId user = pieces_[moment.user_piece];
-  if (kernel == StackId::root || user == StackId::root) return kernel == StackId::root ? user : kernel;
-  return joined_.find_or_make({index_of(user), index_of(kernel)}, [&] { return stacks_.join(user, kernel); });
+JoinedStack StackJoiner::stack_of(const Moment& moment) {
+  return join(pieces_[moment.user_piece], pieces_[moment.kernel_piece]);
 }
 
 bool StackJoiner::lacks_keyed_half(const Moment& moment) const {
-  const auto is_undefined = [this](std::uint32_t piece) { return piece != 0 && pieces_[piece] == StackId::root; };
+  const auto is_undefined = [this](std::uint32_t piece) { return piece != 0 && pieces_[piece].stack == StackId::root; };
   return is_undefined(moment.kernel_piece) || is_undefined(moment.user_piece);
 }
 

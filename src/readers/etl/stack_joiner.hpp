@@ -1,9 +1,10 @@
 // Gives events their stacks. A stack is logged after its event, in a kernel half and a user half that arrive apart,
-// and either half may be a key whose frames come later still, under a number that gets reused. So events are kept as
-// small records until the end of the trace.
+// and either half may be a key whose frames come later still, under a number that gets reused. So each thread's events
+// are kept as small records until their stacks are whole, which with keys may be at the end of the trace.
 #pragma once
 
-#include <deque>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "event.hpp"
@@ -17,39 +18,48 @@ struct Moment {
 
   std::uint64_t ticks = 0;
   std::uint64_t value = 0;  // a sample's address, or a measure's place in its list
-  ThreadId thread{};
   std::uint16_t cpu = 0;
   Kind kind = Kind::sample;
   // Places in the joiner's list of pieces; 0 is none.
   std::uint32_t kernel_piece = 0;
   std::uint32_t user_piece = 0;
-  std::uint32_t previous = 0;  // its thread's moment before, counted from 1
+};
+
+struct JoinedStack {
+  StackId stack = StackId::root;  // the root for a moment with no frames at all
+  std::uint64_t leaf = 0;
 };
 
 class StackJoiner {
  public:
-  StackJoiner(AddressStacks& stacks, TaskTable& tasks) : stacks_(stacks), tasks_(tasks) {}
+  // Takes moments of one thread, in the order of time, or returns false to leave them for later.
+  using Release = std::function<bool(ThreadId thread, std::span<const Moment> moments)>;
+  StackJoiner(AddressStacks& stacks, TaskTable& tasks, Release release)
+      : stacks_(stacks), tasks_(tasks), release_(std::move(release)) {}
 
-  void add(Moment moment, std::uint32_t tid);
+  void add(const Moment& moment, std::uint32_t tid);
   void read_piece(const Event& event);
   void read_key_use(const Event& event, bool is_kernel_half);
   void read_key_definition(const Event& event);
   // The runtime logs its own stacks in or right after its events.
   void give_to_last_measure(std::uint32_t tid, ByteCursor addresses, std::size_t pointer_size);
-
-  // Call once, before the two below.
+  // Releases all that is left.
   void finish();
-  [[nodiscard]] const std::deque<Moment>& moments() const { return moments_; }
-  // The root for a moment with no frames at all.
-  StackId stack_of(const Moment& moment);
+
+  JoinedStack stack_of(const Moment& moment);
   [[nodiscard]] bool lacks_keyed_half(const Moment& moment) const;
 
  private:
   enum class Half : std::uint8_t { kernel, user, whole };
+  // A stack finds its event only among this many of the thread's latest.
+  static constexpr std::size_t reach = 256;
+
   struct ThreadState {
-    std::uint32_t last = 0;
-    // A user half is logged once for all events of one stay in the kernel.
-    std::vector<std::uint32_t> awaiting_user_half;
+    ThreadId thread{};
+    std::vector<Moment> moments;
+    // Places in `moments`. A user half is logged once for all events of one stay in the kernel.
+    std::vector<std::size_t> awaiting_user_half;
+    std::size_t next_release = 2 * reach;
   };
   struct Owner {
     std::uint64_t ticks;
@@ -63,23 +73,27 @@ class StackJoiner {
   };
 
   static Owner read_owner(ByteCursor& payload);
-  ThreadState& state_of(ThreadId thread, std::uint32_t tid, std::uint16_t cpu);
+  ThreadState& state_of(std::uint32_t tid, std::uint16_t cpu);
+  void release_whole(ThreadState& state);
+  JoinedStack stack_at(ByteCursor addresses, std::size_t pointer_size);
   std::uint32_t piece_of(ByteCursor addresses, std::size_t pointer_size);
-  std::uint32_t new_piece();
-  std::uint32_t find_owner(const ThreadState& state, std::uint64_t ticks, Half half) const;
+  std::uint32_t new_piece(JoinedStack stack = {});
+  std::uint32_t compose(std::uint32_t outer, std::uint32_t inner);
+  JoinedStack join(JoinedStack outer, JoinedStack inner);
+  static Moment* find_owner(ThreadState& state, std::uint64_t ticks, Half half);
   template <class MakePiece>
   void attach(const Owner& owner, std::uint16_t cpu, Half half, MakePiece make_piece);
 
   AddressStacks& stacks_;
   TaskTable& tasks_;
-  std::deque<Moment> moments_;
+  Release release_;
   std::vector<ThreadState> threads_;
-  PairMap<ThreadState> idle_threads_;
-  std::vector<StackId> pieces_{StackId::root};
-  TextTable spelled_pieces_;
-  std::vector<std::uint32_t> spelled_places_;
-  PairMap<std::uint32_t> open_keys_;  // by key and half
-  std::vector<Composite> composites_;
+  // The idle threads share an id and fire on the same tick, so they are told apart by their CPU.
+  std::vector<ThreadState> idle_threads_;
+  std::vector<JoinedStack> pieces_{JoinedStack{}};
+  PairMap<std::uint32_t> spelled_pieces_;  // by fingerprint
+  PairMap<std::uint32_t> open_keys_;       // by key and half
+  std::vector<Composite> composites_;      // those that wait for a key
   PairMap<StackId> joined_;
 };
 

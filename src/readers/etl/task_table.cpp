@@ -27,10 +27,6 @@ ProcessId TaskTable::process(std::uint32_t pid) {
   return processes_.find_or_make({pid, 0}, [&] { return source_.add_process({pid, {}, {}}); });
 }
 
-ThreadId TaskTable::thread(std::uint32_t tid) {
-  return threads_.find_or_make({tid, 0}, [&] { return source_.add_thread({unknown_, tid, {}}); });
-}
-
 void TaskTable::settle_owner(ThreadId thread, std::uint32_t pid) {
   if (source_.threads[index_of(thread)].process != unknown_ || pid == UINT32_MAX) return;
   const ProcessId owner = process(pid);

@@ -19,7 +19,9 @@ class TaskTable {
 
   ProcessId process(std::uint32_t pid);
   // Samples can come before anything says whose thread this is. Until then its process is a nameless one.
-  ThreadId thread(std::uint32_t tid);
+  ThreadId thread(std::uint32_t tid) {
+    return threads_.find_or_make({tid, 0}, [&] { return source_.add_thread({unknown_, tid, {}}); });
+  }
   void settle_owner(ThreadId thread, std::uint32_t pid);
   // For a process that no event names.
   void suggest_name(ProcessId process, std::string_view name);

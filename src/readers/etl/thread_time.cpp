@@ -9,11 +9,12 @@ ThreadTime::ThreadTime(ReadContext& context, AddressStacks& stacks, MetricId wal
     : context_(context),
       stacks_(stacks),
       wall_(wall),
-      waiting_(Site::of_frame(context.source.frames.marker(markers::waiting))) {
-  states_.resize(context.source.threads.size());
-}
+      waiting_(Site::of_frame(context.source.frames.marker(markers::waiting))) {}
 
-ThreadTime::State& ThreadTime::state_of(ThreadId thread) { return states_[index_of(thread)]; }
+ThreadTime::State& ThreadTime::state_of(ThreadId thread) {
+  if (index_of(thread) >= states_.size()) states_.resize(index_of(thread) + std::size_t{1});
+  return states_[index_of(thread)];
+}
 
 void ThreadTime::end_running(State& state, Nanos time, bool switch_out_is_missing) {
   if (!state.running) return;

@@ -16,41 +16,32 @@ RecordReader::RecordReader(ByteCursor content, int version) : content_(content),
   content_.skip(header_size);
 }
 
-const Record* RecordReader::next() {
-  if (content_.at_end()) return nullptr;
-  if (compressed_) {
-    read_compressed_header();
-  } else {
-    read_plain_header();
-  }
-  record_.payload = content_.take(record_.payload_size);
-  if (!compressed_ && version_ < 6) content_.skip(std::min<std::size_t>(-record_.payload_size % 4, content_.left()));
-  return &record_;
-}
-
 // A field that is absent keeps its value from the record before.
-void RecordReader::read_compressed_header() {
-  const std::uint8_t flags = content_.u8();
+void RecordReader::read_compressed() {
+  ByteCursor bytes = content_;
+  const std::uint8_t flags = bytes.u8();
   const auto has = [flags](unsigned flag) { return (flags & flag) != 0; };
-  if (has(0x01)) record_.metadata_id = read_varint32(content_);
+  if (has(0x01)) record_.metadata_id = read_varint32(bytes);
   if (has(0x02)) {
-    record_.sequence += read_varint32(content_);
-    record_.capturing_thread = content_.varint();
-    record_.cpu = read_varint32(content_);
+    record_.sequence += read_varint32(bytes);
+    record_.capturing_thread = bytes.varint();
+    record_.cpu = read_varint32(bytes);
   }
   ++record_.sequence;
-  if (has(0x04)) record_.thread = content_.varint();
-  if (has(0x08)) record_.stack_id = read_varint32(content_);
-  record_.ticks += content_.varint();
+  if (has(0x04)) record_.thread = bytes.varint();
+  if (has(0x08)) record_.stack_id = read_varint32(bytes);
+  record_.ticks += bytes.varint();
   if (version_ >= 6) {
-    if (has(0x10)) content_.varint();
-  } else {
-    content_.skip((has(0x10) ? guid_size : 0) + (has(0x20) ? guid_size : 0));
+    if (has(0x10)) bytes.varint();
+  } else if (has(0x30)) {
+    bytes.skip((has(0x10) ? guid_size : 0) + (has(0x20) ? guid_size : 0));
   }
-  if (has(0x80)) record_.payload_size = read_varint32(content_);
+  if (has(0x80)) record_.payload_size = read_varint32(bytes);
+  record_.payload = bytes.take(record_.payload_size);
+  content_.skip(bytes.position() - content_.position());
 }
 
-void RecordReader::read_plain_header() {
+void RecordReader::read_plain() {
   constexpr std::uint32_t sorted_mark = 0x80000000;
   record_.metadata_id = content_.skip(4).u32() & ~sorted_mark;
   record_.sequence = content_.u32();
@@ -60,6 +51,8 @@ void RecordReader::read_plain_header() {
   record_.stack_id = content_.u32();
   record_.ticks = content_.u64();
   record_.payload_size = content_.skip(version_ >= 6 ? 4 : 2 * guid_size).u32();
+  record_.payload = content_.take(record_.payload_size);
+  if (version_ < 6) content_.skip(std::min<std::size_t>(-record_.payload_size % 4, content_.left()));
 }
 
 EventDefinition read_definition(ByteCursor payload) {

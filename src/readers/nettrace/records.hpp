@@ -26,11 +26,15 @@ class RecordReader {
   RecordReader(ByteCursor content, int version);
 
   // The record lasts until the next call; null at the end of the block.
-  const Record* next();
+  const Record* next() {
+    if (content_.at_end()) return nullptr;
+    compressed_ ? read_compressed() : read_plain();
+    return &record_;
+  }
 
  private:
-  void read_compressed_header();
-  void read_plain_header();
+  void read_compressed();
+  void read_plain();
 
   ByteCursor content_;
   int version_;

@@ -1,5 +1,7 @@
 #include "stack_store.hpp"
 
+#include <algorithm>
+
 namespace t2s::nettrace {
 namespace {
 
@@ -21,26 +23,51 @@ void StackStore::read_block(ByteCursor content) {
 
 void StackStore::define(std::uint32_t id, ByteCursor addresses) {
   if (addresses.left() % pointer_size_ != 0) addresses.fail("a stack is not a whole number of addresses");
-  slots_[{id, 0}] = {bytes_.size(), addresses.left(), addresses.file_offset(), true, StackId::root};
+  check_stack_depth(addresses, pointer_size_);
+  if (slots_.empty()) first_id_ = id;
+  slots_.push_back({StackId::root, false, bytes_.size(), addresses.left()});
   bytes_ += addresses.rest();
+  if (id == first_id_ + in_a_row_ && scattered_.values().empty()) {
+    ++in_a_row_;
+  } else {
+    scattered_[{id, 0}] = static_cast<std::uint32_t>(slots_.size());
+  }
 }
 
 void StackStore::forget_all() {
   bytes_.clear();
-  slots_ = {};
+  slots_.clear();
+  interned_ = in_a_row_ = 0;
+  if (!scattered_.values().empty()) scattered_ = {};
 }
 
-StackId StackStore::use(std::uint32_t id) {
-  Slot& slot = slots_[{id, 0}];
-  if (!slot.defined && id != 0) ++undefined_uses_;
-  last_was_cut_ = depth_limited_ && slot.size == runtime_depth_limit * pointer_size_;
-  if (slot.size == 0) return no_stack_;
-  if (slot.stack == StackId::root) {
-    const ByteCursor addresses(std::string_view(bytes_).substr(slot.offset, slot.size), slot.file_offset);
-    slot.stack =
-        stacks_.extend(last_was_cut_ ? truncated_ : StackId::root, addresses, pointer_size_, Site::Role::address);
+std::uint32_t StackStore::scattered_place_of(std::uint32_t id) {
+  if (const std::uint32_t place = scattered_[{id, 0}]; place != 0) return place - 1;
+  return id - first_id_ < in_a_row_ ? id - first_id_ : UINT32_MAX;
+}
+
+StackId StackStore::use_new(std::uint32_t id, std::uint32_t place) {
+  if (place >= slots_.size()) {
+    if (id != 0) ++undefined_uses_;
+    last_was_cut_ = false;
+    return no_stack_;
   }
-  return slot.stack;
+  while (interned_ < slots_.size()) intern_some();
+  bytes_.clear();
+  last_was_cut_ = slots_[place].cut;
+  return slots_[place].stack;
+}
+
+void StackStore::intern_some() {
+  constexpr std::size_t batch_size = 48;
+  for (Slot& slot : std::span(slots_).subspan(interned_, std::min(slots_.size() - interned_, batch_size))) {
+    slot.cut = depth_limited_ && slot.size == runtime_depth_limit * pointer_size_;
+    const StackId base = slot.cut ? truncated_ : StackId::root;
+    stacks_.queue(slot.size == 0 ? no_stack_ : base,
+                  ByteCursor(std::string_view(bytes_).substr(slot.offset, slot.size)), pointer_size_,
+                  Site::Role::address);
+  }
+  for (const StackWalk& walk : stacks_.extend_queued()) slots_[interned_++].stack = walk.stack;
 }
 
 }  // namespace t2s::nettrace

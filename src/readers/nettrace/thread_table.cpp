@@ -25,6 +25,7 @@ std::string_view program_of(std::string_view command_line) {
 }  // namespace
 
 void ThreadTable::read_block(ByteCursor content) {
+  known_ = {};
   while (!content.at_end()) {
     ByteCursor items = content.take(content.u16());
     const std::uint64_t index = items.varint();
@@ -55,7 +56,7 @@ ThreadTable::LiveProcess& ThreadTable::live_process(std::optional<std::int64_t> 
   });
 }
 
-ThreadId ThreadTable::thread(std::uint64_t field) {
+ThreadId ThreadTable::look_up(std::uint64_t field) {
   const Row row = row_of(field);
   const ProcessId owner = live_process(row.pid).id;
   const ThreadId id = threads_.find_or_make({index_of(owner), static_cast<std::uint64_t>(row.tid.value_or(-1))}, [&] {
@@ -68,7 +69,9 @@ ThreadId ThreadTable::thread(std::uint64_t field) {
 void ThreadTable::note_creation(std::uint64_t field) {
   const std::optional<std::int64_t> pid = row_of(field).pid;
   LiveProcess& live = live_process(pid);
-  if (live.exited) live = {source_.add_process({pid, {}, {}}), false};
+  if (!live.exited) return;
+  live = {source_.add_process({pid, {}, {}}), false};
+  known_ = {};
 }
 
 void describe_process(Process& process, std::string command_line) {

@@ -17,7 +17,9 @@ class ThreadTable {
   void use_indexes() { indexed_ = true; }
   void read_block(ByteCursor content);
 
-  ThreadId thread(std::uint64_t field);
+  ThreadId thread(std::uint64_t field) {
+    return known_.find_or_make({field, 0}, [&] { return look_up(field); });
+  }
   ProcessId process(std::uint64_t field) { return live_process(row_of(field).pid).id; }
   [[nodiscard]] bool is_idle(ThreadId thread) const { return indexed_ && source_.threads[index_of(thread)].tid == 0; }
 
@@ -35,6 +37,7 @@ class ThreadTable {
     ProcessId id{};
     bool exited = false;
   };
+  ThreadId look_up(std::uint64_t field);
   Row row_of(std::uint64_t field);
   LiveProcess& live_process(std::optional<std::int64_t> pid);
 
@@ -45,6 +48,7 @@ class ThreadTable {
   TextTable names_;
   PairMap<LiveProcess> processes_;
   PairMap<ThreadId> threads_;
+  PairMap<ThreadId> known_;  // by field, until a row or a process changes
 };
 
 // Sets the process's name and command line from the latter.

@@ -70,15 +70,6 @@ std::size_t whole_samples_length(std::string_view text, Layout layout) {
   return 0;
 }
 
-std::uint32_t FrameLines::intern(std::string_view text) {
-  const std::uint32_t id = texts_.intern(text);
-  if (id == entries_.size()) {
-    entries_.push_back({parse_frame_line(texts_[id]), FrameId::invalid});
-    bytes_ += text.size() + sizeof(Entry) + sizeof(std::string);
-  }
-  return id;
-}
-
 const Chunk& ChunkParser::parse(std::string_view text, bool broken_off) {
   // Addresses differ between processes, so a long recording can have any number of distinct lines.
   if (lines_.bytes() > 24 * limits::mebibyte) lines_ = {};
@@ -94,6 +85,7 @@ const Chunk& ChunkParser::parse(std::string_view text, bool broken_off) {
     ++chunk_.line_count;
     if (end == npos && is_unfinished(trim_back(line))) chunk_.cut_off = true;
     if (end != npos || !chunk_.cut_off) read_line(line);
+    if (state_ == State::open && chunk_.records.back().frame_count > 0) read_expected_frames(text);
   }
   if (chunk_.cut_off && state_ == State::open) chunk_.records.back().cut_off = true;
   close_record();
@@ -106,7 +98,7 @@ bool ChunkParser::is_unfinished(std::string_view last_line) {
   const std::optional<Header> header = last_line.starts_with('\t') ? std::nullopt : parse_timed_header(last_line);
   if (header && header->is_side_record()) return false;
   if (header && header->event.empty() && !chunk_.records.back().header.event.empty()) return true;
-  const std::optional<FrameLine>& before = lines_[chunk_.frames.back().line].line;
+  const std::optional<FrameLine>& before = lines_[chunk_.frames.back().line];
   const bool has_frame = header ? !header->frame.empty() : last_line.starts_with('\t');
   return has_frame && before && !before->module.empty() && !last_line.ends_with(')');
 }
@@ -147,7 +139,7 @@ bool ChunkParser::read_frame(std::string_view line) {
   // With no header fields at all, perf prints nothing but the call chains.
   if (state_ == State::between && layout_ != Layout::bare) return false;
   const std::uint32_t id = lines_.intern(line);
-  if (!lines_[id].line) return false;
+  if (!lines_[id]) return false;
   if (state_ == State::between) open_record({}, true);
   ParsedRecord& record = chunk_.records.back();
   if (state_ == State::own_frame) {
@@ -155,9 +147,28 @@ bool ChunkParser::read_frame(std::string_view line) {
     record.frame_count = 0;
   }
   state_ = State::open;
+  if (record.frame_count > 0 && line.front() == '\t') lines_.note_surprise(chunk_.frames.back().line, id);
   chunk_.frames.push_back({id, false});
   ++record.frame_count;
   return true;
+}
+
+void ChunkParser::read_expected_frames(std::string_view& text) {
+  std::string_view rest = text;
+  const std::size_t before = chunk_.frames.size();
+  for (std::uint32_t id = chunk_.frames.back().line;;) {
+    FrameLines::Expectation& next = lines_.expected_after(id);
+    std::size_t end = next.text.size();
+    if (end + 1 < rest.size() && rest[end] == '\r') ++end;
+    if (end >= rest.size() || rest[end] != '\n' || next.id == FrameLines::none || !rest.starts_with(next.text)) break;
+    rest.remove_prefix(end + 1);
+    next.confirmed = true;
+    id = next.id;
+    chunk_.frames.push_back({id, false});
+  }
+  chunk_.line_count += chunk_.frames.size() - before;
+  chunk_.records.back().frame_count += chunk_.frames.size() - before;
+  text = rest;
 }
 
 void ChunkParser::open_record(const Header& header, bool certain) {
@@ -167,7 +178,7 @@ void ChunkParser::open_record(const Header& header, bool certain) {
   state_ = certain ? State::open : State::doubtful;
   if (!certain || header.frame.empty()) return;
   const std::uint32_t id = lines_.intern(header.frame);
-  if (!lines_[id].line) return;
+  if (!lines_[id]) return;
   chunk_.frames.push_back({id, false});
   chunk_.records.back().frame_count = 1;
   state_ = State::own_frame;

@@ -5,8 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lines.hpp"
-#include "trace2speedscope/base/intern_table.hpp"
+#include "frame_lines.hpp"
 
 namespace t2s::perf {
 
@@ -18,24 +17,6 @@ enum class Layout : std::uint8_t { timed, untimed, bare };
 std::optional<Layout> detect_layout(std::string_view head);
 // The length of the longest start of the text that holds only whole samples.
 std::size_t whole_samples_length(std::string_view text, Layout layout);
-
-// Every distinct frame line that one parser has met, so that each is taken apart only once.
-class FrameLines {
- public:
-  struct Entry {
-    std::optional<FrameLine> line;     // empty: not a frame after all
-    FrameId frame = FrameId::invalid;  // a cache for whoever names the frames
-  };
-
-  std::uint32_t intern(std::string_view text);
-  Entry& operator[](std::uint32_t id) { return entries_[id]; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_; }
-
- private:
-  TextTable texts_;
-  std::vector<Entry> entries_;
-  std::size_t bytes_ = 0;
-};
 
 struct FrameUse {
   std::uint32_t line = 0;
@@ -80,6 +61,7 @@ class ChunkParser {
 
   void read_line(std::string_view line);
   bool read_frame(std::string_view line);
+  void read_expected_frames(std::string_view& text);
   bool read_header(std::string_view line);
   void open_record(const Header& header, bool certain);
   void close_record();

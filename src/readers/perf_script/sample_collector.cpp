@@ -6,6 +6,11 @@
 #include "trace2speedscope/base/text.hpp"
 
 namespace t2s::perf {
+namespace {
+
+bool is_idle(const Header& header) { return header.tid == 0 && header.pid.value_or(0) == 0; }
+
+}  // namespace
 
 SampleCollector::SampleCollector(ReadContext& context, const std::vector<Member>& companions)
     : context_(context),
@@ -15,19 +20,32 @@ SampleCollector::SampleCollector(ReadContext& context, const std::vector<Member>
       weights_(context),
       waits_(context) {}
 
-void SampleCollector::add(const Chunk& chunk, FrameLines& lines) {
-  for (const std::string_view comment : chunk.comments) weights_.read_comment(comment);
+template <class Visit>
+void SampleCollector::for_each_record(const Chunk& chunk, Visit visit) const {
   for (const ParsedRecord& record : chunk.records) {
     try {
-      if (record.header.is_side_record()) {
-        add_side_record(record.header);
-      } else {
-        add_sample(record, std::span(chunk.frames).subspan(record.first_frame, record.frame_count), lines);
-      }
+      visit(record);
     } catch (const Error& error) {
       throw Error::at_line(lines_read_ + record.line_number, error.message());
     }
   }
+}
+
+bool SampleCollector::keeps(const Header& header) {
+  return !header.is_side_record() && !is_idle(header) && context_.keeps_cpu(header.cpu);
+}
+
+void SampleCollector::add(const Chunk& chunk, FrameLines& lines) {
+  for (const std::string_view comment : chunk.comments) weights_.read_comment(comment);
+  for_each_record(chunk, [&](const ParsedRecord& record) {
+    if (keeps(record.header))
+      namer_.queue(record, std::span(chunk.frames).subspan(record.first_frame, record.frame_count), lines);
+  });
+  auto next = namer_.take_queued().begin();
+  for_each_record(chunk, [&](const ParsedRecord& record) {
+    if (record.header.is_side_record()) return add_side_record(record.header);
+    add_sample(record.header, keeps(record.header) ? std::optional((next++)->stack) : std::nullopt);
+  });
   unreadable_.add(lines_read_ + chunk.first_unreadable_number, chunk.first_unreadable, chunk.unreadable_lines);
   lines_read_ += chunk.line_count;
   cut_off_ = cut_off_ || chunk.cut_off;
@@ -44,17 +62,15 @@ void SampleCollector::add_side_record(const Header& header) {
   }
 }
 
-void SampleCollector::add_sample(const ParsedRecord& record, std::span<const FrameUse> frames, FrameLines& lines) {
-  const Header& header = record.header;
+void SampleCollector::add_sample(const Header& header, std::optional<StackId> stack) {
   if (!origin_) origin_ = header.time;
   const std::optional<Nanos> time = header.time ? std::optional(*header.time - origin_.value_or(0)) : std::nullopt;
   if (time && header.tid) waits_.note_running(*header.tid, *time);
 
   std::optional<Sample> sample;
-  if (header.tid == 0 && header.pid.value_or(0) == 0) {
-    ++idle_samples_;
-  } else if (context_.keeps_cpu(header.cpu)) {
-    sample = Sample{tasks_.thread_of(header), MetricId{}, time, 0, namer_.stack_of(record, frames, lines)};
+  if (is_idle(header)) ++idle_samples_;
+  if (stack) {
+    sample = Sample{tasks_.thread_of(header), MetricId{}, time, 0, *stack};
     weights_.add(header, *sample);
   }
   if (time && header.event.starts_with("sched:sched_switch")) waits_.note_switch(header.payload, *time, sample);

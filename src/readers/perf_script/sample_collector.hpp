@@ -20,7 +20,10 @@ class SampleCollector {
 
  private:
   void add_side_record(const Header& header);
-  void add_sample(const ParsedRecord& record, std::span<const FrameUse> frames, FrameLines& lines);
+  template <class Visit>
+  void for_each_record(const Chunk& chunk, Visit visit) const;
+  bool keeps(const Header& header);
+  void add_sample(const Header& header, std::optional<StackId> stack);
 
   ReadContext& context_;
   JitMaps maps_;

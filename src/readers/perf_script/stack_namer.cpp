@@ -57,46 +57,52 @@ bool is_inline_chain(std::string_view symbol, std::string_view module) {
 
 }  // namespace
 
-StackId StackNamer::stack_of(const ParsedRecord& record, std::span<const FrameUse> frames, FrameLines& lines) {
-  StackId stack = outermost_part(record, frames, lines);
-  const FrameLine* container = nullptr;
-  for (std::size_t place = frames.size(); place-- > 0;) {
-    const FrameUse& use = frames[place];
-    FrameLines::Entry& entry = lines[use.line];
-    if (!entry.line) continue;
-    if (!use.inlined && !entry.line->inlined) {
-      container = &*entry.line;
-      stack = entry.frame != FrameId::invalid ? source_.stacks.child(stack, entry.frame)
-                                              : call(stack, entry, *entry.line, record.header);
+void StackNamer::queue(const ParsedRecord& record, std::span<const FrameUse> frames, FrameLines& lines) {
+  std::vector<FrameId>& named = queued_.frames();
+  if (is_truncated(record, frames, lines)) {
+    named.push_back(source_.frames.marker(markers::truncated));
+  } else if (frames.empty()) {
+    named.push_back(source_.frames.marker(markers::no_stack));
+  }
+  std::uint32_t container = FrameLines::none;
+  for (auto use = frames.rbegin(); use != frames.rend(); ++use) {
+    FrameId& cached = lines.frame(use->line);
+    if (cached != FrameId::invalid && !use->inlined) {
+      container = use->line;
+      named.push_back(cached);
       continue;
     }
-    // An inlined call lies in the module of the real frame at the same address.
-    FrameLine line = *entry.line;
-    line.inlined = true;
-    if (container != nullptr && container->address == line.address) line.module = container->module;
-    stack = call(stack, entry, line, record.header);
+    FrameLine line = lines[use->line].value_or(FrameLine{});
+    line.inlined = line.inlined || use->inlined;
+    if (!line.inlined) {
+      container = use->line;
+    } else if (container != FrameLines::none && lines[container]->address == line.address) {
+      // An inlined call lies in the module of the real frame at the same address.
+      line.module = lines[container]->module;
+    }
+    add_frames(cached, line, record.header);
   }
-  return stack == StackId::root ? source_.stacks.child(stack, source_.frames.marker(markers::no_stack)) : stack;
+  queued_.end_stack(StackId::root);
 }
 
-StackId StackNamer::outermost_part(const ParsedRecord& record, std::span<const FrameUse> frames, FrameLines& lines) {
+bool StackNamer::is_truncated(const ParsedRecord& record, std::span<const FrameUse> frames, const FrameLines& lines) {
   if (frames.size() > limits::stack_depth) {
     throw Error(formatted("a stack of {} frames is over the limit of {}", frames.size(), limits::stack_depth));
   }
   const auto is_real = [&](const FrameUse& use) {
-    const std::optional<FrameLine>& line = lines[use.line].line;
+    const std::optional<FrameLine>& line = lines[use.line];
     return !use.inlined && line && !line->inlined;
   };
   const bool at_limit =
       frames.size() >= kernel_depth_limit &&
       static_cast<std::size_t>(std::count_if(frames.begin(), frames.end(), is_real)) == kernel_depth_limit;
   if (at_limit) ++truncated_samples_;
-  if (!at_limit && !record.cut_off) return StackId::root;
-  return source_.stacks.child(StackId::root, source_.frames.marker(markers::truncated));
+  return at_limit || record.cut_off;
 }
 
 // The slow path: a line met for the first time, or one whose frame depends on its sample.
-StackId StackNamer::call(StackId stack, FrameLines::Entry& entry, const FrameLine& line, const Header& header) {
+void StackNamer::add_frames(FrameId& cached, const FrameLine& line, const Header& header) {
+  std::vector<FrameId>& named = queued_.frames();
   std::string_view symbol = line.symbol;
   const bool needs_maps = is_unknown(symbol) && !maps_.empty() && module_of(line).kind != FrameKind::kernel;
   if (needs_maps) symbol = maps_.find(line, header.pid ? header.pid : header.tid).value_or(symbol);
@@ -104,19 +110,19 @@ StackId StackNamer::call(StackId stack, FrameLines::Entry& entry, const FrameLin
     FrameLine part = line;
     for (std::size_t arrow = 0; arrow != npos; part.inlined = true) {
       arrow = symbol.find("->");
-      stack = source_.stacks.child(stack, frame_of(symbol.substr(0, arrow), part));
+      named.push_back(frame_of(symbol.substr(0, arrow), part));
       if (arrow != npos) symbol.remove_prefix(arrow + 2);
     }
-    return stack;
+    return;
   }
   if (!needs_maps && !line.inlined) {
-    entry.frame = frame_of(symbol, line);
-    return source_.stacks.child(stack, entry.frame);
+    named.push_back(cached = frame_of(symbol, line));
+    return;
   }
   key_.assign(symbol).append(line.inlined ? "\n" : "\t").append(line.module);
   const std::uint32_t id = special_keys_.intern(key_);
   if (id == special_frames_.size()) special_frames_.push_back(frame_of(symbol, line));
-  return source_.stacks.child(stack, special_frames_[id]);
+  named.push_back(special_frames_[id]);
 }
 
 FrameId StackNamer::frame_of(std::string_view symbol, const FrameLine& line) {

@@ -1,0 +1,69 @@
+// A vector for millions of plain values. It grows with realloc, which moves large blocks by remapping their pages, so
+// growth neither copies them nor needs room for two.
+#pragma once
+
+#include <algorithm>
+#include <cstdlib>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace t2s {
+
+template <class Value>
+class PlainArray {
+  static_assert(std::is_trivially_copyable_v<Value>);
+
+ public:
+  PlainArray(std::size_t size, Value value) {
+    reserve(size);
+    std::fill_n(values_, size_ = size, value);
+  }
+  PlainArray(const PlainArray& other) {
+    reserve(other.size_);
+    std::copy_n(other.values_, size_ = other.size_, values_);
+  }
+  PlainArray(PlainArray&& other) noexcept { swap(other); }
+  PlainArray& operator=(PlainArray other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~PlainArray() { std::free(values_); }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  Value& operator[](std::size_t place) { return values_[checked(place)]; }
+  const Value& operator[](std::size_t place) const { return values_[checked(place)]; }
+
+  void push_back(Value value) {
+    if (size_ == capacity_) reserve(size_ + size_ / 2 + 16);
+    values_[size_++] = value;
+  }
+
+  [[gnu::noinline]] void reserve(std::size_t capacity) {
+    if (capacity <= capacity_) return;
+    void* const moved = std::realloc(values_, capacity * sizeof(Value));
+    if (moved == nullptr) throw std::bad_alloc();
+    values_ = static_cast<Value*>(moved);
+    capacity_ = capacity;
+  }
+
+ private:
+  // As strict as std::vector in the sanitized builds.
+  [[nodiscard]] std::size_t checked(std::size_t place) const {
+#ifdef _GLIBCXX_ASSERTIONS
+    if (place >= size_) std::abort();
+#endif
+    return place;
+  }
+  void swap(PlainArray& other) noexcept {
+    std::swap(values_, other.values_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+  Value* values_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace t2s

@@ -1,0 +1,121 @@
+// The one order of frames, stacks and tracks. Trees have millions of nodes, so stacks are numbered in a few passes from
+// end to end, and never by walking.
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include "trace2speedscope/transforms/rewrite.hpp"
+
+namespace t2s {
+namespace {
+
+// Returns the new id of each frame.
+std::vector<FrameId> sort_frames(StackSource& source, const std::vector<bool>& used) {
+  std::vector<std::pair<Frame, std::size_t>> order;
+  for (std::size_t id = 0; id < used.size(); ++id) {
+    if (used[id]) order.emplace_back(source.frames[id_at<FrameId>(id)], id);
+  }
+  const auto key = [](const Frame& frame) { return std::tie(frame.name, frame.module, frame.signature, frame.kind); };
+  std::sort(order.begin(), order.end(), [&](const auto& a, const auto& b) { return key(a.first) < key(b.first); });
+  FrameTable sorted;
+  std::vector<FrameId> new_ids(used.size(), FrameId::invalid);
+  for (const auto& [frame, id] : order) new_ids[id] = sorted.intern(frame);
+  source.frames = std::move(sorted);
+  return new_ids;
+}
+
+void sort_tracks(StackSource& source) {
+  using Id = std::optional<std::int64_t>;
+  std::vector<std::tuple<Weight, Id, Id, std::size_t>> order;
+  for (const Track& track : source.tracks) {
+    order.emplace_back(-track.weight(), source.process_of(track).pid, source.thread_of(track).tid, order.size());
+  }
+  std::sort(order.begin(), order.end());
+  std::vector<Track> unsorted = std::exchange(source.tracks, {});
+  for (const auto& entry : order) source.tracks.push_back(std::move(unsorted[std::get<3>(entry)]));
+}
+
+// By stack id: the nodes of its subtree that samples pass through, itself included.
+std::vector<std::uint32_t> used_subtree_sizes(const StackSource& source) {
+  std::vector<std::uint32_t> sizes(source.stacks.size());
+  sizes[0] = 1;
+  for (const Track& track : source.tracks) {
+    for (const Run& run : track.runs) sizes[index_of(run.stack)] = 1;
+  }
+  for (std::size_t id = sizes.size() - 1; id > 0; --id) {
+    if (sizes[id] == 0) continue;
+    std::uint32_t& above = sizes[index_of(source.stacks[id_at<StackId>(id)].parent)];
+    above = std::max(above, 1U) + sizes[id];
+  }
+  return sizes;
+}
+
+// A node that has siblings. Any other comes right after its parent.
+struct Fork {
+  std::uint32_t id;
+  std::uint32_t parent;
+  std::uint32_t nodes;  // first the size of its subtree, then its distance from its parent
+};
+
+// In the order of their new frames.
+std::vector<Fork> sorted_forks(const StackTable& stacks, const std::vector<std::uint32_t>& sizes,
+                               const std::vector<FrameId>& frames) {
+  const auto for_each_fork = [&](auto visit) {
+    for (std::uint32_t id = 1; id < sizes.size(); ++id) {
+      const StackNode node = stacks[id_at<StackId>(id)];
+      const Fork fork{id, index_of(node.parent), sizes[id]};
+      if (fork.nodes > 0 && fork.nodes + 1 < sizes[fork.parent]) visit(fork, index_of(frames[index_of(node.frame)]));
+    }
+  };
+  std::vector<std::uint32_t> starts(frames.size() + 1);
+  for_each_fork([&](const Fork&, std::uint32_t frame) { ++starts[frame + 1]; });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<Fork> forks(starts.back());
+  for_each_fork([&](const Fork& fork, std::uint32_t frame) { forks[starts[frame]++] = fork; });
+  return forks;
+}
+
+// By stack id: how far after its parent it comes in depth-first order, or zero if it is unused.
+std::vector<std::uint32_t> distances_from_parents(const StackTable& stacks, std::vector<std::uint32_t> sizes,
+                                                  const std::vector<FrameId>& frames) {
+  std::vector<Fork> forks = sorted_forks(stacks, sizes, frames);
+  // Children fill their parent's room from its end.
+  for (std::size_t place = forks.size(); place-- > 0;)
+    forks[place].nodes = sizes[forks[place].parent] -= forks[place].nodes;
+  for (std::uint32_t& size : sizes) size = std::min(size, 1U);
+  for (const Fork& fork : forks) sizes[fork.id] = fork.nodes;
+  sizes[0] = 0;
+  return sizes;
+}
+
+}  // namespace
+
+void canonicalize(StackSource& source) {
+  source.stacks.drop_index();
+  std::vector<std::uint32_t> sizes = used_subtree_sizes(source);
+  const std::size_t node_count = sizes[0];
+  std::vector<bool> used(source.frames.size());
+  for (std::size_t id = 1; id < sizes.size(); ++id) {
+    const std::uint32_t frame = index_of(source.stacks[id_at<StackId>(id)].frame);
+    if (!used[frame] && sizes[id] > 0) used[frame] = true;
+  }
+  const std::vector<FrameId> frames = sort_frames(source, used);
+
+  std::vector<std::uint32_t> new_ids = distances_from_parents(source.stacks, std::move(sizes), frames);
+  PlainArray<StackNode> sorted(node_count, source.stacks[StackId::root]);
+  for (std::size_t id = 1; id < new_ids.size(); ++id) {
+    if (new_ids[id] == 0) continue;
+    const StackNode node = source.stacks[id_at<StackId>(id)];
+    const std::uint32_t parent = new_ids[index_of(node.parent)];
+    sorted[new_ids[id] += parent] = {id_at<StackId>(parent), frames[index_of(node.frame)]};
+  }
+  source.stacks = StackTable(std::move(sorted));
+  for (Track& track : source.tracks) {
+    for (Run& run : track.runs) run.stack = id_at<StackId>(new_ids[index_of(run.stack)]);
+    track.merge_runs();
+  }
+  std::erase_if(source.tracks, [](const Track& track) { return track.runs.empty(); });
+  sort_tracks(source);
+}
+
+}  // namespace t2s
