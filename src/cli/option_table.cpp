@@ -133,6 +133,13 @@ std::vector<OptionSpec> report_options() {
        {},
        0,
        diff_command},
+      {"fail-total",
+       "P",
+       "Exit with 3 if the total grew by more than P percent; for recordings of the same work",
+       [](Request& r, Value v) { r.options.report.fail_total = parse_percent(v); },
+       {},
+       0,
+       diff_command},
   };
 }
 

@@ -73,6 +73,8 @@ bool is_bare_utf16(std::string_view head, std::size_t zero_place) {
 std::unique_ptr<Input> decode_text(std::unique_ptr<Input> input) {
   constexpr std::size_t head_size = 4096;
   std::string_view head = input->peek(head_size);
+  // UTF-32 starts like UTF-16, and is left as it is for the message that refuses it.
+  if (head.starts_with(std::string_view("\xFF\xFE\0\0", 4))) return input;
   const bool big_endian = head.starts_with("\xFE\xFF") || is_bare_utf16(head, 0);
   if (big_endian || head.starts_with("\xFF\xFE") || is_bare_utf16(head, 1)) {
     input = std::make_unique<Input>(std::make_unique<Utf16Source>(std::move(input), big_endian));

@@ -60,7 +60,7 @@ void StackTable::extend_all(std::span<StackWalk> walks) {
     std::erase_if(unfinished, [](const StackWalk* walk) { return walk->rest.empty(); });
     for (const StackWalk* walk : unfinished) {
       const std::uint32_t id = branches_.guess(next_hash(walk));
-      if (id != HashIndex::missing) prefetch(id_at<StackId>(std::min<std::size_t>(id + 24, size() - 1)));
+      if (id != HashIndex::missing) prefetch(id_at<StackId>(std::min<std::size_t>(id + prefetched_nodes, size() - 1)));
     }
     for (StackWalk* walk : unfinished) {
       const std::size_t known = size();

@@ -7,6 +7,7 @@
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/transforms/match_modules.hpp"
 #include "trace2speedscope/transforms/rewrite.hpp"
 
 namespace t2s {
@@ -44,6 +45,9 @@ Comparison compare(Job& job, bool process_roots) {
   }
   require_same_metric(before, after);
   warn_of_noise(before.source, after.source, job);
+  for (const auto& [old_name, new_name] : match_renamed_modules(before.source, after.source)) {
+    job.diagnostics.note(formatted("The module {} is taken for {}, which has its functions.", old_name, new_name));
+  }
 
   const std::size_t old_thread_count = before.source.threads.size();
   append_source(before.source, std::move(after.source));
@@ -51,6 +55,27 @@ Comparison compare(Job& job, bool process_roots) {
   rename_frames(before.source, [](const Frame& frame, std::string&) { return frame; });
   canonicalize(before.source);
   return {std::move(before.source), old_thread_count};
+}
+
+std::vector<std::string> passed_thresholds(const Comparison& comparison, const std::vector<FunctionChange>& changes,
+                                           const ReportOptions& wanted) {
+  const Metric& metric = comparison.source.metrics.front();
+  std::vector<std::string> faults;
+  const auto grown = std::find_if(changes.begin(), changes.end(), [&](const FunctionChange& change) {
+    return wanted.fail_over && change.points > *wanted.fail_over;
+  });
+  if (grown != changes.end()) {
+    const bool others_shrank = grown->after.self - grown->before.self <= grown->before.self / 20;
+    faults.push_back(
+        formatted("the self share of {} grew by {:.1f} points, which is over --fail-over {}. It went from {} to {}{}",
+                  comparison.source.frames[grown->frame].name, grown->points, wanted.fail_over.value_or(0),
+                  metric.spell(grown->before.self), metric.spell(grown->after.self),
+                  others_shrank ? ", so other work may have got faster" : ""));
+  }
+  const double growth = percent_of(comparison.new_total - comparison.old_total, comparison.old_total);
+  if (wanted.fail_total && growth > *wanted.fail_total)
+    faults.push_back(formatted("the total grew by {:.1f}%, which is over --fail-total {}", growth, *wanted.fail_total));
+  return faults;
 }
 
 void write_picture(const Comparison& comparison, const Destination& destination, OutputFile& file, Job& job) {
@@ -78,20 +103,16 @@ bool diff(Job& job) {
   }
   const Comparison comparison = compare(job, destination.has_value());
   std::vector<FunctionChange> changes = comparison.changes();
-  const auto grown = std::find_if(changes.begin(), changes.end(), [&](const FunctionChange& change) {
-    return wanted.fail_over && change.points > *wanted.fail_over;
-  });
-  const bool passed = grown == changes.end();
-  if (!passed) {
-    job.diagnostics.warn(formatted("the self share of {} grew by {:.1f} points, which is over --fail-over {}",
-                                   comparison.source.frames[grown->frame].name, grown->points,
-                                   wanted.fail_over.value_or(0)));
-  }
+  const std::vector<std::string> faults = passed_thresholds(comparison, changes, wanted);
+  for (const std::string& fault : faults) job.diagnostics.warn(fault);
   if (destination && file) write_picture(comparison, *destination, *file, job);
   changes.resize(std::min(changes.size(), wanted.row_limit()));
-  if (job.options.output != "-")
-    print_report(job, [&](Output& out) { write_diff(comparison, changes, wanted.style, out); });
-  return passed;
+  if (job.options.output == "-") return faults.empty();
+  print_report(job, [&](Output& out) {
+    write_diff(comparison, changes, wanted.style, out);
+    write_verdict(faults, wanted.style, out);
+  });
+  return faults.empty();
 }
 
 }  // namespace t2s

@@ -124,7 +124,9 @@ std::optional<MetricId> Loader::choose_metric(const ReadContext& context) {
   const std::string& wanted = job_.options.metric;
   if (!wanted.empty() && !metrics.empty()) {
     if (const auto found = find_metric(metrics, wanted)) return found;
-    throw Error(formatted("has no metric '{}', only {}", wanted, metric_names(metrics)));
+    const bool has_near_one = equal_any_case(wanted, cpu_time().name) && metrics.front().name == wall_time().name;
+    throw Error(formatted("has no metric '{}', only {}{}", wanted, metric_names(metrics),
+                          has_near_one ? "; wall with --no-waits comes nearest" : ""));
   }
   if (metrics.empty() || metrics.front().only_on_request) {
     std::string fault = formatted("has no samples. {}", context.advice_if_empty);
@@ -143,7 +145,6 @@ void Loader::check_selection_applies(const ReadContext& context, MetricId metric
   for (const Track& track : context.source.tracks) {
     if (track.metric != metric) continue;
     if (!track.timed) throw Error("its samples have no clock, so --from and --to cannot select from them");
-    latest_time_ = std::max(latest_time_, track.runs.back().end());
   }
 }
 
@@ -188,11 +189,14 @@ void Loader::fail_empty_selection() const {
     return names.empty() ? "none known" : list_some(names, 20);
   };
   std::string message = "the selection leaves no samples";
+  if (const auto span = selector_.span_outside_windows()) {
+    throw Error::in_file(profile_.name, formatted("{}. The samples end at {} and start at {}, in the threads selected",
+                                                  message, spell_duration(span->second), spell_duration(span->first)));
+  }
   if (!selection.processes.empty()) message += ". Processes, busiest first: " + listed(processes);
   if (!selection.threads.empty() || (!selection.processes.empty() && processes.empty()))
     message += ". Threads: " + listed(threads);
   if (!job_.options.cpus.empty()) message += ". CPUs: " + cpu_list(cpus_seen_);
-  if (selection.has_window()) message += ". The samples end at " + spell_duration(latest_time_);
   throw Error::in_file(profile_.name, message);
 }
 

@@ -50,7 +50,6 @@ class Loader {
   std::set<std::uint32_t> cpus_seen_;
   // What there was before the selection, to list if it leaves nothing.
   std::vector<ProcessAmount> choices_;
-  Nanos latest_time_ = 0;
 };
 
 Profile load(const std::vector<std::string>& paths, Job& job, Detail detail);

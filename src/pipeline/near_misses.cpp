@@ -1,7 +1,10 @@
 // Files that people hand to a trace converter by mistake, and what to do instead.
+#include <algorithm>
 #include <array>
 
 #include "input_formats.hpp"
+#include "trace2speedscope/base/byte_cursor.hpp"
+#include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/text.hpp"
 
 namespace t2s {
@@ -19,6 +22,7 @@ constexpr std::string_view serializer = "\x14\0\0\0!FastSerialization.1"sv;
 constexpr std::string_view chromium =
     "a Chromium trace, which we write but do not read; open it in Perfetto or speedscope";
 constexpr std::string_view web_page = "an HTML page, not a trace; a download may have failed or needed a login";
+constexpr std::string_view utf32 = "text in UTF-32; save it as UTF-8";
 constexpr std::string_view other_archive = "compressed in a way we do not open (only gzip and zip); unpack it first";
 
 constexpr std::array near_misses{
@@ -33,6 +37,8 @@ constexpr std::array near_misses{
     NearMiss{"\x7F"
              "ELF",
              "", "an ELF program or core dump, not a trace"},
+    NearMiss{"\xFF\xFE\0\0"sv, "", utf32},
+    NearMiss{"\0\0\xFE\xFF"sv, "", utf32},
     NearMiss{"MDMP", "", "a Windows memory dump, which has no samples; open it in a debugger"},
     NearMiss{"MZ", "PE\0\0"sv, "a Windows program or library, not a trace"},
     NearMiss{"Microsoft C/C++ MSF", "", "a PDB symbol file, not a trace; name its folder with --symbols"},
@@ -54,6 +60,8 @@ constexpr std::array near_misses{
     NearMiss{"[", "\"ph\"", chromium},
     NearMiss{"{", "\"callFrame\"", "a V8 .cpuprofile, which we do not read; speedscope opens it as it is"},
     NearMiss{"{", "", "JSON, but not a speedscope profile"},
+    NearMiss{"<", "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">",
+             "a page that this program wrote, which it does not read; give the trace or a speedscope file of it"},
     NearMiss{"<", "<html", web_page},
     NearMiss{"<", "<HTML", web_page},
     NearMiss{"<!DOCTYPE html", "", web_page},
@@ -63,14 +71,38 @@ constexpr std::array near_misses{
     NearMiss{"#", "# Samples: ", "the output of `perf report`; give that of `perf script`, or the perf.data itself"},
 };
 
+// It has no magic number: only protobuf fields with low numbers, one after the other.
+bool looks_like_pprof(std::string_view head) {
+  ByteCursor fields(head);
+  int count = 0;
+  try {
+    for (; count < 16 && !fields.at_end(); ++count) {
+      const std::uint8_t key = fields.u8();
+      if (key < 8 || key >= 128 || (key & 5U) != 0) return false;
+      const std::uint64_t value = fields.varint();
+      if ((key & 2U) != 0) fields.skip(value);
+    }
+  } catch (const Error&) {
+    return false;
+  }
+  return count >= 6 && head.find('\0') != npos;
+}
+
+bool is_text_with_zeros(std::string_view head) {
+  const auto is_text = [](char c) { return c == '\0' || is_blank(c) || (c >= ' ' && c < '\x7F'); };
+  return head.find('\0') != npos && contains(head, "\n") && std::all_of(head.begin(), head.end(), is_text);
+}
+
 }  // namespace
 
 std::optional<std::string_view> describe_near_miss(std::string_view head) {
   constexpr std::size_t bytes_searched = 8192;
-  head = trim_front(head).substr(0, bytes_searched);
+  const std::string_view start = trim_front(head).substr(0, bytes_searched);
   for (const NearMiss& miss : near_misses) {
-    if (head.starts_with(miss.starts_with) && contains(head, miss.holds)) return miss.description;
+    if (start.starts_with(miss.starts_with) && contains(start, miss.holds)) return miss.description;
   }
+  if (is_text_with_zeros(start)) return "text with NUL bytes in it; remove them with `tr -d '\\000'`";
+  if (looks_like_pprof(head)) return "a pprof profile, which we write but do not read; open it with `go tool pprof`";
   return std::nullopt;
 }
 

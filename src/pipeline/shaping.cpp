@@ -35,6 +35,7 @@ class Shaper {
 
   void run() {
     diagnostics_.note(describe_reading(profile_));
+    describe_length();
     describe_processes();
     describe_names();
     if (wanted_.repair_stacks) {
@@ -58,6 +59,13 @@ class Shaper {
  private:
   void remark(std::string text) { remarks_.push_back(std::move(text)); }
 
+  void describe_length() {
+    const Nanos length = profile_.duration;
+    if (source_.metrics.front().unit == Unit::nanoseconds && length > 0 &&
+        source_.total_weight() > length + length / 20)
+      remark(formatted("That is the sum over threads; the samples span {}.", spell_duration(length)));
+  }
+
   void describe_processes() {
     const std::vector<ProcessAmount> processes = process_amounts(source_, MetricId{});
     if (processes.size() < 2) return;
@@ -76,7 +84,8 @@ class Shaper {
     if (unnamed.weight <= total / (unnamed.modules.empty() ? 100 : 1000)) return;
     const std::string lacking =
         unnamed.modules.empty() ? "" : "; no symbols for " + list_some(unnamed.modules, most_listed);
-    remark(formatted("{} of the self weight has names{}.", spell_share(total - unnamed.weight, total), lacking));
+    remark(formatted("{} of the self weight has names{}{}.", spell_share(total - unnamed.weight, total), lacking,
+                     !lacking.empty() && profile_.format == "etl" ? " (see --symbols)" : ""));
   }
 
   const FrameNames& names() {
@@ -85,7 +94,7 @@ class Shaper {
   }
 
   void warn_unmatched(std::string_view option, const Pattern& pattern) {
-    diagnostics_.warn(formatted("{} '{}' matches no frame", option, pattern.text()));
+    diagnostics_.warn(formatted("{} '{}' matches no frame{}", option, pattern.text(), names().advice_on(pattern)));
   }
 
   // The frames that any of the patterns matches; no flags at all if there are no patterns.

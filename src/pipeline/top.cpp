@@ -5,6 +5,8 @@
 #include "shaping.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/pipeline/commands.hpp"
 #include "trace2speedscope/transforms/rewrite.hpp"
 
@@ -37,7 +39,9 @@ std::vector<Totals> callers_of(const StackSource& source, const std::vector<Patt
     callees[id] = matched_before.contains(short_name_of(frame)) || matches_any(patterns, frame);
   }
   if (std::find(callees.begin(), callees.end(), true) == callees.end()) {
-    throw Error(formatted("--callers '{}' matches no function; `top` without it lists them", patterns.front().text()));
+    const std::string advice = FrameNames(source.frames, std::vector(callees.size(), true)).advice_on(patterns.front());
+    throw Error(formatted("--callers '{}' matches no function{}", patterns.front().text(),
+                          advice.empty() ? "; `top` without it lists them" : advice));
   }
   return caller_totals(source, callees);
 }
@@ -49,6 +53,28 @@ std::vector<TopRow> thread_rows(const StackSource& source) {
     rows.push_back({label.empty() ? "unknown" : label, {}, {track.weight(), track.weight()}});
   }
   return rows;
+}
+
+std::string_view hottest_function(const StackSource& source, const Track& track) {
+  PairMap<Weight> self;
+  for (const Run& run : track.runs) self[{index_of(source.stacks[run.stack].frame), 0}] += run.weight;
+  const auto hottest = std::max_element(self.values().begin(), self.values().end()) - self.values().begin();
+  return source.frames[id_at<FrameId>(self.key_at(static_cast<std::size_t>(hottest)).first)].name;
+}
+
+// A share of all samples does not show whether a thread spins; its share of the time from its first to its last does.
+void note_restless_threads(const StackSource& source, Diagnostics& diagnostics) {
+  constexpr std::uint64_t fewest_samples = 100;
+  std::vector<std::string> restless;
+  for (const Track& track : source.tracks) {
+    if (!source.is_timeline(track) || track.samples() < fewest_samples) continue;
+    const Nanos span = track.runs.back().end() - track.runs.front().start;
+    if (track.weight() <= span - span / 5) continue;
+    restless.push_back(formatted("{} for {} of {} (hottest: {})", source.label_of(track),
+                                 spell_share(track.weight(), span), spell_duration(span),
+                                 hottest_function(source, track)));
+  }
+  if (!restless.empty()) diagnostics.note(formatted("Running almost without a break: {}.", list_some(restless, 4)));
 }
 
 std::vector<TopRow> frame_rows(const FrameTable& frames, const std::vector<Totals>& totals) {
@@ -72,18 +98,21 @@ void top(Job& job) {
   const ReportOptions& wanted = job.options.report;
   if (!wanted.callers.empty() && wanted.subject != TopSubject::function)
     throw Error::usage("--callers goes only with --by function");
-  Profile profile = load(job.options.inputs, job, Detail::totals);
+  const bool by_thread = wanted.subject == TopSubject::thread;
+  Profile profile = load(job.options.inputs, job, by_thread ? Detail::runs : Detail::totals);
   StackSource& source = profile.source;
   const std::set<ShortName> matched_before = matches_before_naming(source.frames, wanted.callers);
   reshape(profile, job);
   // The summary says which processes are busy; as rows, they would only push functions down.
-  add_owner_frames(source, false, job.options.thread_frames);
+  if (!by_thread) add_owner_frames(source, false, job.options.thread_frames);
   if (wanted.subject == TopSubject::module) rename_frames(source, module_frame);
   canonicalize(source);
 
   TopReport report{source.metrics.front(), source.total_weight(), "Thread", {}};
-  if (wanted.subject == TopSubject::thread) {
+  if (by_thread) {
     report.rows = thread_rows(source);
+    if (report.metric.name == cpu_time().name || job.options.reshaping.no_waits)
+      note_restless_threads(source, job.diagnostics);
   } else if (wanted.callers.empty()) {
     report.subject = wanted.subject == TopSubject::module ? "Module" : "Function";
     report.rows = frame_rows(source.frames, function_totals(source, source.self_weights()));

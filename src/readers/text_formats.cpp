@@ -32,6 +32,12 @@ Frame imported_frame(std::string_view name, std::string_view module) {
   return {name, {}, module, is_marker ? FrameKind::marker : FrameKind::plain};
 }
 
+void warn_of_vanished_weights(std::uint64_t count, Diagnostics& diagnostics) {
+  if (count == 0) return;
+  diagnostics.warn(formatted("rounded {} to zero: the least is a nanosecond, a byte, or a millionth of a count",
+                             spell_count(count, "tiny weight")));
+}
+
 int decimals_needed(std::int64_t millionths) {
   int decimals = most_decimals;
   for (; decimals > 0 && millionths % 10 == 0; millionths /= 10) --decimals;

@@ -93,7 +93,7 @@ class Launch {
     if (!session_) {
       throw Error::in_file(
           name, formatted("ended with status {} and never started a .NET runtime that we could trace; that needs "
-                          ".NET 5 or later, with diagnostics left on",
+                          ".NET 5 or later, with diagnostics left on. Record any other program with `perf record -g`",
                           status));
     }
     if (port_.other_runtimes() > 0) {

@@ -105,9 +105,11 @@ class Downloader {
       std::string status(3, '\0');
       status.resize(curl.output().read(status));
       const int result = curl.wait();
-      // curl's codes for a proxy or host that cannot be found or reached, and for a refused certificate. Code 28 is a
-      // time-out, which may be one file's fault.
-      if (result == 5 || result == 6 || result == 7 || result == 35 || result == 60) given_up_ = true;
+      // curl's codes for a proxy or host that cannot be found or reached, and for certificates that are refused or
+      // cannot be read. Code 28 is a time-out, which may be one file's fault.
+      for (const int lasting : {5, 6, 7, 97, 35, 51, 60, 77}) {
+        if (result == lasting) given_up_ = true;
+      }
       if (result == 28 && ++time_outs_in_a_row_ > 1) given_up_ = true;
       if (result == 0) time_outs_in_a_row_ = 0;
       if (result != 0) throw Error(std::string(split(curl.error_text(), '\n').front()));

@@ -15,6 +15,10 @@ namespace {
 
 re2::StringPiece piece(std::string_view text) { return {text.data(), text.size()}; }
 
+std::string plain_text_advice(std::string_view text) {
+  return formatted("; it is a regular expression, so for that very text write '\\Q{}'", text);
+}
+
 std::string regex_from_perfview(std::string_view text) {
   if (remove_prefix(text, "@")) return std::string(text);
   std::string regex;
@@ -67,7 +71,7 @@ GroupRule parse_group_rule(std::string_view text, PatternSyntax syntax) {
 
 }  // namespace
 
-Pattern::Pattern(std::string text, PatternSyntax syntax) : text_(std::move(text)) {
+Pattern::Pattern(std::string text, PatternSyntax syntax) : text_(std::move(text)), syntax_(syntax) {
   if (text_.empty()) throw Error::usage("the pattern is empty");
   RE2::Options options;
   options.set_case_sensitive(false);
@@ -78,9 +82,10 @@ Pattern::Pattern(std::string text, PatternSyntax syntax) : text_(std::move(text)
   const std::size_t place = text_.find(regex_->error_arg());
   const bool has_place = place != npos && regex_->error_arg() != text_;
   const bool braces = syntax == PatternSyntax::perfview && !text_.starts_with('@');
-  throw Error::usage(formatted("'{}' is not a valid pattern{}: {}", text_,
-                               has_place ? formatted(" at character {}", place + 1) : "",
-                               braces ? "its { and } do not pair up" : regex_->error()));
+  throw Error::usage(
+      formatted("'{}' is not a valid pattern{}: {}{}", text_, has_place ? formatted(" at character {}", place + 1) : "",
+                braces ? "its { and } do not pair up" : regex_->error(),
+                syntax == PatternSyntax::regex && !contains(text_, "\\") ? plain_text_advice(text_) : ""));
 }
 
 int Pattern::captures() const { return regex_->NumberOfCapturingGroups(); }
@@ -123,6 +128,13 @@ FrameNames::FrameNames(const FrameTable& frames, const std::vector<bool>& used) 
   for (std::size_t id = 0; id < frames.size(); ++id) {
     if (used[id]) names_[id] = frames[id_at<FrameId>(id)].full_name();
   }
+}
+
+std::string FrameNames::advice_on(const Pattern& pattern) const {
+  const bool is_a_name = std::any_of(names_.begin(), names_.end(), [&](const std::optional<std::string>& name) {
+    return name && contains(*name, pattern.text());
+  });
+  return is_a_name && pattern.syntax() == PatternSyntax::regex ? plain_text_advice(pattern.text()) : "";
 }
 
 std::vector<bool> FrameNames::matching(const Pattern& pattern) const {

@@ -87,7 +87,12 @@ void Selector::apply(StackSource& source) {
     const bool process_kept = keeps_process(source.process_of(track), source.thread_of(track));
     const bool thread_kept = keeps_thread(source.thread_of(track));
     if (!process_kept || !thread_kept) track.runs.clear();
-    if (!windows.empty()) keep_windows(track, windows);
+    if (windows.empty() || track.runs.empty()) continue;
+    if (track.timed) {
+      const auto [first, last] = span_.value_or(std::pair<Nanos, Nanos>(INT64_MAX, 0));
+      span_.emplace(std::min(first, track.runs.front().start), std::max(last, track.runs.back().end()));
+    }
+    keep_windows(track, windows);
   }
   std::erase_if(source.tracks, [](const Track& track) { return track.runs.empty(); });
 }

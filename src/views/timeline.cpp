@@ -11,18 +11,27 @@ Timeline::Timeline(const StackTable& stacks, const std::vector<Run>& runs, std::
 }
 
 const Transition* Timeline::next() {
-  constexpr std::size_t look_ahead = 4;
   for (; position_ < last_; ++position_) {
     const Run& run = runs_[position_];
-    if (position_ + look_ahead < last_) stacks_.prefetch(runs_[position_ + look_ahead].stack);
     if (run.duration == 0) continue;
     if (depth_ > 0 && run.start > open_until_) return move_to(StackId::root, open_until_);
     open_until_ = run.end();
     if (run.stack == open_[depth_].stack) continue;
     ++position_;
+    look_ahead();
     return move_to(run.stack, run.start);
   }
   return depth_ == 0 || last_ < runs_.size() ? nullptr : move_to(StackId::root, open_until_);
+}
+
+// A stack lies in several far parts of the table, and each is found only through the one before. So a run's stack is
+// asked for a part at a time, while the runs before it are written.
+void Timeline::look_ahead() {
+  for (std::size_t place = 0; place + 1 < scouts_.size(); ++place)
+    scouts_[place] = stacks_.beyond_prefetch(scouts_[place + 1]);
+  const std::size_t next = position_ + scouts_.size() - 1;
+  scouts_.back() = next < last_ ? runs_[next].stack : StackId::root;
+  for (const StackId scout : scouts_) stacks_.prefetch(scout);
 }
 
 const Transition* Timeline::move_to(StackId target, Nanos time) {

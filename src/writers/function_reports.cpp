@@ -80,4 +80,10 @@ void write_diff(const Comparison& comparison, const std::vector<FunctionChange>&
   table.write(style, out);
 }
 
+void write_verdict(const std::vector<std::string>& faults, const ReportStyle& style, Output& out) {
+  if (style.format != ReportFormat::markdown || faults.empty()) return;
+  out << '\n';
+  for (const std::string& fault : faults) write_line(formatted("Failed: {}.", fault), style, out);
+}
+
 }  // namespace t2s

@@ -74,6 +74,55 @@ TEST_CASE("diff ranks by change of share, and fails over a threshold", "[cli]") 
   CHECK(box.run("t2s diff old new -o d.html").status == 2);
 }
 
+TEST_CASE("diff can also fail on the total, and its Markdown says why it failed", "[cli]") {
+  Sandbox box;
+  box.write("old", "m;a 600\nm;b 400\n");
+  box.write("slow", "m;a 900\nm;b 600\n");
+  box.write("fast", "m;a 600\nm;b 100\n");
+  CHECK(box.run("t2s diff old slow --fail-over 1 --fail-total 50").status == 0);
+  CHECK(box.run("t2s diff slow old --fail-total 0").status == 0);
+  const Ran slow = box.run("t2s diff old slow --fail-total 49 --markdown");
+  CHECK(slow.status == 3);
+  CHECK_THAT(slow.out, has("|\n\nFailed: the total grew by 50.0%"));
+  CHECK_THAT(box.run("t2s diff old fast --fail-over 5").err, has("from 600 to 600, so other work may have got faster"));
+  CHECK_THAT(box.run("t2s diff fast old --fail-over 5").err, has("from 100 to 400\n"));
+}
+
+TEST_CASE("diff takes two builds with different file names for one module", "[cli]") {
+  Sandbox box;
+  box.write("old", "one!main;one!parse 50\none!main;one!sum 40\none!main;one!? 10\nx!main;x!read 0\n");
+  box.write("new", "two!main;two!parse 50\ntwo!main;two!sum 140\ntwo!main;two!? 10\n");
+  box.write("other", "two!main;two!draw 50\n");
+  const Ran ran = box.run("t2s diff old new");
+  CHECK_THAT(ran.err, has("The module one is taken for two"));
+  CHECK_THAT(ran.out, has("+30.0       40.0%       70.0%        40       140  two!sum\n") && !has("one!"));
+  CHECK_THAT(box.run("t2s diff old other").out, has("gone        50         0  one!parse\n"));
+}
+
+TEST_CASE("top names the threads that hardly rest", "[cli]") {
+  Sandbox box;
+  std::string text;
+  for (int tick = 100; tick < 700; ++tick) {
+    text += "spinner 1 1." + std::to_string(tick) + ": 1000000 cpu-clock:\n\t 10 spin (/a)\n\n";
+    if (tick % 2 == 0) text += "worker 2 1." + std::to_string(tick) + ": 1000000 cpu-clock:\n\t 10 work (/a)\n\n";
+  }
+  box.write("t", text);
+  CHECK_THAT(
+      box.run("t2s top t --by thread").err,
+      has("without a break: spinner (1) for 100.0% of 600 ms (hottest: spin).") && has("the samples span 600 ms"));
+}
+
+TEST_CASE("a name that was given as a pattern gets the way to write it", "[cli]") {
+  Sandbox box;
+  box.write("t", "main;Program+<>c.<<Main>$>b__0 5\nmain;?!? 1\n");
+  const std::string quoted = R"('\QProgram+<>c.<<Main>$>b__0')";
+  CHECK_THAT(box.run("t2s top t --callers 'Program+<>c.<<Main>$>b__0'").err, has("write " + quoted));
+  CHECK_THAT(box.run("t2s top t --exclude 'Program+<>c.<<Main>$>b__0'").err, has("write " + quoted));
+  CHECK_THAT(box.run("t2s top t --callers " + quoted).out, has("83.3%  main\n"));
+  CHECK_THAT(box.run("t2s top t --callers '?!?'").err, has(R"(write '\Q?!?')"));
+  CHECK_THAT(box.run("t2s top t --exclude 'no+body'").err, has("matches no frame\n"));
+}
+
 TEST_CASE("diff refuses different metrics, warns of few samples, and takes a stored baseline", "[cli]") {
   Sandbox box;
   box.write("wall", nettrace_specimen());

@@ -43,6 +43,23 @@ TEST_CASE("a disk that fills up leaves the old output", "[cli]") {
   CHECK(box.names() == Names{"out", "t"});
 }
 
+TEST_CASE("a read-only folder or output is an error that harms nothing", "[cli]") {
+  Sandbox box;
+  box.write("d/t", "a;b 1\n");
+  box.write("d/out", "old");
+  box.write("fixed", "old");
+  // Root may write anywhere, unless it gives that right up.
+  const std::string as_user =
+      R"sh(run() { if [ "$(id -u)" = 0 ]; then setpriv --bounding-set -dac_override "$@"; else "$@"; fi; }; run )sh";
+  box.run("chmod a-w d fixed");
+  for (const std::string output : {"d/out", "d/new", "fixed"}) {
+    const Ran ran = box.run(as_user + "'" T2S_PROGRAM "' d/t -o " + output);
+    CHECK(ran.status == 1);
+    CHECK_THAT(ran.err, has(output + ": cannot write: Permission denied"));
+  }
+  CHECK(box.run("chmod u+w d; ls -A d; cat d/out fixed").out == "out\nt\noldold");
+}
+
 TEST_CASE("a closed pipe ends the program quietly", "[cli]") {
   Sandbox box;
   box.write("t", large_folded());

@@ -54,15 +54,14 @@ struct ReadSample {
 
 // What the parser made of a file, before any naming or weighing.
 struct ParsedText {
-  explicit ParsedText(const std::string& path)
-      : text(perf_text_of(path)), parser(perf::detect_layout(text).value_or(perf::Layout::timed)) {
+  explicit ParsedText(const std::string& path) : text(perf_text_of(path)), parser(perf::detect_style(text)) {
     const perf::Chunk& chunk = parser.parse(text);
     for (const perf::ParsedRecord& record : chunk.records) {
       if (record.header.is_side_record()) continue;
       ReadSample& sample = samples.emplace_back(ReadSample{record.header, {}});
       for (std::size_t place = record.frame_count; place-- > 0;) {
         const perf::FrameUse use = chunk.frames[record.first_frame + place];
-        sample.frames.push_back(parser.lines()[use.line].line.value_or(perf::FrameLine{}));
+        sample.frames.push_back(parser.lines()[use.line].value_or(perf::FrameLine{}));
         if (use.inlined) sample.frames.back().inlined = true;
       }
     }

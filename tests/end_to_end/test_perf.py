@@ -2,10 +2,11 @@
 
 import json
 import re
+import shutil
 import subprocess
 import unittest
 
-from support import DOTNET_WORKLOAD, NATIVE_WORKLOAD, InFolder, needs_dotnet
+from support import DOTNET_WORKLOAD, NATIVE_WORKLOAD, PROGRAM, ROOT, InFolder, needs_dotnet
 
 RECORD = ("perf", "record", "--no-buildid-cache", "-e", "cpu-clock", "-F", "999", "-g", "-o")
 MAY_RECORD = subprocess.run([*RECORD, "-", "true"], capture_output=True, check=False).returncode == 0
@@ -40,3 +41,15 @@ class Perf(InFolder):
         self.tool("diff", "old", "same", "--fail-over", "5")
         changes = json.loads(self.tool("diff", "old", "slow", "--fail-over", "5", "--json", status=3).stdout)
         self.assertEqual(changes["rows"][0]["name"], "workload::ten")
+
+    def test_the_ci_recipe_takes_a_renamed_build_for_the_same_program(self):
+        def recipe(program, extra, status):
+            words = (str(ROOT / "examples/profile-in-ci.sh"), "out", "baseline.json.gz", program, "split", "3", extra)
+            return self.command(*words, status=status, env={"TRACE2SPEEDSCOPE": PROGRAM, "RECORDER": "perf"})
+
+        for name in ("before", "after"):
+            shutil.copy(NATIVE_WORKLOAD[0], self.folder / name)
+        recipe("./before", "0", 0)
+        shutil.copy(self.folder / "out/profile.speedscope.json.gz", self.folder / "baseline.json.gz")
+        recipe("./after", "0", 0)
+        self.assertIn("Failed: the self share of workload::ten grew", recipe("./after", "2", 3).stdout)

@@ -74,6 +74,47 @@ TEST_CASE("one user half serves every sample of a stay in the kernel, whoever ow
                                                       {"[truncated];ntoskrnl!?", ms}});
 }
 
+TEST_CASE("a stack that comes thousands of samples late still finds them all", "[etl]") {
+  for (const bool compressed : {false, true}) {
+    EtlBuilder trace = machine({8, compressed});
+    trace.interval(73, 1000);
+    std::uint64_t time = 0;
+    const auto next = [&]() -> EtlBuilder& { return trace.at(time += 1000).on_cpu(time / 1000 % 3); };
+    for (int count = 0; count < 1500; ++count) next().sample_with_stack(10, 11, {0xB0000, ntdll});
+    for (int count = 0; count < 1500; ++count) next().sample_with_stack(10, 11, {kernel});
+    trace.stack({time, 10, 11}, {0xA0000, ntdll});
+    for (int count = 0; count < 1500; ++count) next().sample(11, 0xA0000).use_key({time, 10, 11}, false, 0x77);
+    for (int count = 0; count < 1500; ++count) next().sample_with_stack(10, 11, {0xB0000, ntdll});
+    const std::string bytes = next().define_key(0x77, {0xA0000, 0xB0000, ntdll}).finish();
+    for (const unsigned jobs : {1U, 3U}) {
+      Options options;
+      options.jobs = jobs;
+      const Loaded loaded = load_bytes(bytes, options);
+      CHECK(loaded.stacks() ==
+            Stacks{{"ntdll!?;b!?", 3000 * ms}, {"ntdll!?;a!?;ntoskrnl!?", 1500 * ms}, {"ntdll!?;b!?;a!?", 1500 * ms}});
+      CHECK(loaded.source.tracks.front().runs.size() == 4);
+    }
+  }
+}
+
+TEST_CASE("an interval that is given only at the end covers all samples", "[etl]") {
+  EtlBuilder trace = machine();
+  for (std::uint64_t count = 1; count <= 2000; ++count) trace.at(count * 250).sample_with_stack(10, 11, {ntdll});
+  CHECK(load_bytes(trace.interval(74, 250).finish()).stacks() == Stacks{{"ntdll!?", 500 * ms}});
+}
+
+TEST_CASE("the runtime's stack belongs to its event before, whether we read that or not", "[etl]") {
+  const auto stack_after = [](std::uint16_t event_between) {
+    EtlBuilder trace = machine();
+    trace.at(1000).clr(false, 80, 10, 11, utf16z("Oops")).sample(11, ntdll);
+    if (event_between != 0) trace.clr(false, event_between, 10, 11, "");
+    trace.clr(false, 82, 10, 11, ByteWriter().u32(0).u32(1).u64(ntdll).str());
+    return load_bytes(trace.finish(), with_metric("exceptions")).stacks().begin()->first;
+  };
+  CHECK(stack_after(0) == "ntdll!?;Oops");
+  CHECK(stack_after(35) == "[no stack];Oops");
+}
+
 TEST_CASE("a stack key means its next definition", "[etl]") {
   EtlBuilder trace = machine();
   trace.at(1000)

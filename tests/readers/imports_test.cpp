@@ -15,12 +15,27 @@ TEST_CASE("folded stacks add up, whatever their names hold", "[imports]") {
   CHECK_THAT(load_error("a;b 2000000000000000000\na;c 2000000000000000000\n"), has("limit of 2^61"));
 }
 
+TEST_CASE("a line shares only whole frames with the line before", "[imports]") {
+  CHECK(load_bytes("a;b;c 1\na;b;cd 2\na;bc;d 3\na;bc 4\na;bc; 5\na;bc;;e 6\na 7\na;b;c 8\n").stacks() ==
+        Stacks{{"a;b;c", 9}, {"a;b;cd", 2}, {"a;bc;d", 3}, {"a;bc", 9}, {"a;bc;e", 6}, {"a", 7}});
+}
+
 TEST_CASE("fractions are kept exactly", "[imports]") {
   CHECK_THAT(convert_bytes(folded_specimen()), has(R"("weights":[9.5,60.5,30])"));
   Options folded;
   folded.format = "folded";
   CHECK(convert_bytes(convert_bytes(folded_specimen()), folded) ==
         "main 95\nmain;app!solve(int) 605\nmain;parse;read 300\n");
+}
+
+TEST_CASE("a weight too small to keep, and a title that ends in a number, get a warning", "[imports]") {
+  CHECK_THAT(load_bytes("a;b 1\na;c 0.0000001\na;d 0.0\na;e 0e5\n").messages(), has("rounded 1 tiny weight"));
+  CHECK_THAT(load_bytes(R"({"shared":{"frames":[{"name":"a"}]},"profiles":[{"type":"sampled","unit":"nanoseconds",)"
+                        R"("samples":[[0],[0],[0]],"weights":[5,0.2,0]}]})")
+                 .messages(),
+             has("rounded 1 tiny weight"));
+  CHECK_THAT(load_bytes("Load test 3\na;b 1\n").messages(), has("if it is a title"));
+  CHECK(load_bytes("[no stack] 3\na;b 1\n").messages().empty());
 }
 
 TEST_CASE("both types of speedscope profile are read, with their threads and metric", "[imports]") {
@@ -86,6 +101,14 @@ TEST_CASE("something near by is called what it is", "[imports]") {
              has("Git LFS pointer"));
   CHECK_THAT(load_error("<!DOCTYPE html>\n<html>a;b Error 404\n"), has("HTML page"));
   CHECK_THAT(load_error("Dear all,\nthe build took\nuntil 11\n"), has("unknown format"));
+  CHECK_THAT(load_error("\xFF\xFE\0\0a\0\0\0"s), has("UTF-32"));
+  CHECK_THAT(load_error("\0\0\xFE\xFF\0\0\0a"s), has("UTF-32"));
+  CHECK_THAT(load_error("\0\0\0"s + perf_specimen()), has("NUL bytes"));
+  Options options;
+  options.format = "pprof";
+  CHECK_THAT(load_error(convert_bytes(folded_specimen(), options)), has("pprof profile"));
+  options.format = "html";
+  CHECK_THAT(load_error(convert_bytes(folded_specimen(), options)), has("page that this program wrote"));
   CHECK(load_error("") == "is empty");
 }
 

@@ -62,6 +62,38 @@ TEST_CASE("lost events are counted, and their time is left empty", "[nettrace]")
   CHECK(loaded.damaged());
 }
 
+TEST_CASE("version 6 counts lost events too, but not numbers that start again", "[nettrace]") {
+  NettraceBuilder trace({6});
+  trace.define_thread(1, 42, 1).sample(1, 1000, {0x1000}).sample(1, 2000, {0x1000}).sequence_point(true);
+  trace.define_thread(1, 42, 1).lose_samples(70, 1).sample(1, 3000, {0x1000});
+  CHECK_FALSE(load_bytes(NettraceBuilder(trace).finish()).damaged());
+  trace.lose_samples(3, 1).sample(1, 4000, {0x1000}).lose_samples(500, 1).sequence_point();
+  CHECK_THAT(load_bytes(trace.finish()).messages(), has("lost 503 events"));
+}
+
+TEST_CASE("stacks may be numbered in any order, and a number may be given again", "[nettrace]") {
+  NettraceBuilder trace;
+  trace.number_stacks_from(7).sample(1, 0, {0x1000}).sample(1, 1000, {0x2000});
+  trace.number_stacks_from(UINT32_MAX).sample(1, 2000, {0x2000, 0x1000});
+  trace.number_stacks_from(7).sample(1, 3000, {0x1000, 0x2000}).sample(1, 4000, {});
+  CHECK(with_names(trace) == Stacks{{"App!T.A()", ms},
+                                    {"App!T.B()", ms},
+                                    {"App!T.A();App!T.B()", ms},
+                                    {"App!T.B();App!T.A()", ms},
+                                    {"[no stack]", ms}});
+}
+
+TEST_CASE("a stub has no name, unless it was compiled as Mono's wrappers are", "[nettrace]") {
+  const auto name_with = [](char flags) {
+    std::string method = method_payload(0x7000, 8, "T", "Wrapper");
+    method[32] = flags;
+    NettraceBuilder trace;
+    return with_names(trace.sample(1, 0, {0x7000}).event({runtime, 143}, 1, 0, method)).begin()->first;
+  };
+  CHECK(name_with(0x10) == "?!?");
+  CHECK(name_with(0x19) == "App!T.Wrapper()");
+}
+
 TEST_CASE("samples out of order or at one instant still give a profile", "[nettrace]") {
   NettraceBuilder trace;
   trace.sample(1, 5000, {0x2000}).sample(1, 1000, {0x2000}).sample(1, 1000, {0x2000}).sample(1, 1000, {0x1000});
@@ -146,6 +178,17 @@ TEST_CASE("a wait for a lock that never ends lasts to the end of the trace", "[n
   trace.event({runtime, 81}, 2, 1000, "", {0x1000}).sample(1, 9000, {0x1000});
   CHECK(load_bytes(trace.method(0x1000, "A").finish(), with_metric("contention")).stacks() ==
         Stacks{{"App!T.A()", 9 * ms}});
+}
+
+TEST_CASE("a wait for a lock that timed out is left out, and counted", "[nettrace]") {
+  NettraceBuilder trace;
+  for (const std::uint64_t thread : {2U, 3U, 4U, 5U}) trace.event({runtime, 81}, thread, 1000, "", {0x1000});
+  for (std::uint64_t time = 2000; time <= 9000; time += 1000)
+    trace.sample(2, time, {0x1000}).sample(3, time, {time < 6000 ? 0x1000U : 0x2000U});
+  trace.event({runtime, 80}, 4, 5000, utf16z("Late")).event({runtime, 81}, 5, 8000, "", {0x2000});
+  const Loaded loaded = load_bytes(trace.method(0x1000, "A").method(0x2000, "B").finish(), with_metric("contention"));
+  CHECK(loaded.stacks() == Stacks{{"App!T.A()", 9 * ms}, {"App!T.B()", 2 * ms}});
+  CHECK_THAT(loaded.messages(), has("leaves out 3 lock waits"));
 }
 
 TEST_CASE("version 6 has several processes, native and kernel frames, and CPU time", "[nettrace]") {

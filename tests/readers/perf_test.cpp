@@ -153,6 +153,24 @@ TEST_CASE("the number of threads changes neither the bytes nor a line's number",
   CHECK_THAT(load_bytes(text, threaded).messages(), has("line 120001"));
 }
 
+TEST_CASE("a line that starts like the one expected is read for itself", "[perf]") {
+  const std::string start = "t 1 1.0: 1 cycles:\n\t 10 f (/a)\n\t 20 g (/a)";
+  const std::string text = start + "\n\n" + start + "\n\n" + start + " (/b)\n\n" + start + "\n\t 30 h (/a)\n";
+  const Stacks expected{{"a!g;a!f", 2}, {"b!g (/a);a!f", 1}, {"a!h;a!g;a!f", 1}};
+  CHECK(load_bytes(text).stacks() == expected);
+  CHECK(load_bytes(replace_all(text, "\n", "\r\n")).stacks() == expected);
+}
+
+TEST_CASE("a blank line after every line changes nothing", "[perf]") {
+  std::string text;
+  while (text.size() < 600'000) text += perf_specimen();
+  for (const char* ending : {"\n\n", "\r\n\r\n"}) {
+    const Loaded loaded = load_bytes(replace_all(text, "\n", ending));
+    CHECK(loaded.stacks() == load_bytes(text).stacks());
+    CHECK_FALSE(loaded.damaged());
+  }
+}
+
 TEST_CASE("real recordings give the figures of perf report", "[perf]") {
   CHECK(total_of(load_file(project_path("tests/data/shop.pid.txt.gz")).stacks()) == 386'386'386);
   const Loaded names = load_file(project_path("tests/data/names.pid.txt.gz"));

@@ -126,16 +126,23 @@ NettraceBuilder& NettraceBuilder::method(std::uint64_t address, std::string_view
   return event({rundown, 144}, 1, latest_, method_payload(address, 0x100, "T", name));
 }
 
-NettraceBuilder& NettraceBuilder::lose_samples(std::uint32_t count) {
-  sequence_numbers_[sampler_thread] += count;
+NettraceBuilder& NettraceBuilder::number_stacks_from(std::uint32_t id) {
+  next_stack_id_ = id;
   return *this;
 }
 
-NettraceBuilder& NettraceBuilder::sequence_point() {
+NettraceBuilder& NettraceBuilder::lose_samples(std::uint32_t count, std::uint64_t capturing_thread) {
+  sequence_numbers_[capturing_thread] += count;
+  return *this;
+}
+
+NettraceBuilder& NettraceBuilder::sequence_point(bool forgets_threads) {
   ByteWriter content;
   content.u64(origin + latest_);
   if (layout_.version >= 6) {
-    content.u32(0).u32(0);
+    content.u32(forgets_threads ? 1 : 0).u32(sequence_numbers_.size());
+    for (const auto& [thread, number] : sequence_numbers_) content.varint(thread).varint(number);
+    if (forgets_threads) sequence_numbers_.clear();
   } else {
     content.u32(sequence_numbers_.size());
     for (const auto& [thread, number] : sequence_numbers_) content.u64(thread).u32(number);

@@ -41,8 +41,11 @@ class NettraceBuilder {
   NettraceBuilder& sample(std::uint64_t thread, std::uint64_t time, const Addresses& stack);
   // A method of the module "App" that takes 0x100 bytes, in the rundown.
   NettraceBuilder& method(std::uint64_t address, std::string_view name);
-  NettraceBuilder& lose_samples(std::uint32_t count);
-  NettraceBuilder& sequence_point();
+  NettraceBuilder& lose_samples(std::uint32_t count, std::uint64_t capturing_thread = sampler_thread);
+  // In version 6 it can also make the threads start their numbers again.
+  NettraceBuilder& sequence_point(bool forgets_threads = false);
+  // The next stack gets this id.
+  NettraceBuilder& number_stacks_from(std::uint32_t id);
   // Version 6 only: from here on, events with this thread field belong to that thread.
   NettraceBuilder& define_thread(std::uint64_t index, std::uint64_t process, std::uint64_t tid,
                                  std::string_view name = {});

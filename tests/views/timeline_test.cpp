@@ -102,6 +102,35 @@ TEST_CASE("an overlapping sample starts where the last one ends", "[model]") {
   CHECK(Samples().add(100, "A").add(150, "B").events() == Events{"O A 100", "C A 200", "O B 200", "C B 300"});
 }
 
+TEST_CASE("a long profile has the same bytes on any number of threads", "[writers]") {
+  Samples samples;
+  std::mt19937 random(1);
+  Nanos time = 0;
+  for (int count = 0; count < 9000; ++count) {
+    std::string stack = "main";
+    // A stretch of deep stacks overflows the piece that the shallow ones before it have sized.
+    for (auto depth = random() % (count / 1000 == 6 ? 120 : 6); depth > 0; --depth)
+      stack += ";f" + std::to_string(random() % 9);
+    const Nanos length = count < 300 || count > 8700 ? 0 : static_cast<Nanos>(random() % 3 * 100);
+    samples.add(time, stack, length);
+    time += length + (length == 0 || random() % 8 == 0 ? 50 : 0);
+  }
+  samples.write();
+  for (const auto write : {write_speedscope, write_folded}) {
+    for (const bool all_threads : {false, true}) {
+      const auto written = [&](unsigned jobs) {
+        std::string bytes;
+        Output out(function_sink([&](std::string_view part) { bytes += part; }));
+        write(samples.source, {all_threads, {}, {}, {}, 0, jobs}, out);
+        out.finish();
+        return bytes;
+      };
+      const std::string alone = written(1);
+      CHECK((written(2) == alone && written(4) == alone));
+    }
+  }
+}
+
 TEST_CASE("random samples give nested events that conserve every stack's weight", "[views]") {
   for (unsigned seed = 0; seed < 200; ++seed) {
     CAPTURE(seed);

@@ -104,8 +104,7 @@ struct PairKey {
   bool operator==(const PairKey&) const = default;
 };
 
-// 128 bits that stand for the bytes, so that they need not be kept. Two different texts of a trace have the same
-// with a chance far below that of a fault in the hardware.
+// A hash of 128 bits, which can stand for the bytes.
 PairKey fingerprint_of(std::string_view bytes);
 
 // A hot-path map from two integers to a value. References last until the next new key.

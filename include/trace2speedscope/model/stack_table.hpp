@@ -62,10 +62,15 @@ class StackTable {
   // Asks for a stack's inner nodes ahead of their use. They mostly lie just before it, and are seldom in the cache.
   void prefetch(StackId stack) const {
     constexpr std::size_t nodes_in_a_cache_line = 8;
-    for (std::size_t back = 0; back <= 3 * nodes_in_a_cache_line && back < index_of(stack);
-         back += nodes_in_a_cache_line) {
+    for (std::size_t back = 0; back <= prefetched_nodes && back < index_of(stack); back += nodes_in_a_cache_line) {
       t2s::prefetch(&nodes_[index_of(stack) - back]);
     }
+  }
+  // The innermost caller that prefetch(stack) does not reach.
+  [[nodiscard]] StackId beyond_prefetch(StackId stack) const {
+    const std::size_t lowest = std::max<std::size_t>(index_of(stack), prefetched_nodes + 1) - prefetched_nodes;
+    while (index_of(stack) >= lowest) stack = (*this)[stack].parent;
+    return stack;
   }
   // Counts the root, which stands for the empty stack.
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
@@ -77,6 +82,8 @@ class StackTable {
   [[nodiscard]] std::vector<std::uint32_t> depths() const;
 
  private:
+  static constexpr std::size_t prefetched_nodes = 24;
+
   StackId branch(StackNode node);
   void follow_neighbours(StackWalk& walk) const;
 

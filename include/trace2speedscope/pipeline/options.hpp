@@ -40,6 +40,7 @@ struct ReportOptions {
   TopSubject subject = TopSubject::function;
   std::vector<Pattern> callers;
   std::optional<double> fail_over;
+  std::optional<double> fail_total{};
 
   // A table is for reading, and JSON for programs. Zero asks for all rows.
   [[nodiscard]] std::size_t row_limit() const {

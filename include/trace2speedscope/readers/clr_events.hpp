@@ -56,7 +56,10 @@ class Metrics {
  public:
   Metrics(ReadContext& context, AddressStacks& stacks);
   void add(const Measure& measure, ThreadId thread, StackId stack, Nanos code_changed);
-  // A wait for a lock that never ended is what explains a hang, so it lasts until the last sample or measure.
+  // The thread was doing something other than waiting for a lock, at that time or later.
+  void note_activity(ThreadId thread, Nanos time);
+  // A wait for a lock that never ended is what explains a hang, so it lasts until the last sample or measure. But one
+  // that times out has no end event either, and is left out if its thread was seen to move on.
   void finish();
 
  private:
@@ -65,12 +68,18 @@ class Metrics {
     StackId stack = StackId::root;
   };
 
+  struct ThreadState {
+    std::optional<Wait> wait;
+    Nanos last_active = INT64_MIN;
+  };
+
   ReadContext& context_;
   AddressStacks& stacks_;
   MetricId allocations_;
   MetricId exceptions_;
   MetricId contention_;
-  PairMap<std::optional<Wait>> waits_;
+  PairMap<ThreadState> threads_;
+  std::uint64_t abandoned_waits_ = 0;
 };
 
 }  // namespace t2s::clr

@@ -25,5 +25,6 @@ Frame imported_frame(std::string_view name, std::string_view module);
 constexpr int most_decimals = 6;
 // The fewest decimals that hold this many millionths exactly.
 int decimals_needed(std::int64_t millionths);
+void warn_of_vanished_weights(std::uint64_t count, Diagnostics& diagnostics);
 
 }  // namespace t2s

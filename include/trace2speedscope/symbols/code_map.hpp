@@ -105,6 +105,10 @@ class RangeSweep {
   std::vector<Ownership> owners_;
 };
 
+constexpr bool is_kernel_address(std::uint64_t address, std::size_t pointer_size = 8) {
+  return address >= (pointer_size == 8 ? 0xFFFF000000000000 : 0x80000000);
+}
+
 // The file name of a path without .dll or .exe, which is how Windows and .NET tools name a module.
 std::string_view module_name_of(std::string_view path);
 

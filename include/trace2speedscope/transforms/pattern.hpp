@@ -23,6 +23,7 @@ class Pattern {
   explicit Pattern(std::string text, PatternSyntax syntax = PatternSyntax::regex);
 
   [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] PatternSyntax syntax() const { return syntax_; }
   [[nodiscard]] int captures() const;
   [[nodiscard]] bool matches(std::string_view name) const;
   // `replacement` with $1 to $9 and $& filled in from the match, if there is one.
@@ -30,6 +31,7 @@ class Pattern {
 
  private:
   std::string text_;
+  PatternSyntax syntax_;
   std::shared_ptr<const re2::RE2> regex_;
 };
 
@@ -53,6 +55,8 @@ class FrameNames {
   FrameNames(const FrameTable& frames, const std::vector<bool>& used);
 
   [[nodiscard]] std::vector<bool> matching(const Pattern& pattern) const;
+  // To follow a message that the pattern matches nothing: how to write it, if it is a name as it stands. Else empty.
+  [[nodiscard]] std::string advice_on(const Pattern& pattern) const;
   [[nodiscard]] const std::optional<std::string>& operator[](std::size_t frame) const { return names_[frame]; }
 
  private:

@@ -30,6 +30,8 @@ class Selector {
 
   void apply(StackSource& source);
   void warn_of_unmatched(Diagnostics& diagnostics) const;
+  // From the first to the last sample of the threads that were kept, if there are windows.
+  [[nodiscard]] std::optional<std::pair<Nanos, Nanos>> span_outside_windows() const { return span_; }
 
  private:
   bool keeps_process(const Process& process, const Thread& thread);
@@ -39,6 +41,7 @@ class Selector {
   std::vector<bool> process_matched_;
   std::vector<bool> thread_matched_;
   bool matched_by_thread_name_ = false;
+  std::optional<std::pair<Nanos, Nanos>> span_;
 };
 
 // Leaves the source with that one metric.

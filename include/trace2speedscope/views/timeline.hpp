@@ -2,6 +2,7 @@
 // frame is open for zero time.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "trace2speedscope/model/stack_source.hpp"
@@ -29,6 +30,7 @@ class Timeline {
     FrameId frame = FrameId::invalid;
   };
 
+  void look_ahead();
   const Transition* move_to(StackId target, Nanos time);
 
   const StackTable& stacks_;
@@ -39,6 +41,8 @@ class Timeline {
   std::vector<Step> open_{Step{}};
   std::vector<Step> missing_{Step{}};
   std::size_t depth_ = 0;
+  // How far the stacks of the next runs have been asked for.
+  std::array<StackId, 4> scouts_{};
   Nanos open_until_ = 0;
   Transition transition_;
 };

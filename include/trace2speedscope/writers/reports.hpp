@@ -44,6 +44,8 @@ struct TopReport {
 void write_top(const TopReport& report, const ReportStyle& style, Output& out);
 void write_diff(const Comparison& comparison, const std::vector<FunctionChange>& rows, const ReportStyle& style,
                 Output& out);
+// Markdown is read where the warnings are not, so it repeats why a check failed.
+void write_verdict(const std::vector<std::string>& faults, const ReportStyle& style, Output& out);
 void write_info(const InfoReport& report, const ReportStyle& style, Output& out);
 
 }  // namespace t2s

@@ -31,12 +31,14 @@ bool CodeEvents::read(const Event& event, ProcessId process) {
 }
 
 void CodeEvents::read_method(ByteCursor payload, ProcessId process, Sighting sighting) {
+  // Mono sets both on its wrappers and dynamic methods, which have real names.
+  constexpr std::uint32_t compiled = 0x8;
   constexpr std::uint32_t runtime_stub = 0x10;
   const std::uint64_t module_id = payload.skip(8).u64();
   const std::uint64_t start = payload.u64();
   const std::uint32_t size = payload.u32();
   const std::uint32_t flags = payload.skip(4).u32();
-  if ((flags & runtime_stub) != 0) return;
+  if ((flags & (runtime_stub | compiled)) == runtime_stub) return;
 
   name_.clear();
   signature_.clear();

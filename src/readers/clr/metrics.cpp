@@ -1,7 +1,9 @@
 #include <cmath>
 #include <utility>
 
+#include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
+#include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/readers/clr_events.hpp"
 
 namespace t2s::clr {
@@ -74,12 +76,12 @@ void Metrics::add(const Measure& measure, ThreadId thread, StackId stack, Nanos 
   FrameTable& frames = context_.source.frames;
   if (stack == StackId::root) stack = stacks_.child(stack, Site::of_frame(frames.marker(markers::no_stack)));
   if (measure.kind == Measure::Kind::contention_start) {
-    waits_[{index_of(thread), 0}] = Wait{measure.time, stack};
+    if (std::exchange(threads_[{index_of(thread), 0}].wait, Wait{measure.time, stack})) ++abandoned_waits_;
     return;
   }
   if (measure.kind == Measure::Kind::contention_stop) {
     // The stop has the length and the start has the stack. A wait that began before the recording has only its stop.
-    const std::optional<Wait> wait = std::exchange(waits_[{index_of(thread), 0}], std::nullopt);
+    const std::optional<Wait> wait = std::exchange(threads_[{index_of(thread), 0}].wait, std::nullopt);
     if (!wait && !measure.weight) return;
     const Nanos start = wait ? wait->start : measure.time - measure.weight.value_or(0);
     const Weight length = measure.weight.value_or(std::max<Nanos>(0, measure.time - start));
@@ -87,18 +89,32 @@ void Metrics::add(const Measure& measure, ThreadId thread, StackId stack, Nanos 
                         code_changed);
     return;
   }
+  note_activity(thread, measure.time);
   if (!measure.type.empty()) stack = stacks_.child(stack, Site::of_frame(frames.marker(measure.type)));
   const MetricId metric = measure.kind == Measure::Kind::allocation ? allocations_ : exceptions_;
   context_.tracks.add({thread, metric, measure.time, measure.weight.value_or(0), stack}, code_changed);
 }
 
+void Metrics::note_activity(ThreadId thread, Nanos time) {
+  Nanos& last = threads_[{index_of(thread), 0}].last_active;
+  last = std::max(last, time);
+}
+
 void Metrics::finish() {
   const Nanos end = context_.tracks.latest();
-  for (std::size_t id = 0; id < waits_.values().size(); ++id) {
-    const std::optional<Wait>& wait = waits_.values()[id];
+  for (std::size_t id = 0; id < threads_.values().size(); ++id) {
+    const auto& [wait, last_active] = threads_.values()[id];
     if (!wait || wait->start >= end) continue;
+    if (last_active > wait->start) {
+      ++abandoned_waits_;
+      continue;
+    }
     context_.tracks.add(
-        {id_at<ThreadId>(waits_.key_at(id).first), contention_, wait->start, end - wait->start, wait->stack});
+        {id_at<ThreadId>(threads_.key_at(id).first), contention_, wait->start, end - wait->start, wait->stack});
+  }
+  if (abandoned_waits_ > 0) {
+    context_.diagnostics.warn(formatted("contention leaves out {} with no end event, as after a time-out",
+                                        spell_count(abandoned_waits_, "lock wait")));
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -43,8 +44,9 @@ class EtlFile {
   // Each CPU's buffers in the order of time, which in a circular file is not their order in it.
   [[nodiscard]] const std::map<std::uint16_t, std::vector<BufferPlace>>& chains() const { return chains_; }
 
-  // The event area, held in `area`. One that does not decompress is empty.
-  ByteCursor read_area(const BufferPlace& place, std::vector<char>& area);
+  // The event area, held in `area`; nothing if it does not decompress. Several threads may call this at once.
+  std::optional<ByteCursor> read_area(const BufferPlace& place, std::span<char> area) const;
+  void note_unreadable(const BufferPlace& place);
   void note_damage(std::string_view description) { damaged_buffers_.add(description); }
   // `prefix` starts each message.
   void report(std::string_view prefix, Diagnostics& diagnostics) const;
@@ -58,7 +60,6 @@ class EtlFile {
   std::shared_ptr<const Storage> storage_;
   FileHeader header_;
   std::map<std::uint16_t, std::vector<BufferPlace>> chains_;
-  std::vector<char> packed_;
   std::uint64_t buffer_count_ = 0;
   std::uint64_t area_bytes_ = 0;
   std::uint64_t buffers_after_loss_ = 0;

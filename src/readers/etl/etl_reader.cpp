@@ -56,7 +56,7 @@ void read_etl(Bundle& bundle, ReadContext& context) {
   for (const etl::EtlFile& file : files) origin = std::min(origin, file.header().origin_ticks);
 
   etl::Recording recording(context, TickClock(origin, files.front().header().ticks_per_second));
-  etl::EventMerger events(files, etl::Recording::wants);
+  etl::EventMerger events(files, etl::Recording::wants, context.options.jobs);
   while (const etl::Event* event = events.next()) recording.read(*event);
   for (const etl::EtlFile& file : files) file.report(files.size() > 1 ? file.name() + ": " : "", context.diagnostics);
   recording.finish(events.event_count());

@@ -38,8 +38,4 @@ bool read_event(ByteCursor& area, Event& event);
 // The time of an area's first event, from its first 24 bytes.
 std::optional<std::uint64_t> first_ticks(std::string_view area);
 
-inline bool is_kernel_address(std::uint64_t address, std::size_t pointer_size) {
-  return address >= (pointer_size == 8 ? 0xFFFF000000000000 : 0x80000000);
-}
-
 }  // namespace t2s::etl

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/intern_table.hpp"
 
 namespace t2s::etl {
 
@@ -15,10 +16,14 @@ bool EventMerger::Head::operator>(const Head& other) const {
   return std::tie(buffer_offset, chain) > std::tie(other.buffer_offset, other.chain);
 }
 
-EventMerger::EventMerger(std::vector<EtlFile>& files, Filter wanted) : wanted_(wanted) {
+EventMerger::EventMerger(std::vector<EtlFile>& files, Filter wanted, unsigned jobs)
+    : wanted_(wanted), spare_cores_(std::max(jobs, 1U) - 1) {
+  constexpr std::size_t most_threads = 64;
   for (EtlFile& file : files) {
     for (const auto& [cpu, buffers] : file.chains()) {
-      chains_.push_back({&file, &buffers});
+      const bool reads_ahead = !spare_cores_.empty() && chains_.size() < most_threads;
+      std::mutex* const core = reads_ahead ? &spare_cores_[chains_.size() % spare_cores_.size()] : nullptr;
+      chains_.push_back({AreaReader(file, buffers, core)});
       chains_.back().event.cpu = cpu;
     }
   }
@@ -28,9 +33,7 @@ EventMerger::EventMerger(std::vector<EtlFile>& files, Filter wanted) : wanted_(w
   std::make_heap(heads_.begin(), heads_.end(), std::greater<>());
 }
 
-EventMerger::Head EventMerger::head_of(Chain& chain) {
-  return {chain.event.ticks, (*chain.buffers)[chain.next_buffer - 1].offset, &chain};
-}
+EventMerger::Head EventMerger::head_of(Chain& chain) { return {chain.event.ticks, chain.area_offset, &chain}; }
 
 const Event* EventMerger::next() {
   if (heads_.empty()) return nullptr;
@@ -63,13 +66,18 @@ bool EventMerger::advance(Chain& chain) {
     try {
       while (read_event(chain.area, chain.event)) {
         ++event_count_;
+        // The other CPUs' events will have pushed the next one out of the cache by the time that it is read.
+        const std::string_view next = chain.area.rest().substr(0, 384);
+        for (std::size_t place = 64; place < next.size(); place += 64) prefetch(&next[place]);
         if (chain.event.source != Source::other && wanted_(chain.event)) return true;
       }
     } catch (const Error& error) {
-      chain.file->note_damage(error.message());
+      chain.areas.file().note_damage(error.message());
     }
-    if (chain.next_buffer == chain.buffers->size()) return false;
-    chain.area = chain.file->read_area((*chain.buffers)[chain.next_buffer++], chain.bytes);
+    const std::optional<ByteCursor> area = chain.areas.next();
+    if (!area) return false;
+    chain.area = *area;
+    chain.area_offset = area->file_offset();
   }
 }
 

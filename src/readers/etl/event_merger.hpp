@@ -1,10 +1,10 @@
-// The events of all CPUs of all files in the order of time, with one buffer for each CPU in memory. Order matters
+// The events of all CPUs of all files in the order of time, with a few buffers for each CPU in memory. Order matters
 // because a sample's stack, or the meaning of its key, is often logged on another CPU.
 #pragma once
 
 #include <vector>
 
-#include "etl_file.hpp"
+#include "area_reader.hpp"
 #include "event.hpp"
 
 namespace t2s::etl {
@@ -13,7 +13,7 @@ class EventMerger {
  public:
   // Events that `wanted` refuses are passed over before they cost any merging.
   using Filter = bool (*)(const Event& event);
-  EventMerger(std::vector<EtlFile>& files, Filter wanted);
+  EventMerger(std::vector<EtlFile>& files, Filter wanted, unsigned jobs);
 
   // Lasts until the next call; null at the end.
   const Event* next();
@@ -22,10 +22,8 @@ class EventMerger {
 
  private:
   struct Chain {
-    EtlFile* file;
-    const std::vector<BufferPlace>* buffers;
-    std::size_t next_buffer = 0;
-    std::vector<char> bytes{};
+    AreaReader areas;
+    std::uint64_t area_offset = 0;
     ByteCursor area{{}};
     Event event{};
   };
@@ -42,6 +40,7 @@ class EventMerger {
   static Head head_of(Chain& chain);
 
   Filter wanted_;
+  std::vector<std::mutex> spare_cores_;
   std::vector<Chain> chains_;
   std::vector<Head> heads_;  // a heap
   bool started_ = false;

@@ -45,8 +45,7 @@ bool Recording::wants(const Event& event) {
     const int group = event.id >> 8;
     return group == 24 || group == 15 || group == 5 || group == 3 || group == 20;
   }
-  return clr::CodeEvents::wants(provider_of(event), event.id) || clr::is_measure(provider_of(event), event.id) ||
-         (event.source == Source::clr_runtime && event.id == clr_stack_event);
+  return event.source == Source::clr_runtime || clr::CodeEvents::wants(provider_of(event), event.id);
 }
 
 void Recording::read(const Event& event) {
@@ -127,6 +126,8 @@ void Recording::read_clr(const Event& event) {
   }
   const clr::Event parsed{provider_of(event), event.id, time_of(event), event.pointer_size, event.payload};
   if (!clr::is_measure(parsed.provider, parsed.id)) {
+    if (parsed.provider == clr::Provider::runtime) joiner_.note_other_runtime_event(event.tid);
+    if (!clr::CodeEvents::wants(parsed.provider, parsed.id)) return;
     if (code_events_.read(parsed, tasks_.process(event.pid))) note_code_change(event);
     return;
   }

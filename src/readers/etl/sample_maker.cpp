@@ -73,6 +73,7 @@ StackId SampleMaker::stack_of_sample(const Moment& moment, StackJoiner& joiner) 
 bool SampleMaker::add(ThreadId thread, std::span<const Moment> moments, StackJoiner& joiner) {
   if (intervals_.empty()) return false;
   const bool has_wall_time = saw_switches_ && context_.source.threads[index_of(thread)].tid != 0;
+  Nanos last_active = INT64_MIN;
   auto next_change = code_changes_.cbegin() + 1;
   for (const Moment& moment : moments) {
     const std::optional<Nanos> time = clock_.time_of(moment.ticks);
@@ -93,7 +94,9 @@ bool SampleMaker::add(ThreadId thread, std::span<const Moment> moments, StackJoi
     }
     if (step.kept) context_.tracks.add({thread, cpu_, step.time, step.interval, stack}, step.code_changed);
     if (has_wall_time) thread_time_.sample(step);
+    last_active = step.time - step.interval;
   }
+  metrics_.note_activity(thread, last_active);
   return true;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "trace2speedscope/symbols/code_map.hpp"
+
 namespace t2s::etl {
 namespace {
 
@@ -29,6 +31,7 @@ inline StackJoiner::ThreadState& StackJoiner::state_of(std::uint32_t tid, std::u
 void StackJoiner::add(const Moment& moment, std::uint32_t tid) {
   ThreadState& state = state_of(tid, moment.cpu);
   if (state.moments.size() >= state.next_release) release_whole(state);
+  if (moment.kind == Moment::Kind::measure) state.measure_came_last = true;
   state.moments.push_back(moment);
 }
 
@@ -56,8 +59,7 @@ JoinedStack StackJoiner::stack_at(ByteCursor addresses, std::size_t pointer_size
 }
 
 std::uint32_t StackJoiner::piece_of(ByteCursor addresses, std::size_t pointer_size) {
-  return spelled_pieces_.find_or_make(fingerprint_of(addresses.rest()),
-                                      [&] { return new_piece(stack_at(addresses, pointer_size)); });
+  return spelled_pieces_.find_or_make(addresses.rest(), [&] { return new_piece(stack_at(addresses, pointer_size)); });
 }
 
 JoinedStack StackJoiner::join(JoinedStack outer, JoinedStack inner) {
@@ -139,15 +141,17 @@ void StackJoiner::read_key_definition(const Event& event) {
 }
 
 void StackJoiner::give_to_last_measure(std::uint32_t tid, ByteCursor addresses, std::size_t pointer_size) {
-  // A few samples or switches may fall between the event and its stack.
-  constexpr std::size_t most_between = 6;
-  std::vector<Moment>& moments = state_of(tid, 0).moments;
-  const auto recent = std::span(moments).last(std::min(most_between + 1, moments.size()));
+  ThreadState& state = state_of(tid, 0);
+  if (!std::exchange(state.measure_came_last, false)) return;
+  // Samples and switches may fall between the event and its stack.
+  const auto recent = std::span(state.moments).last(std::min(reach, state.moments.size()));
   const auto measure = std::find_if(recent.rbegin(), recent.rend(),
                                     [](const Moment& moment) { return moment.kind == Moment::Kind::measure; });
-  if (measure != recent.rend() && measure->user_piece == 0 && addresses.left() >= pointer_size)
+  if (measure != recent.rend() && addresses.left() >= pointer_size)
     measure->user_piece = piece_of(addresses, pointer_size);
 }
+
+void StackJoiner::note_other_runtime_event(std::uint32_t tid) { state_of(tid, 0).measure_came_last = false; }
 
 void StackJoiner::finish() {
   spelled_pieces_ = {};

@@ -9,6 +9,7 @@
 
 #include "event.hpp"
 #include "task_table.hpp"
+#include "text_ids.hpp"
 #include "trace2speedscope/symbols/address_stacks.hpp"
 
 namespace t2s::etl {
@@ -43,6 +44,7 @@ class StackJoiner {
   void read_key_definition(const Event& event);
   // The runtime logs its own stacks in or right after its events.
   void give_to_last_measure(std::uint32_t tid, ByteCursor addresses, std::size_t pointer_size);
+  void note_other_runtime_event(std::uint32_t tid);
   // Releases all that is left.
   void finish();
 
@@ -59,6 +61,7 @@ class StackJoiner {
     std::vector<Moment> moments;
     // Places in `moments`. A user half is logged once for all events of one stay in the kernel.
     std::vector<std::size_t> awaiting_user_half;
+    bool measure_came_last = false;  // of the runtime's events
     std::size_t next_release = 2 * reach;
   };
   struct Owner {
@@ -91,9 +94,9 @@ class StackJoiner {
   // The idle threads share an id and fire on the same tick, so they are told apart by their CPU.
   std::vector<ThreadState> idle_threads_;
   std::vector<JoinedStack> pieces_{JoinedStack{}};
-  PairMap<std::uint32_t> spelled_pieces_;  // by fingerprint
-  PairMap<std::uint32_t> open_keys_;       // by key and half
-  std::vector<Composite> composites_;      // those that wait for a key
+  TextIds spelled_pieces_;
+  PairMap<std::uint32_t> open_keys_;   // by key and half
+  std::vector<Composite> composites_;  // those that wait for a key
   PairMap<StackId> joined_;
 };
 

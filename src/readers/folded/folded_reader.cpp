@@ -28,14 +28,16 @@ bool is_comment(std::string_view line) {
   return line.empty() || line == "#" || (line.starts_with("# ") && !contains(line, ";"));
 }
 
+// A pasted command can end in a number too.
+bool has_prompt(std::string_view text) {
+  return contains(text, "$ ") || contains(text, "# ") || (contains(text, "> ") && contains(text, ":\\"));
+}
+
 std::optional<FoldedLine> parse_line(std::string_view line) {
   const std::size_t blank = line.find_last_of(" \t");
   const std::string_view number = line.substr(blank + 1);
   const std::string_view stack = blank == npos ? "" : trim(line.substr(0, blank));
-  // A pasted command can end in a number too.
-  const bool has_prompt =
-      contains(stack, "$ ") || contains(stack, "# ") || (contains(stack, "> ") && contains(stack, ":\\"));
-  if (has_prompt && !contains(stack, ";")) return std::nullopt;
+  if (!contains(stack, ";") && has_prompt(stack)) return std::nullopt;
   if (const auto millionths = parse_decimal(number, most_decimals)) {
     const Weight one = power_of_ten(most_decimals);
     return blank == npos ? std::nullopt : std::optional(FoldedLine{stack, {*millionths / one, *millionths % one}});
@@ -44,24 +46,42 @@ std::optional<FoldedLine> parse_line(std::string_view line) {
   return whole && blank != npos ? std::optional(FoldedLine{stack, {*whole, 0}}) : std::nullopt;
 }
 
+bool is_zero(std::string_view number) {
+  return number.substr(0, number.find_first_of("eE")).find_first_of("123456789") == npos;
+}
+
+// Words with no callers, such as "Load test 3". Our own markers have blanks too.
+bool may_be_title(std::string_view stack) { return contains(stack, " ") && stack.find_first_of(";([") == npos; }
+
 class FoldedStacks {
  public:
   explicit FoldedStacks(StackSource& source) : source_(source) {}
 
+  // Lines are mostly sorted, so each starts with the callers that it shares with the line before.
   StackId stack_of(std::string_view text) {
-    StackId stack = StackId::root;
-    for (std::size_t depth = 1; !text.empty(); ++depth) {
-      if (depth > limits::stack_depth)
+    while (!callers_.empty() &&
+           text.substr(0, callers_.back().end) != std::string_view(previous_).substr(0, callers_.back().end))
+      callers_.resize(callers_.size() * 3 / 4);
+    previous_ = text;
+    StackId stack = callers_.empty() ? StackId::root : callers_.back().stack;
+    for (text.remove_prefix(callers_.empty() ? 0 : callers_.back().end); !text.empty();) {
+      if (callers_.size() >= limits::stack_depth)
         throw Error(formatted("a stack is deeper than the limit of {} frames", limits::stack_depth));
       const std::string_view name = take_until(text, ';');
       const std::uint32_t id = names_.intern(name);
       if (id == frames_.size()) frames_.push_back(frame_of(name));
       stack = source_.stacks.child(stack, frames_[id]);
+      if (!text.empty()) callers_.push_back({previous_.size() - text.size(), stack});
     }
     return stack == StackId::root ? source_.stacks.child(stack, source_.frames.marker(markers::no_stack)) : stack;
   }
 
  private:
+  struct Caller {
+    std::size_t end = 0;  // just past its semicolon
+    StackId stack = StackId::root;
+  };
+
   // The endings are the ones that flamegraph.pl colours by.
   FrameId frame_of(std::string_view name) {
     if (name.empty()) return FrameId::invalid;
@@ -77,6 +97,8 @@ class FoldedStacks {
   StackSource& source_;
   TextTable names_;
   std::vector<FrameId> frames_;
+  std::string previous_;
+  std::vector<Caller> callers_;  // of the previous line
 };
 
 void add_samples(const PairMap<Count>& counts, ReadContext& context) {
@@ -120,6 +142,7 @@ void read_folded(Bundle& bundle, ReadContext& context) {
   FoldedStacks stacks(context.source);
   PairMap<Count> counts;
   UnreadableLines unreadable;
+  std::uint64_t vanished_weights = 0;
   LineReader lines(bundle.content.input());
   while (const auto text = lines.next()) {
     if (is_comment(*text)) continue;
@@ -128,11 +151,12 @@ void read_folded(Bundle& bundle, ReadContext& context) {
       unreadable.add(lines.line_number(), *text);
       continue;
     }
-    if (counts.values().empty() && !contains(line->stack, ";") &&
-        std::count(line->stack.begin(), line->stack.end(), ' ') > 1 && !contains(line->stack, "(")) {
+    if (counts.values().empty() && may_be_title(line->stack)) {
       context.diagnostics.warn(
           formatted("line {} was read as a stack of one frame; if it is a title, remove it", lines.line_number()));
     }
+    if (line->count.whole == 0 && line->count.millionths == 0 && !is_zero(text->substr(text->find_last_of(" \t"))))
+      ++vanished_weights;
     try {
       Count& count = counts[{index_of(stacks.stack_of(line->stack)), 0}];
       count = {add_weights(count.whole, line->count.whole), count.millionths + line->count.millionths};
@@ -141,6 +165,7 @@ void read_folded(Bundle& bundle, ReadContext& context) {
     }
   }
   unreadable.report(context.diagnostics);
+  warn_of_vanished_weights(vanished_weights, context.diagnostics);
   context.source.counts_samples = false;
   context.advice_if_empty = "Each line should be `root;child;leaf COUNT`";
   add_samples(counts, context);

@@ -56,39 +56,45 @@ void EventHandler::define(const EventDefinition& definition) {
   types_[{definition.metadata_id, 0}] = {kind, clr_provider, definition.event_id,
                                          providers_.intern(definition.provider)};
   provider_counts_.resize(providers_.size());
+  current_id_.reset();
   if (kind == Kind::cpu_sample || kind == Kind::context_switch) stacks_.set_runtime_depth_limit(false);
 }
 
 void EventHandler::handle(const Record& record) {
-  // Version 3 has no sequence numbers, and the writer of version 6 restarts them in every block.
-  if (header_.version == 4) {
-    const std::uint32_t last = std::exchange(sequence_numbers_[{record.capturing_thread, 0}], record.sequence);
-    if (record.sequence != 1) count_lost(record.capturing_thread, record.sequence - last - 1);
+  // Version 3 has no sequence numbers.
+  if (header_.version > 3 && losses_.note_event(record.capturing_thread, record.sequence) &&
+      record.capturing_thread == sampler_thread_) {
+    timer_.note_loss();
   }
-  const EventType type = types_[{record.metadata_id, 0}];
+  if (current_id_ != record.metadata_id) {
+    current_id_ = record.metadata_id;
+    current_type_ = types_[{record.metadata_id, 0}];
+  }
+  const EventType type = current_type_;
   try {
     if (type.kind == Kind::undefined) record.payload.fail("an event is of a type that was never defined");
     ++provider_counts_[type.provider];
     if (type.kind == Kind::ignored) return;
     const std::optional<Nanos> time = header_.clock.time_of(record.ticks);
     if (!time) record.payload.fail("an event has an impossible time");
-    dispatch(type, record, *time);
+    type.kind == Kind::sample ? add_sample(record, *time) : dispatch(type, record, *time);
   } catch (const Error& error) {
     unreadable_events_.add(error.message());
   }
 }
 
+inline void EventHandler::add_sample(const Record& record, Nanos time) {
+  sampler_thread_ = record.capturing_thread;
+  // The header's CPU is the sampler's, not that of the sampled thread.
+  if (!context_.keeps_cpu(std::nullopt)) return;
+  timer_.add(threads_.thread(record.thread), time, stacks_.use(record.stack_id));
+  ++samples_;
+  if (stacks_.last_was_cut()) ++cut_stacks_;
+}
+
 void EventHandler::dispatch(const EventType& type, const Record& record, Nanos time) {
   const clr::Event event{type.clr_provider, type.event_id, time, header_.pointer_size, record.payload};
   switch (type.kind) {
-    case Kind::sample:
-      sampler_thread_ = record.capturing_thread;
-      // The header's CPU is the sampler's, not that of the sampled thread.
-      if (!context_.keeps_cpu(std::nullopt)) break;
-      timer_.add(threads_.thread(record.thread), time, stacks_.use(record.stack_id));
-      ++samples_;
-      if (stacks_.last_was_cut()) ++cut_stacks_;
-      break;
     case Kind::code:
       if (code_events_.read(event, threads_.process(record.thread))) note_code_change(time);
       break;
@@ -122,6 +128,7 @@ void EventHandler::add_kernel_sample(Kind kind, const Record& record, Nanos time
     if (value > most_periods) record.payload.fail("a CPU sample has an impossible count");
     context_.tracks.add({thread, cpu_, time, static_cast<Weight>(value) * header_.sampling_period, stack},
                         code_changed_);
+    metrics_.note_activity(thread, time - header_.sampling_period);
     return;
   }
   const Nanos length = header_.clock.length_of(value).value_or(-1);
@@ -137,14 +144,7 @@ void EventHandler::note_code_change(Nanos time) {
 }
 
 void EventHandler::check_sequence(std::uint64_t thread, std::uint32_t last_number) {
-  count_lost(thread, last_number - std::exchange(sequence_numbers_[{thread, 0}], last_number));
-}
-
-void EventHandler::count_lost(std::uint64_t thread, std::uint32_t missing) {
-  // A step back is a new thread with an old id.
-  if (missing == 0 || missing > INT32_MAX) return;
-  lost_events_ += missing;
-  if (thread == sampler_thread_) timer_.note_loss();
+  if (losses_.note_total(thread, last_number) && thread == sampler_thread_) timer_.note_loss();
 }
 
 void EventHandler::pass_sequence_point() {
@@ -154,6 +154,7 @@ void EventHandler::pass_sequence_point() {
 
 void EventHandler::finish(bool ended_whole) {
   timer_.finish();
+  timer_.for_each_last_change([this](ThreadId thread, Nanos time) { metrics_.note_activity(thread, time); });
   metrics_.finish();
   if (saw_switch_ && samples_ == 0) context_.tracks.copy_runs(cpu_, wall_);
   context_.advice_if_empty = formatted(
@@ -165,9 +166,10 @@ void EventHandler::finish(bool ended_whole) {
 
 void EventHandler::report(bool ended_whole) {
   Diagnostics& diagnostics = context_.diagnostics;
-  if (lost_events_ > 0) {
-    diagnostics.damage(formatted("the runtime lost {} because its buffer was full; the time they covered is left empty",
-                                 spell_count(lost_events_, "event")));
+  if (losses_.lost() > 0) {
+    diagnostics.damage(formatted("the {} lost {} because its buffer was full; the time they covered is left empty",
+                                 samples_ > 0 || header_.version < 6 ? "runtime" : "recorder",
+                                 spell_count(losses_.lost(), "event")));
   }
   if (unreadable_events_.count > 0) {
     diagnostics.damage(formatted("skipped {} that could not be read; the first {}",

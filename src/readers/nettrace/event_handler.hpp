@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "loss_counter.hpp"
 #include "records.hpp"
 #include "sample_timer.hpp"
 #include "stack_store.hpp"
@@ -39,6 +40,7 @@ class EventHandler {
   void finish(bool ended_whole);
 
   StackStore& stacks() { return stacks_; }
+  LossCounter& losses() { return losses_; }
   ThreadTable& threads() { return threads_; }
 
  private:
@@ -62,10 +64,10 @@ class EventHandler {
   };
 
   static Kind kind_of(const EventDefinition& definition, clr::Provider clr_provider);
+  void add_sample(const Record& record, Nanos time);
   void dispatch(const EventType& type, const Record& record, Nanos time);
   void add_kernel_sample(Kind kind, const Record& record, Nanos time);
   void note_code_change(Nanos time);
-  void count_lost(std::uint64_t thread, std::uint32_t missing);
   void report(bool ended_whole);
   [[nodiscard]] std::string describe_content() const;
 
@@ -82,16 +84,18 @@ class EventHandler {
   SystemEvents system_events_;
 
   PairMap<EventType> types_;
+  // Events come in long rows of one type.
+  std::optional<std::uint32_t> current_id_;
+  EventType current_type_;
   TextTable providers_;
   std::vector<std::uint64_t> provider_counts_;
-  PairMap<std::uint32_t> sequence_numbers_;
+  LossCounter losses_;
   std::optional<std::uint64_t> sampler_thread_;
   Nanos code_changed_ = INT64_MIN;
   bool saw_rundown_end_ = false;
   bool saw_switch_ = false;
   std::uint64_t samples_ = 0;
   std::uint64_t cut_stacks_ = 0;
-  std::uint64_t lost_events_ = 0;
   Tally unreadable_events_;
 };
 

@@ -8,7 +8,17 @@
 namespace t2s::nettrace {
 
 // Numbered as in version 6.
-enum class BlockKind : std::uint8_t { end, trace, events, metadata, sequence_point, stacks, threads, unknown };
+enum class BlockKind : std::uint8_t {
+  end,
+  trace,
+  events,
+  metadata,
+  sequence_point,
+  stacks,
+  threads,
+  removed_threads,
+  unknown
+};
 
 struct Block {
   BlockKind kind = BlockKind::end;

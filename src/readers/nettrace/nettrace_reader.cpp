@@ -50,9 +50,26 @@ void read_metadata(ByteCursor content, int version, EventHandler& events) {
   while (const Record* record = records.next()) events.define(read_definition(record->payload));
 }
 
+// Returns the thread.
+std::uint64_t read_thread_total(ByteCursor& content, EventHandler& events) {
+  const std::uint64_t thread = content.varint();
+  events.check_sequence(thread, read_varint32(content));
+  return thread;
+}
+
+void read_removed_threads(ByteCursor content, EventHandler& events) {
+  while (!content.at_end()) events.losses().forget(read_thread_total(content, events));
+}
+
 void read_sequence_point(ByteCursor content, int version, EventHandler& events) {
   events.pass_sequence_point();
-  if (version >= 6) return;
+  if (version >= 6) {
+    constexpr std::uint32_t forgets_threads = 1;
+    const std::uint32_t flags = content.skip(8).u32();
+    for (std::uint32_t threads = content.u32(); threads > 0; --threads) read_thread_total(content, events);
+    if ((flags & forgets_threads) != 0) events.losses().forget_all();
+    return;
+  }
   for (std::uint32_t threads = content.skip(8).u32(); threads > 0; --threads) {
     const std::uint64_t thread = content.u64();
     events.check_sequence(thread, content.u32());
@@ -66,6 +83,7 @@ void read_block(const Block& block, int version, EventHandler& events) {
     case BlockKind::sequence_point: read_sequence_point(block.content, version, events); break;
     case BlockKind::stacks: events.stacks().read_block(block.content); break;
     case BlockKind::threads: events.threads().read_block(block.content); break;
+    case BlockKind::removed_threads: read_removed_threads(block.content, events); break;
     default: break;
   }
 }

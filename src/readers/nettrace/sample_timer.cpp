@@ -1,13 +1,8 @@
 #include "sample_timer.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace t2s::nettrace {
-
-void SampleTimer::add(ThreadId thread, Nanos time, StackId stack) {
-  pending_.push_back({time, thread, stack, std::exchange(lost_, false)});
-}
 
 void SampleTimer::flush() {
   const auto earlier = [](const Pending& a, const Pending& b) { return a.time < b.time; };
@@ -36,8 +31,12 @@ void SampleTimer::advance(const Pending& sample) {
     // The sampler visits threads in a fixed order. This thread has now been seen twice since any sample older than its
     // last, so the threads of those samples have missed a round.
     passed_below_ = std::max(passed_below_, open.number);
+    if (sample.stack != open.stack) open.last_elsewhere = open.time;
   }
-  open = {count_, sample.time, code_changed_, sample.stack};
+  open.number = count_;
+  open.time = sample.time;
+  open.code_changed = code_changed_;
+  open.stack = sample.stack;
 }
 
 void SampleTimer::close(ThreadId thread, Nanos duration) {

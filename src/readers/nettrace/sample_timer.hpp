@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "trace2speedscope/model/track_builder.hpp"
@@ -16,7 +17,9 @@ class SampleTimer {
   void set_period(Nanos period) { period_ = period; }
 
   // Between two calls of flush(), these may come in any order of time.
-  void add(ThreadId thread, Nanos time, StackId stack);
+  void add(ThreadId thread, Nanos time, StackId stack) {
+    pending_.push_back({time, thread, stack, std::exchange(lost_, false)});
+  }
   void note_code_change(Nanos time) { code_changes_.push_back(time); }
   // Some samples are missing before the next one that is added.
   void note_loss() { lost_ = true; }
@@ -25,6 +28,13 @@ class SampleTimer {
   void flush();
   void finish();
 
+  // visit(thread, time): a period before the last sample in which the thread had another stack than it ended with.
+  template <class Visit>
+  void for_each_last_change(Visit visit) const {
+    for (std::size_t thread = 0; thread < open_.size(); ++thread) {
+      if (const auto time = open_[thread].last_elsewhere) visit(id_at<ThreadId>(thread), *time - period_);
+    }
+  }
   // Samples of a thread at the very instant of its sample before.
   [[nodiscard]] std::uint64_t coincident() const { return coincident_; }
 
@@ -40,6 +50,7 @@ class SampleTimer {
     Nanos time = 0;
     Nanos code_changed = 0;
     StackId stack = StackId::root;
+    std::optional<Nanos> last_elsewhere;
   };
   void advance(const Pending& sample);
   void close(ThreadId thread, Nanos duration);

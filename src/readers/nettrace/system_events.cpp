@@ -38,13 +38,12 @@ bool SystemEvents::read(std::uint32_t event_id, const Record& record, Nanos time
 }
 
 void SystemEvents::read_mapping(ByteCursor payload, ProcessId process, Nanos time) {
-  constexpr std::uint64_t kernel_start = 0xFFFF000000000000;
   const std::uint64_t id = payload.varint();
   const CodeRange range = read_range(payload, Sighting::loaded(time));
   payload.varint();
   const std::string_view path = read_short_text(payload);
-  Mapping added{std::string(module_name_of(path)), range.start >= kernel_start ? FrameKind::kernel : FrameKind::native,
-                range.sighting};
+  Mapping added{std::string(module_name_of(path)),
+                is_kernel_address(range.start) ? FrameKind::kernel : FrameKind::native, range.sighting};
   if (path.starts_with("/memfd:doublemapper")) added = {"jit", FrameKind::jit, range.sighting};
   added.path = path;
   // As a function with no name, so that a later mapping also hides the symbols of the one that it replaces.

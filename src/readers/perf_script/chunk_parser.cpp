@@ -56,13 +56,27 @@ std::optional<Layout> detect_layout(std::string_view head) {
   return !layout && has_preamble ? Layout::timed : layout;
 }
 
-std::size_t whole_samples_length(std::string_view text, Layout layout) {
+Style detect_style(std::string_view head) {
+  Style style{detect_layout(head).value_or(Layout::timed), false};
+  if (style.layout != Layout::timed) return style;
+  for (bool after_blank = false; !head.empty();) {
+    const std::string_view line = trim_back(take_until(head, '\n'));
+    if (!line.empty() && is_blank(line.front()) && is_surely_frame(line) && !parse_timed_header(line)) {
+      style.double_spaced = after_blank;
+      if (!after_blank) break;
+    }
+    after_blank = line.empty();
+  }
+  return style;
+}
+
+std::size_t whole_samples_length(std::string_view text, Style style) {
   for (std::size_t end = text.rfind('\n'); end != npos && end > 0;) {
     const std::size_t start = text.rfind('\n', end - 1) + 1;
     const std::string_view line = trim_back(text.substr(start, end - start));
-    if (line.empty()) return end + 1;
+    if (line.empty() && !style.double_spaced) return end + 1;
     if (!line.starts_with('\t')) {
-      const auto header = parse_header(line, layout);
+      const auto header = parse_header(line, style.layout);
       if (start > 0 && header && (header->time || (!header->frame.empty() && line.starts_with(' ')))) return start;
     }
     end = start - 1;
@@ -105,7 +119,10 @@ bool ChunkParser::is_unfinished(std::string_view last_line) {
 
 void ChunkParser::read_line(std::string_view line) {
   line = trim_back(line);
-  if (line.empty()) return close_record();
+  if (line.empty()) {
+    if (!double_spaced_) close_record();
+    return;
+  }
   if (line.front() == '\t' && read_frame(line)) return;
   const bool has_frames =
       (state_ == State::open || state_ == State::own_frame) && chunk_.records.back().frame_count > 0;

@@ -13,10 +13,17 @@ namespace t2s::perf {
 // one.
 enum class Layout : std::uint8_t { timed, untimed, bare };
 
+struct Style {
+  Layout layout = Layout::timed;
+  // Mail and some terminals put a blank line after every line. Only a header can then end a sample.
+  bool double_spaced = false;
+};
+
 // Empty if this is not perf's text.
 std::optional<Layout> detect_layout(std::string_view head);
+Style detect_style(std::string_view head);
 // The length of the longest start of the text that holds only whole samples.
-std::size_t whole_samples_length(std::string_view text, Layout layout);
+std::size_t whole_samples_length(std::string_view text, Style style);
 
 struct FrameUse {
   std::uint32_t line = 0;
@@ -45,7 +52,7 @@ struct Chunk {
 
 class ChunkParser {
  public:
-  explicit ChunkParser(Layout layout) : layout_(layout) {}
+  explicit ChunkParser(Style style) : layout_(style.layout), double_spaced_(style.double_spaced) {}
 
   // `broken_off` says that the stream failed after this text. The result lasts until the next call.
   const Chunk& parse(std::string_view text, bool broken_off = false);
@@ -69,6 +76,7 @@ class ChunkParser {
   [[nodiscard]] bool is_unfinished(std::string_view last_line);
 
   Layout layout_;
+  bool double_spaced_;
   FrameLines lines_;
   Chunk chunk_;
   State state_ = State::between;

@@ -16,7 +16,7 @@ constexpr std::size_t chunk_size = 256 * limits::kibibyte;
 
 class ChunkCutter {
  public:
-  ChunkCutter(Input& input, Layout layout) : input_(input), layout_(layout) {}
+  ChunkCutter(Input& input, Style style) : input_(input), style_(style) {}
 
   void stop() { ended_ = true; }
   [[nodiscard]] bool ended() const { return ended_; }
@@ -32,7 +32,7 @@ class ChunkCutter {
       filled += count;
       const std::string_view text(buffer.data(), filled);
       ended_ = count < wanted;
-      const std::size_t length = ended_ ? filled : whole_samples_length(text, layout_);
+      const std::size_t length = ended_ ? filled : whole_samples_length(text, style_);
       if (length > 0 || ended_) {
         carried_ = text.substr(length);
         return text.substr(0, length);
@@ -46,15 +46,15 @@ class ChunkCutter {
 
  private:
   Input& input_;
-  Layout layout_;
+  Style style_;
   std::string carried_;
   bool ended_ = false;
 };
 
 class ChunkWorker : public OrderedWorker {
  public:
-  ChunkWorker(ChunkCutter& cutter, Layout layout, SampleCollector& collector)
-      : cutter_(cutter), parser_(layout), collector_(collector) {}
+  ChunkWorker(ChunkCutter& cutter, Style style, SampleCollector& collector)
+      : cutter_(cutter), parser_(style), collector_(collector) {}
 
   bool take() override {
     if (cutter_.ended()) return false;
@@ -95,10 +95,10 @@ class ChunkWorker : public OrderedWorker {
 bool looks_like_perf_script(std::string_view head) { return perf::detect_layout(head).has_value(); }
 
 void read_perf_script(Bundle& bundle, ReadContext& context) {
-  const perf::Layout layout = perf::detect_layout(bundle.content.head()).value_or(perf::Layout::timed);
+  const perf::Style style = perf::detect_style(bundle.content.head());
   perf::SampleCollector collector(context, bundle.companions);
-  perf::ChunkCutter cutter(bundle.content.input(), layout);
-  work_in_order(context.options.jobs, [&] { return std::make_unique<perf::ChunkWorker>(cutter, layout, collector); });
+  perf::ChunkCutter cutter(bundle.content.input(), style);
+  work_in_order(context.options.jobs, [&] { return std::make_unique<perf::ChunkWorker>(cutter, style, collector); });
   collector.finish();
 }
 

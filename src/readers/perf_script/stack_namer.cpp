@@ -30,10 +30,9 @@ bool is_jit(std::string_view path) {
 }
 
 Module module_of(const FrameLine& line) {
-  constexpr std::uint64_t kernel_start = 0xFFFF000000000000;
   std::string_view path = line.module;
   remove_suffix(path, " (deleted)");
-  if (path.empty()) return {{}, line.address >= kernel_start ? FrameKind::kernel : FrameKind::native};
+  if (path.empty()) return {{}, is_kernel_address(line.address) ? FrameKind::kernel : FrameKind::native};
   if (is_unknown(path)) return {"?", FrameKind::native};
   if (is_jit(path)) return {"jit", FrameKind::jit};
   if (path.starts_with('[') && path.ends_with(']')) {

@@ -80,6 +80,7 @@ class Importer {
       import_profile(profile);
       profile = {};
     }
+    warn_of_vanished_weights(vanished_weights_, context_.diagnostics);
     if (document_.bad_events.count > 0) {
       context_.diagnostics.damage(formatted("skipped or mended {}; the first {}",
                                             spell_count(document_.bad_events.count, "faulty value"),
@@ -191,7 +192,9 @@ class Importer {
     }
     for (std::size_t place = 0; place < std::min(profile.samples.size(), profile.weights.size()); ++place) {
       if (profile.weights[place] < 0) document_.bad_events.add(formatted("is weight {} of '{}'", place, profile.name));
-      add(std::nullopt, scaled(std::max(0.0, profile.weights[place])), profile.samples[place]);
+      const Weight weight = scaled(std::max(0.0, profile.weights[place]));
+      if (weight == 0 && profile.weights[place] > 0) ++vanished_weights_;
+      add(std::nullopt, weight, profile.samples[place]);
     }
   }
 
@@ -203,6 +206,7 @@ class Importer {
   std::vector<StackId> stacks_;
   std::map<std::string, ProcessId> processes_;
   int decimals_ = 0;
+  std::uint64_t vanished_weights_ = 0;
   double origin_ = HUGE_VAL;
 };
 

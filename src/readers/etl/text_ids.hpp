@@ -1,0 +1,47 @@
+// Gives numbers to millions of byte strings at one cache miss each. It keeps only 96 bits of a string's fingerprint, so
+// two of a million are mixed up with a chance of 10^-17.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "trace2speedscope/base/intern_table.hpp"
+
+namespace t2s::etl {
+
+class TextIds {
+ public:
+  // `make` gives the number of a new string, and never zero.
+  template <class Make>
+  std::uint32_t find_or_make(std::string_view text, Make make) {
+    const PairKey fingerprint = fingerprint_of(text);
+    Slot wanted{fingerprint.first, static_cast<std::uint32_t>(fingerprint.second), 0};
+    if (const std::uint32_t known = slot_for(wanted).id; known != 0) return known;
+    wanted.id = make();
+    if (++used_ * 2 > slots_.size()) {
+      for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+        if (slot.id != 0) slot_for(slot) = slot;
+      }
+    }
+    return (slot_for(wanted) = wanted).id;
+  }
+
+ private:
+  struct Slot {
+    std::uint64_t high = 0;
+    std::uint32_t low = 0;
+    std::uint32_t id = 0;
+  };
+
+  Slot& slot_for(Slot wanted) {
+    for (std::uint64_t place = wanted.high;; ++place) {
+      Slot& slot = slots_[place & (slots_.size() - 1)];
+      if (slot.id == 0 || (slot.high == wanted.high && slot.low == wanted.low)) return slot;
+    }
+  }
+
+  std::vector<Slot> slots_ = std::vector<Slot>(64);
+  std::size_t used_ = 0;
+};
+
+}  // namespace t2s::etl
