@@ -47,12 +47,14 @@ def record_until(name: str, megabytes: int, seconds: float, recipe: str) -> None
 
 
 def make_inputs(build: Path) -> None:
-    record = f"trace2speedscope record --all-threads -o /dev/null --keep-trace part -- dotnet {build}/workloads/Workload.dll"
+    workload = f"dotnet {build}/workloads/Workload.dll"
+    record = f"trace2speedscope record --all-threads -o /dev/null --keep-trace part -- {workload}"
     perf = f"perf record -q -e cpu-clock -F 10000 -g -o data {build}/native_workload"
     record_until("ordinary.nettrace", 3, 3, record + " varied {seconds} 8")
     record_until("restless.nettrace", 100, 35, record + " varied {seconds} 32")
     record_until("steady.nettrace", 100, 70, record + " steady {seconds} 100")
-    record_until("large.perf", 1000, 35, perf + " varied {seconds} && perf script -i data | head -c 1001M | sed '$d' >part")
+    first_gigabyte = "perf script -i data | head -c 1001M | sed '$d' >part"
+    record_until("large.perf", 1000, 35, perf + " varied {seconds} && " + first_gigabyte)
     recipes = {
         "small.perf": "head -n $(($(wc -l <large.perf) / 10)) large.perf >small.perf",
         "small.perf.gz": "gzip -k small.perf",
@@ -114,10 +116,12 @@ def races() -> list[Race]:
         )
 
     summed = "--all-threads -o ours.json"
+    as_many_zeros = "dd if=/dev/zero of=theirs.zeros bs=512K iflag=count_bytes count=$(wc -c <ours.json)"
     return [
         dotnet_trace("ordinary.nettrace"),
         dotnet_trace("steady.nettrace"),
         dotnet_trace("restless.nettrace"),
+        Race("restless.nettrace", "restless.nettrace -o ours.json", as_many_zeros),
         *(
             Race(f"{name}, summed", f"{name} {summed}", f"trace2speedscope {name} -o theirs.json")
             for name in ("steady.nettrace", "restless.nettrace")

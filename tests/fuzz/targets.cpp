@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "readers/etl/xpress.hpp"
+#include "readers/perf_script/chunk_parser.hpp"
 #include "readers/perf_script/jit_maps.hpp"
 #include "support/file_builders.hpp"
 #include "support/in_memory.hpp"
@@ -27,7 +28,15 @@ void require(bool holds, const char* fault) {
 void read_as(std::string format, std::string_view bytes) {
   Options options = with_metric(bytes.size() % 4 == 3 && format == "etl" ? "wall" : "");
   options.input_format = std::move(format);
+  options.jobs = bytes.size() % 16 == 5 ? 2 : 1;
   load_bytes(std::string(bytes), options);
+}
+
+// No input here is as long as a chunk, so the search for a chunk's end is called by itself.
+void read_perf(std::string_view bytes) {
+  const std::size_t length = perf::whole_samples_length(bytes, perf::detect_style(bytes));
+  require(length == 0 || bytes.at(length - 1) == '\n', "a chunk ends inside a line");
+  read_as("perf", bytes);
 }
 
 void decompress(std::string_view bytes) {
@@ -102,15 +111,35 @@ void run_pipeline(std::string_view bytes) {
   if (options.format == "speedscope") parse_speedscope(written);
 }
 
-Seeds nettrace_seeds() {
-  return {nettrace_specimen(), nettrace_specimen({4, 4, false}), nettrace_specimen({3, 4}), nettrace_specimen({6}),
-          kernel_nettrace_specimen()};
+std::string sampled_allocation() {
+  return ByteWriter().u32(0).u16(0).u64(1).bytes(utf16z("Node")).u64(1).u64(24).u64(0).str();
 }
 
-Seeds etl_seeds() { return {etl_specimen({8, false, 1, 1024}), etl_specimen({4, true, 3, 1024})}; }
+Seeds nettrace_seeds() {
+  NettraceBuilder rare({6});
+  rare.define_thread(1, 2, 3).number_stacks_from(9).sample(1, 0, {0x10}).number_stacks_from(4).sample(1, 5, {0x20});
+  rare.event({NettraceBuilder::runtime, 303}, 1, 7, sampled_allocation()).lose_samples(2, 1).sequence_point(true);
+  return {nettrace_specimen(),    nettrace_specimen({4, 4, false}), nettrace_specimen({3, 4}),
+          nettrace_specimen({6}), kernel_nettrace_specimen(),       rare.finish()};
+}
+
+// Enough samples of one thread for some to be released before the end.
+std::string long_etl() {
+  EtlBuilder trace({8, true});
+  trace.interval(73, 1000).kernel(5, 72, ByteWriter().u32(10).u32(11).bytes(utf16z("named")).str());
+  trace.clr(false, 303, 10, 11, sampled_allocation());
+  for (std::uint64_t time = 1; time <= 530; ++time) {
+    trace.at(time).sample(11, 0x10);
+    if (time % 100 == 0) trace.stack({time, 10, 11}, {time % 200 == 0 ? trace.kernel_base() : 0x10});
+  }
+  return trace.finish();
+}
+
+Seeds etl_seeds() { return {long_etl(), etl_specimen({8, false, 1, 1024}), etl_specimen({4, true, 3, 1024})}; }
 
 Seeds perf_seeds() {
-  return {perf_specimen(), "app 12 cycles:\n\t 40 main (/a)\n\n",
+  return {perf_specimen(), replace_all(perf_specimen(), "\n", "\r\n\r\n"),
+          perf_specimen() + "a 10/11 [000] 5.1: PERF_RECORD_SWITCH IN\n", "app 12 cycles:\n\t 40 main (/a)\n\n",
           "app 12 1.5: cpu-clock:\n\t 40 f (/a)\n\napp 12 1.6: cpu-clock:\n"};
 }
 
@@ -158,7 +187,7 @@ const std::vector<FuzzTarget>& fuzz_targets() {
        [] {
          return Seeds{pdb_specimen(), build_pdb(1, {{0x1000, 9, "f"}}, {{0x2000, 0x1000}})};
        }},
-      {"perf", [](std::string_view bytes) { read_as("perf", bytes); }, perf_seeds},
+      {"perf", read_perf, perf_seeds},
       {"maps", read_map,
        [] {
          return Seeds{
