@@ -4,14 +4,19 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 namespace t2s {
 
 std::uint64_t hash_text(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
 
+std::uint64_t new_hash_seed() {
+  return hash_pair(0, static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count()));
+}
+
 PairKey fingerprint_of(std::string_view bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  const XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data(), bytes.size(), hash_seed);
   return {hash.high64, hash.low64};
 }
 
@@ -38,8 +43,8 @@ void HashIndex::grow() {
 }
 
 std::uint32_t TextTable::intern(std::string_view text) {
-  const std::uint32_t id =
-      index_.find_or_add(hash_text(text), texts_.size(), [&](std::uint32_t other) { return texts_[other] == text; });
+  const std::uint32_t id = index_.find_or_add(XXH3_64bits_withSeed(text.data(), text.size(), hash_seed), texts_.size(),
+                                              [&](std::uint32_t other) { return texts_[other] == text; });
   if (id == texts_.size()) texts_.emplace_back(text);
   return id;
 }

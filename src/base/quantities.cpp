@@ -129,12 +129,12 @@ std::uint64_t parse_size(std::string_view text) {
   throw Error::usage(formatted("'{}' is not a size; give a number and a unit, such as 10MB or 500kB", text));
 }
 
-double parse_percent(std::string_view text) {
+double parse_percent(std::string_view text, std::int64_t most) {
   std::string_view number = text;
   remove_suffix(number, "%");
   const auto millionths = parse_decimal(number, 6);
-  if (millionths && *millionths <= 100'000'000) return static_cast<double>(*millionths) / 1e6;
-  throw Error::usage(formatted("'{}' is not a percentage; give a number from 0 to 100", text));
+  if (millionths && *millionths <= most * 1'000'000) return static_cast<double>(*millionths) / 1e6;
+  throw Error::usage(formatted("'{}' is not a percentage; give a number from 0 to {}", text, most));
 }
 
 }  // namespace t2s

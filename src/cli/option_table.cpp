@@ -136,7 +136,7 @@ std::vector<OptionSpec> report_options() {
       {"fail-total",
        "P",
        "Exit with 3 if the total grew by more than P percent; for recordings of the same work",
-       [](Request& r, Value v) { r.options.report.fail_total = parse_percent(v); },
+       [](Request& r, Value v) { r.options.report.fail_total = parse_percent(v, 100'000); },
        {},
        0,
        diff_command},

@@ -11,7 +11,7 @@
 namespace t2s {
 namespace {
 
-std::uint64_t hash_of(StackId stack) { return hash_pair(0, index_of(stack)); }
+std::uint64_t hash_of(StackId stack) { return hash_key(0, index_of(stack)); }
 
 }  // namespace
 

@@ -99,7 +99,8 @@ void top(Job& job) {
   if (!wanted.callers.empty() && wanted.subject != TopSubject::function)
     throw Error::usage("--callers goes only with --by function");
   const bool by_thread = wanted.subject == TopSubject::thread;
-  Profile profile = load(job.options.inputs, job, by_thread ? Detail::runs : Detail::totals);
+  Profile profile = load(job.options.inputs, job,
+                         by_thread && wanted.style.format != ReportFormat::json ? Detail::runs : Detail::totals);
   StackSource& source = profile.source;
   const std::set<ShortName> matched_before = matches_before_naming(source.frames, wanted.callers);
   reshape(profile, job);

@@ -1,28 +1,14 @@
-#if __has_include(<cxxabi.h>)
-#include <cxxabi.h>
-#endif
-
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <memory>
 #include <utility>
 
+#include "itanium.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
 #include "trace2speedscope/symbols/symbol_names.hpp"
 
 namespace t2s {
 namespace {
-
-std::optional<std::string> demangle_itanium([[maybe_unused]] const std::string& symbol) {
-#if __has_include(<cxxabi.h>)
-  const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
-                                                    std::free);
-  if (text) return text.get();
-#endif
-  return std::nullopt;
-}
 
 bool is_rust_hash(std::string_view part) {
   return part.size() == 17 && part[0] == 'h' && std::all_of(part.begin() + 1, part.end(), is_hex_digit);
@@ -85,12 +71,12 @@ std::string_view without_return_type(std::string_view name) {
 }  // namespace
 
 std::string demangle(std::string_view symbol) {
-  // The toolchain's demangler can take time and stack far beyond the length of a crafted name.
+  // The toolchain's demangler recurses on the length of a name.
   constexpr std::size_t longest = 1024;
   if (!symbol.starts_with("_Z") || symbol.size() > longest) return std::string(symbol);
   if (auto rust = demangle_legacy_rust(symbol)) return std::move(*rust);
   const std::string_view mangled = symbol.substr(0, symbol.find('@'));
-  const std::optional<std::string> full = demangle_itanium(std::string(mangled));
+  const std::optional<std::string> full = demangle_itanium(mangled);
   if (!full) return std::string(symbol);
   return std::string(without_return_type(without_parameters(*full))) += symbol.substr(mangled.size());
 }

@@ -1,45 +1,14 @@
 #include "trace2speedscope/symbols/name_addresses.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <map>
 #include <utility>
 
+#include "node_set.hpp"
 #include "site_names.hpp"
 
 namespace t2s {
 namespace {
-
-// A set of stack ids that is visited in their order, which is also their order in memory.
-class NodeSet {
- public:
-  explicit NodeSet(std::size_t size) : words_(size / 64 + 1) {}
-
-  void clear() { std::fill(words_.begin(), words_.end(), 0); }
-  void insert(StackId node) { words_[index_of(node) / 64] |= std::uint64_t{1} << index_of(node) % 64; }
-
-  // Adds all callers of the members. The root is never a member.
-  void add_callers(const StackTable& tree) {
-    for (std::size_t word = words_.size(); word-- > 0;) {
-      for (std::size_t bit = 64; bit-- > 0 && words_[word] != 0;) {
-        if ((words_[word] >> bit & 1) != 0) insert(tree[id_at<StackId>(word * 64 + bit)].parent);
-      }
-    }
-    words_[0] &= ~std::uint64_t{1};
-  }
-
-  template <class Visit>
-  void for_each(Visit visit) const {
-    for (std::size_t word = 0; word < words_.size(); ++word) {
-      for (std::uint64_t bits = words_[word]; bits != 0; bits &= bits - 1) {
-        visit(id_at<StackId>(word * 64 + static_cast<std::size_t>(std::countr_zero(bits))));
-      }
-    }
-  }
-
- private:
-  std::vector<std::uint64_t> words_;
-};
 
 class Namer {
  public:

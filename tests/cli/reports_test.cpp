@@ -80,6 +80,8 @@ TEST_CASE("diff can also fail on the total, and its Markdown says why it failed"
   box.write("slow", "m;a 900\nm;b 600\n");
   box.write("fast", "m;a 600\nm;b 100\n");
   CHECK(box.run("t2s diff old slow --fail-over 1 --fail-total 50").status == 0);
+  CHECK(box.run("t2s diff fast slow --fail-total 115").status == 0);
+  CHECK(box.run("t2s diff fast slow --fail-total 114").status == 3);
   CHECK(box.run("t2s diff slow old --fail-total 0").status == 0);
   const Ran slow = box.run("t2s diff old slow --fail-total 49 --markdown");
   CHECK(slow.status == 3);

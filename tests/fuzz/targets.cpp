@@ -192,7 +192,8 @@ const std::vector<FuzzTarget>& fuzz_targets() {
        [] {
          return Seeds{
              "10 40 void [A] B.C::D(string,valuetype [E]F)[T]\n0x20 8 "
-             "f\n??0?$A@PEBDV?$B@$0BA@@@@@QEAA@XZ\n_ZN1a3$C$17h0123456789abcdefE\n"};
+             "f\n??0?$A@PEBDV?$B@$0BA@@@@@QEAA@XZ\n_ZN1a3$C$17h0123456789abcdefE\n",
+             "_Z1fIJiiEEv1XIiiES0_IS1_S1_ES0_IS2_S2_ES0_IS3_S3_ES0_IS4_S4_EDp1YIT_S5_E\n"};
        }},
       {"folded", [](std::string_view bytes) { read_as("folded", bytes); }, [] { return Seeds{folded_specimen()}; }},
       {"speedscope", [](std::string_view bytes) { read_as("speedscope", bytes); },

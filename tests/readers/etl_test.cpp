@@ -97,6 +97,35 @@ TEST_CASE("a stack that comes thousands of samples late still finds them all", "
   }
 }
 
+TEST_CASE("switches that begin late leave the samples before them in the wall time", "[etl]") {
+  EtlBuilder trace = machine();
+  trace.interval(73, 1000);
+  for (std::uint64_t count = 1; count <= 2000; ++count)
+    trace.at(count * 2000).sample_with_stack(10, 11, {0xA0000, ntdll}).sample(0, kernel, 1);
+  trace.at(4'002'000).context_switch(11, 0).at(4'009'000).context_switch(0, 11).stack({4'009'000, 10, 11}, {ntdll});
+  const std::string bytes = trace.at(4'012'000).context_switch(11, 0).finish();
+  CHECK(load_bytes(bytes, with_metric("wall")).stacks() ==
+        Stacks{{"ntdll!?;a!?", 2000 * ms}, {"ntdll!?;[waiting]", 7 * ms}, {"ntdll!?", 3 * ms}});
+  CHECK(load_bytes(bytes).source.total_samples() == 4000);
+}
+
+TEST_CASE("a lock wait survives a little spinning, and belongs to the CPU where it began", "[etl]") {
+  const auto contention = [](std::uint64_t spins, std::set<std::uint32_t> cpus) {
+    EtlBuilder trace = machine();
+    trace.at(1000).clr(false, 81, 10, 11, "").at(3000).on_cpu(1).clr(false, 91, 10, 11, "");
+    trace.at(100'000).clr(false, 81, 10, 11, "");
+    for (std::uint64_t spin = 1; spin <= spins; ++spin) trace.at(100'000 + spin * 1000).sample(11, ntdll);
+    trace.at(999'000).sample(12, ntdll).on_cpu(0).sample(13, ntdll);
+    Options options = with_metric("contention");
+    options.cpus = std::move(cpus);
+    return load_bytes(trace.finish(), options).source.total_weight();
+  };
+  CHECK(contention(3, {}) == 902 * ms);
+  CHECK(contention(60, {}) == 2 * ms);
+  CHECK(contention(3, {0}) == 2 * ms);
+  CHECK(contention(3, {1}) == 900 * ms);
+}
+
 TEST_CASE("an interval that is given only at the end covers all samples", "[etl]") {
   EtlBuilder trace = machine();
   for (std::uint64_t count = 1; count <= 2000; ++count) trace.at(count * 250).sample_with_stack(10, 11, {ntdll});

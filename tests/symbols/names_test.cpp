@@ -34,6 +34,25 @@ TEST_CASE("mangled C++ and Rust names read as perf prints them", "[symbols]") {
   CHECK(demangle("_Zebra") == "_Zebra");
 }
 
+TEST_CASE("a mangled name that stands for terabytes stays as it is", "[symbols]") {
+  const auto doubling = [](std::string_view levels) {
+    std::string types;
+    for (const char level : levels) types += replace_all("S_IS#_S#_E", "#", {&level, 1});
+    return types;
+  };
+  CHECK(demangle("_Z1f1XIiiE" + doubling("0123456")) == "f");
+  const std::string huge = doubling("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  std::string packs = "_Z1fIJ" + std::string(100, 'i') + "EEv";
+  for (int level = 0; level < 7; ++level) packs += "Dp1XIT_";
+  for (const std::string& crafted :
+       {"_Z1f1XIiiE" + huge, "_Z1fIJEEvDp1YI1XIiiE" + huge + "T_E", "_Z1f1XIiiEDv999_i" + huge, packs + "EEEEEEE"}) {
+    CHECK(demangle(crafted) == crafted);
+  }
+  CHECK(demangle("_ZNSt4pairIKN3t2s7StackIdESt6vectorIS1_SaIS1_EEEC1IJRS2_EJLm0EEJEJEEERSt5tupleIJDpT_EERS9_IJDpT1_EE"
+                 "St12_Index_tupleIJXspT0_EEESI_IJXspT2_EEE")
+            .starts_with("std::pair<t2s::StackId const, std::vector<"));
+}
+
 TEST_CASE("a PDB gives the procedure that holds an offset, or else the public below it", "[symbols]") {
   const MsfFile file(memory_storage(build_pdb(3, {{0x1000, 0x10, "b"}, {0x1000, 0x10, "a"}, {0x2000, 0, "pub"}})));
   CHECK(file.identity().guid == some_guid_text);

@@ -11,11 +11,19 @@
 
 namespace t2s {
 
+// These two are the same in every run.
 std::uint64_t hash_text(std::string_view text);
 
 constexpr std::uint64_t hash_pair(std::uint64_t first, std::uint64_t second) {
   const std::uint64_t mixed = (first * 0x9E3779B97F4A7C15ULL) ^ second;
   return ((mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ULL) >> 32;
+}
+
+// Tables hash their keys with a number that differs between runs, so that no file can be crafted to collide.
+std::uint64_t new_hash_seed();
+inline const std::uint64_t hash_seed = new_hash_seed();
+inline std::uint64_t hash_key(std::uint64_t first, std::uint64_t second) {
+  return hash_pair(first + hash_seed, second);
 }
 
 // Asks for memory ahead of its use, so that several cache misses overlap.
@@ -100,11 +108,11 @@ struct PairKey {
   std::uint64_t first = 0;
   std::uint64_t second = 0;
 
-  [[nodiscard]] std::uint64_t hash() const { return hash_pair(first, second); }
+  [[nodiscard]] std::uint64_t hash() const { return hash_key(first, second); }
   bool operator==(const PairKey&) const = default;
 };
 
-// A hash of 128 bits, which can stand for the bytes.
+// A hash of 128 bits, which can stand for the bytes during this run.
 PairKey fingerprint_of(std::string_view bytes);
 
 // A hot-path map from two integers to a value. References last until the next new key.

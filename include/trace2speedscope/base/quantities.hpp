@@ -23,6 +23,6 @@ std::int64_t power_of_ten(int exponent);
 // These throw a usage error that says what is expected.
 Nanos parse_duration(std::string_view text);  // 1.5s, 200ms, 00:00:10
 std::uint64_t parse_size(std::string_view text);
-double parse_percent(std::string_view text);
+double parse_percent(std::string_view text, std::int64_t most = 100);
 
 }  // namespace t2s

@@ -61,7 +61,7 @@ class FrameTable {
     FrameKind kind;
 
     [[nodiscard]] std::uint64_t hash() const {
-      return hash_pair(hash_pair(index_of(name), index_of(signature)), index_of(module));
+      return hash_key(hash_key(index_of(name), index_of(signature)), index_of(module));
     }
     bool operator==(const Entry&) const = default;
   };

@@ -16,7 +16,7 @@ struct StackNode {
   StackId parent;
   FrameId frame;
 
-  [[nodiscard]] std::uint64_t hash() const { return hash_pair(index_of(parent), index_of(frame)); }
+  [[nodiscard]] std::uint64_t hash() const { return hash_key(index_of(parent), index_of(frame)); }
   bool operator==(const StackNode&) const = default;
 };
 

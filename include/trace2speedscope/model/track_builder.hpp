@@ -31,7 +31,8 @@ class TrackBuilder {
   // A sample never joins a run that began before `code_changed`: the same addresses may have meant other code then.
   void add(const Sample& sample, Nanos code_changed = INT64_MIN);
 
-  // Copies every run of one time metric into another: wall time is the waits and the CPU time. Call it last.
+  // Copies every run of one time metric into another: wall time is the waits and the CPU time.
+  // Runs that are added later are not copied.
   void copy_runs(MetricId from, MetricId to);
 
   // Metrics end up in the order of their ranks, which start at zero. The first is the default.

@@ -55,9 +55,14 @@ Measure read_measure(const Event& event);
 class Metrics {
  public:
   Metrics(ReadContext& context, AddressStacks& stacks);
+  // A measure that is not selected has the stack `dropped`. A wait is selected if its start is.
   void add(const Measure& measure, ThreadId thread, StackId stack, Nanos code_changed);
   // The thread was doing something other than waiting for a lock, at that time or later.
   void note_activity(ThreadId thread, Nanos time);
+  // A thread that waits may wake and spin, so only many of these show the same.
+  void note_cpu_sample(ThreadId thread, Nanos time) {
+    if (saw_wait_) count_cpu_sample(thread, time);
+  }
   // A wait for a lock that never ended is what explains a hang, so it lasts until the last sample or measure. But one
   // that times out has no end event either, and is left out if its thread was seen to move on.
   void finish();
@@ -66,6 +71,7 @@ class Metrics {
   struct Wait {
     Nanos start = 0;
     StackId stack = StackId::root;
+    std::uint32_t cpu_samples = 0;
   };
 
   struct ThreadState {
@@ -73,12 +79,15 @@ class Metrics {
     Nanos last_active = INT64_MIN;
   };
 
+  void count_cpu_sample(ThreadId thread, Nanos time);
+
   ReadContext& context_;
   AddressStacks& stacks_;
   MetricId allocations_;
   MetricId exceptions_;
   MetricId contention_;
   PairMap<ThreadState> threads_;
+  bool saw_wait_ = false;
   std::uint64_t abandoned_waits_ = 0;
 };
 

@@ -17,7 +17,7 @@ struct Site {
   Role role = Role::address;
 
   static Site of_frame(FrameId frame) { return {index_of(frame), Role::frame}; }
-  [[nodiscard]] std::uint64_t hash() const { return hash_pair(value, static_cast<std::uint64_t>(role)); }
+  [[nodiscard]] std::uint64_t hash() const { return hash_key(value, static_cast<std::uint64_t>(role)); }
   bool operator==(const Site&) const = default;
 };
 

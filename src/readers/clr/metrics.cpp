@@ -77,12 +77,13 @@ void Metrics::add(const Measure& measure, ThreadId thread, StackId stack, Nanos 
   if (stack == StackId::root) stack = stacks_.child(stack, Site::of_frame(frames.marker(markers::no_stack)));
   if (measure.kind == Measure::Kind::contention_start) {
     if (std::exchange(threads_[{index_of(thread), 0}].wait, Wait{measure.time, stack})) ++abandoned_waits_;
+    saw_wait_ = true;
     return;
   }
   if (measure.kind == Measure::Kind::contention_stop) {
     // The stop has the length and the start has the stack. A wait that began before the recording has only its stop.
     const std::optional<Wait> wait = std::exchange(threads_[{index_of(thread), 0}].wait, std::nullopt);
-    if (!wait && !measure.weight) return;
+    if ((!wait && !measure.weight) || (wait ? wait->stack : stack) == StackId::dropped) return;
     const Nanos start = wait ? wait->start : measure.time - measure.weight.value_or(0);
     const Weight length = measure.weight.value_or(std::max<Nanos>(0, measure.time - start));
     context_.tracks.add({thread, contention_, std::max<Nanos>(start, 0), length, wait ? wait->stack : stack},
@@ -90,6 +91,7 @@ void Metrics::add(const Measure& measure, ThreadId thread, StackId stack, Nanos 
     return;
   }
   note_activity(thread, measure.time);
+  if (stack == StackId::dropped) return;
   if (!measure.type.empty()) stack = stacks_.child(stack, Site::of_frame(frames.marker(measure.type)));
   const MetricId metric = measure.kind == Measure::Kind::allocation ? allocations_ : exceptions_;
   context_.tracks.add({thread, metric, measure.time, measure.weight.value_or(0), stack}, code_changed);
@@ -100,11 +102,17 @@ void Metrics::note_activity(ThreadId thread, Nanos time) {
   last = std::max(last, time);
 }
 
+void Metrics::count_cpu_sample(ThreadId thread, Nanos time) {
+  constexpr std::uint32_t more_than_spinning = 50;
+  std::optional<Wait>& wait = threads_[{index_of(thread), 0}].wait;
+  if (wait && time > wait->start && ++wait->cpu_samples > more_than_spinning) note_activity(thread, time);
+}
+
 void Metrics::finish() {
   const Nanos end = context_.tracks.latest();
   for (std::size_t id = 0; id < threads_.values().size(); ++id) {
     const auto& [wait, last_active] = threads_.values()[id];
-    if (!wait || wait->start >= end) continue;
+    if (!wait || wait->start >= end || wait->stack == StackId::dropped) continue;
     if (last_active > wait->start) {
       ++abandoned_waits_;
       continue;

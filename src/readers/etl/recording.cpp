@@ -158,12 +158,12 @@ void Recording::read_switch(const Event& event) {
   const auto departure = payload.skip(6).u8() == ended_state ? Moment::Kind::thread_exit : Moment::Kind::switch_out;
   if (outgoing != 0) joiner_.add({event.ticks, 0, event.cpu, departure}, outgoing);
   if (incoming != 0) joiner_.add({event.ticks, 0, event.cpu, Moment::Kind::switch_in}, incoming);
-  samples_.note_switch();
+  samples_.note_switch(event.ticks);
 }
 
 void Recording::finish(std::uint64_t event_count) {
   images_.finish();
-  samples_.assume_interval_if_unknown();
+  samples_.note_end_of_trace();
   joiner_.finish();
   samples_.finish();
   report(event_count);

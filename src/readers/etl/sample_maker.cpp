@@ -1,6 +1,7 @@
 #include "sample_maker.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernel_events.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -22,7 +23,8 @@ SampleMaker::SampleMaker(ReadContext& context, AddressStacks& stacks, TickClock 
       stacks_(stacks),
       clock_(clock),
       cpu_(context.source.metric_id(cpu_time())),
-      thread_time_(context, stacks, context.source.metric_id(wall_on_request())),
+      wall_(context.source.metric_id(wall_on_request())),
+      thread_time_(context, stacks, wall_),
       metrics_(context, stacks),
       truncated_(Site::of_frame(context.source.frames.marker(markers::truncated))),
       no_stack_(Site::of_frame(context.source.frames.marker(markers::no_stack))) {}
@@ -39,7 +41,14 @@ void SampleMaker::read_interval(const Event& event) {
     intervals_.push_back({std::max(event.ticks, intervals_.empty() ? 0 : intervals_.back().from_ticks), length});
 }
 
-void SampleMaker::assume_interval_if_unknown() {
+void SampleMaker::note_switch(std::uint64_t ticks) {
+  if (std::exchange(saw_switches_, true) || samples_ == 0) return;
+  context_.tracks.copy_runs(cpu_, wall_);
+  counted_until_ = ticks;
+}
+
+void SampleMaker::note_end_of_trace() {
+  trace_ended_ = true;
   constexpr Nanos usual_interval = 1'000'000;
   if (intervals_.empty()) intervals_.push_back({0, usual_interval});
 }
@@ -71,9 +80,9 @@ StackId SampleMaker::stack_of_sample(const Moment& moment, StackJoiner& joiner) 
 }
 
 bool SampleMaker::add(ThreadId thread, std::span<const Moment> moments, StackJoiner& joiner) {
-  if (intervals_.empty()) return false;
-  const bool has_wall_time = saw_switches_ && context_.source.threads[index_of(thread)].tid != 0;
-  Nanos last_active = INT64_MIN;
+  // The idle threads have no wall time, and must not be among the samples that a late switch copies.
+  const bool is_idle = context_.source.threads[index_of(thread)].tid == 0;
+  if (intervals_.empty() || (is_idle && !saw_switches_ && !trace_ended_)) return false;
   auto next_change = code_changes_.cbegin() + 1;
   for (const Moment& moment : moments) {
     const std::optional<Nanos> time = clock_.time_of(moment.ticks);
@@ -93,16 +102,20 @@ bool SampleMaker::add(ThreadId thread, std::span<const Moment> moments, StackJoi
       continue;
     }
     if (step.kept) context_.tracks.add({thread, cpu_, step.time, step.interval, stack}, step.code_changed);
-    if (has_wall_time) thread_time_.sample(step);
-    last_active = step.time - step.interval;
+    if (saw_switches_ && !is_idle) add_running_time(step, moment.ticks < counted_until_);
+    metrics_.note_cpu_sample(thread, step.time);
   }
-  metrics_.note_activity(thread, last_active);
   return true;
+}
+
+void SampleMaker::add_running_time(const ThreadTime::Step& step, bool by_count) {
+  if (!by_count) return thread_time_.sample(step);
+  if (step.kept) context_.tracks.add({step.thread, wall_, step.time, step.interval, step.stack}, step.code_changed);
 }
 
 void SampleMaker::add_other(const Moment& moment, const ThreadTime::Step& step) {
   if (moment.kind == Moment::Kind::measure) {
-    if (step.kept) metrics_.add(measures_[moment.value], step.thread, step.stack, step.code_changed);
+    metrics_.add(measures_[moment.value], step.thread, step.kept ? step.stack : StackId::dropped, step.code_changed);
   } else if (moment.kind == Moment::Kind::switch_in) {
     thread_time_.switch_in(step);
   } else {

@@ -17,13 +17,14 @@ class SampleMaker {
   // What moments need to know of the trace up to their time. Each comes in the order of time.
   void read_interval(const Event& event);
   void note_code_change(Nanos time);
-  void note_switch() { saw_switches_ = true; }
+  void note_switch(std::uint64_t ticks);
   // Returns its place, for a moment.
   std::size_t keep_measure(clr::Measure measure);
 
-  // False while the trace has not said how long a sample is.
+  // False if they have to wait for something that the trace has not said yet.
   bool add(ThreadId thread, std::span<const Moment> moments, StackJoiner& joiner);
-  void assume_interval_if_unknown();
+  // From now on add() takes all.
+  void note_end_of_trace();
   void finish();
 
   [[nodiscard]] std::uint64_t samples() const { return samples_; }
@@ -35,6 +36,7 @@ class SampleMaker {
   };
 
   StackId stack_of_sample(const Moment& moment, StackJoiner& joiner);
+  void add_running_time(const ThreadTime::Step& step, bool by_count);
   void add_other(const Moment& moment, const ThreadTime::Step& step);
   [[nodiscard]] Nanos interval_at(std::uint64_t ticks) const;
 
@@ -42,6 +44,7 @@ class SampleMaker {
   AddressStacks& stacks_;
   TickClock clock_;
   MetricId cpu_;
+  MetricId wall_;
   ThreadTime thread_time_;
   clr::Metrics metrics_;
   Site truncated_;
@@ -50,6 +53,9 @@ class SampleMaker {
   std::vector<Interval> intervals_;
   std::vector<Nanos> code_changes_{INT64_MIN};
   bool saw_switches_ = false;
+  bool trace_ended_ = false;
+  // Where switches begin late, the wall time before these ticks is that of the samples.
+  std::uint64_t counted_until_ = 0;
 
   std::uint64_t samples_ = 0;
   std::uint64_t stackless_samples_ = 0;

@@ -128,7 +128,7 @@ void EventHandler::add_kernel_sample(Kind kind, const Record& record, Nanos time
     if (value > most_periods) record.payload.fail("a CPU sample has an impossible count");
     context_.tracks.add({thread, cpu_, time, static_cast<Weight>(value) * header_.sampling_period, stack},
                         code_changed_);
-    metrics_.note_activity(thread, time - header_.sampling_period);
+    metrics_.note_cpu_sample(thread, time);
     return;
   }
   const Nanos length = header_.clock.length_of(value).value_or(-1);

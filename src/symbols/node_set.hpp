@@ -1,0 +1,67 @@
+// A set of stack ids that is visited in their order, which is also their order in memory. Empty blocks are passed over,
+// so that each of thousands of processes pays for its own stacks and not for all.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <vector>
+
+#include "trace2speedscope/model/stack_table.hpp"
+
+namespace t2s {
+
+class NodeSet {
+ public:
+  explicit NodeSet(std::size_t size) : blocks_(size / block_size + 1) {}
+
+  void clear() {
+    for (Block& block : blocks_) {
+      if (block.used) block = {};
+    }
+  }
+
+  void insert(StackId node) {
+    Block& block = blocks_[index_of(node) / block_size];
+    block.used = true;
+    block.words[index_of(node) % block_size / 64] |= std::uint64_t{1} << index_of(node) % 64;
+  }
+
+  // Adds all callers of the members. The root is never a member.
+  void add_callers(const StackTable& tree) {
+    for (std::size_t block = blocks_.size(); block-- > 0;) {
+      for (std::size_t word = words_in_a_block; blocks_[block].used && word-- > 0;) {
+        const std::uint64_t& bits = blocks_[block].words[word];
+        for (std::size_t bit = 64; bits != 0 && bit-- > 0;) {
+          if ((bits >> bit & 1) != 0) insert(tree[node_at(block, word, bit)].parent);
+        }
+      }
+    }
+    blocks_[0].words[0] &= ~std::uint64_t{1};
+  }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (std::size_t block = 0; block < blocks_.size(); ++block) {
+      for (std::size_t word = 0; blocks_[block].used && word < words_in_a_block; ++word) {
+        for (std::uint64_t bits = blocks_[block].words[word]; bits != 0; bits &= bits - 1)
+          visit(node_at(block, word, static_cast<std::size_t>(std::countr_zero(bits))));
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t words_in_a_block = 64;
+  static constexpr std::size_t block_size = words_in_a_block * 64;
+  struct Block {
+    bool used = false;
+    std::array<std::uint64_t, words_in_a_block> words{};
+  };
+
+  static StackId node_at(std::size_t block, std::size_t word, std::size_t bit) {
+    return id_at<StackId>(block * block_size + word * 64 + bit);
+  }
+
+  std::vector<Block> blocks_;
+};
+
+}  // namespace t2s
