@@ -56,8 +56,11 @@ class Consumers(InFolder):
         for name in ("app.nettrace", "old.nettrace", "new.nettrace"):
             shutil.copy(ROOT / "tests/data/allocations.nettrace.gz", self.folder / name)
         shutil.copy(TRACES[1], self.folder / "perf.txt")
+        self.command(str(Path(PROGRAM).parent / "make_etl"), "PerfViewData.etl", "1")
+        shutil.make_archive(self.folder / "PerfViewData.etl", "zip", self.folder, "PerfViewData.etl")
         pages = "".join(page.read_text() for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
-        lines = re.findall(r"^trace2speedscope (?!record).*(?:\.nettrace|perf\.txt).*", pages, re.MULTILINE)
+        shown = r"^trace2speedscope (?!record).*(?:\.nettrace|perf\.txt|PerfViewData).*"
+        lines = re.findall(shown, pages, re.MULTILINE)
         self.assertGreater(len(lines), 10)
         for line in lines:
             with self.subTest(line):

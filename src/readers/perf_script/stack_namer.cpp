@@ -64,17 +64,18 @@ void StackNamer::queue(const ParsedRecord& record, std::span<const FrameUse> fra
     named.push_back(source_.frames.marker(markers::no_stack));
   }
   std::uint32_t container = FrameLines::none;
-  for (auto use = frames.rbegin(); use != frames.rend(); ++use) {
-    FrameId& cached = lines.frame(use->line);
-    if (cached != FrameId::invalid && !use->inlined) {
-      container = use->line;
+  for (std::size_t place = frames.size(); place-- > 0;) {
+    const FrameUse use = frames[place];
+    FrameId& cached = lines.frame(use.line);
+    if (cached != FrameId::invalid && !use.inlined) {
+      container = use.line;
       named.push_back(cached);
       continue;
     }
-    FrameLine line = lines[use->line].value_or(FrameLine{});
-    line.inlined = line.inlined || use->inlined;
+    FrameLine line = lines[use.line].value_or(FrameLine{});
+    line.inlined = line.inlined || use.inlined;
     if (!line.inlined) {
-      container = use->line;
+      container = use.line;
     } else if (container != FrameLines::none && lines[container]->address == line.address) {
       // An inlined call lies in the module of the real frame at the same address.
       line.module = lines[container]->module;
