@@ -53,7 +53,8 @@ def make_inputs(build: Path) -> None:
     record_until("ordinary.nettrace", 3, 3, record + " varied {seconds} 8")
     record_until("restless.nettrace", 100, 35, record + " varied {seconds} 32")
     record_until("steady.nettrace", 100, 70, record + " steady {seconds} 100")
-    first_gigabyte = "perf script -i data | head -c 1001M | sed '$d' >part"
+    # It ends with a whole sample, since inferno drops one that no blank line follows.
+    first_gigabyte = "perf script -i data | head -c 1001M | tac | sed -n '/^$/,$p' | tac >part"
     record_until("large.perf", 1000, 35, perf + " varied {seconds} && " + first_gigabyte)
     recipes = {
         "small.perf": "head -n $(($(wc -l <large.perf) / 10)) large.perf >small.perf",
