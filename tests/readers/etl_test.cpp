@@ -97,6 +97,24 @@ TEST_CASE("a stack that comes thousands of samples late still finds them all", "
   }
 }
 
+TEST_CASE("a quiet CPU's buffer lasts while those of a busy one are reused", "[etl]") {
+  EtlBuilder trace = machine();
+  trace.interval(73, 1000);
+  for (std::uint64_t count = 1; count <= 30'000; ++count) {
+    const bool is_rare = count % 3000 == 0;
+    trace.at(count * 1000).on_cpu(is_rare ? 1 : 0);
+    trace.sample_with_stack(10, 11, {is_rare ? 0xA0000U : 0xB0000U, ntdll});
+  }
+  const std::string bytes = trace.finish();
+  for (const unsigned jobs : {1U, 2U}) {
+    Options options;
+    options.jobs = jobs;
+    const Loaded loaded = load_bytes(bytes, options);
+    CHECK(loaded.stacks() == Stacks{{"ntdll!?;a!?", 10 * ms}, {"ntdll!?;b!?", 29'990 * ms}});
+    CHECK(loaded.source.tracks.front().runs.size() == 20);
+  }
+}
+
 TEST_CASE("switches that begin late leave the samples before them in the wall time", "[etl]") {
   EtlBuilder trace = machine();
   trace.interval(73, 1000);

@@ -136,17 +136,15 @@ std::uint64_t EtlFile::index_buffer(std::uint64_t offset) {
   return offset + size;
 }
 
-std::optional<ByteCursor> EtlFile::read_area(const BufferPlace& place, std::span<char> area) const {
+ByteCursor EtlFile::read_area(const BufferPlace& place, std::span<char> area) {
   if (!place.compressed) return ByteCursor({area.data(), storage_->read_at(place.offset, area)}, place.offset);
   const std::string packed = storage_->bytes_at(place.offset, place.stored_size);
   const std::size_t produced = decompress_xpress(packed, area);
   // What a buffer that was cut off gives is sound as far as it goes. What a corrupt one gives is not.
-  if (produced < area.size() && packed.size() == place.stored_size) return std::nullopt;
-  return ByteCursor({area.data(), produced}, place.offset);
-}
-
-void EtlFile::note_unreadable(const BufferPlace& place) {
+  if (produced == area.size() || packed.size() < place.stored_size)
+    return ByteCursor({area.data(), produced}, place.offset);
   note_damage(formatted("at byte {}: a buffer does not decompress", place.offset - buffer_header_size));
+  return ByteCursor({});
 }
 
 void EtlFile::report(std::string_view prefix, Diagnostics& diagnostics) const {

@@ -3,7 +3,6 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -44,9 +43,8 @@ class EtlFile {
   // Each CPU's buffers in the order of time, which in a circular file is not their order in it.
   [[nodiscard]] const std::map<std::uint16_t, std::vector<BufferPlace>>& chains() const { return chains_; }
 
-  // The event area, held in `area`; nothing if it does not decompress. Several threads may call this at once.
-  std::optional<ByteCursor> read_area(const BufferPlace& place, std::span<char> area) const;
-  void note_unreadable(const BufferPlace& place);
+  // The event area, held in `area`. One that does not decompress is empty, and noted as damage.
+  ByteCursor read_area(const BufferPlace& place, std::span<char> area);
   void note_damage(std::string_view description) { damaged_buffers_.add(description); }
   // `prefix` starts each message.
   void report(std::string_view prefix, Diagnostics& diagnostics) const;

@@ -1,9 +1,11 @@
 // Finds the files of one recording, and reads them as one stream of events.
 #include <algorithm>
+#include <array>
 
 #include "event_merger.hpp"
 #include "recording.hpp"
 #include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/fill_ahead.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
 
@@ -38,6 +40,25 @@ void add_other_parts(const Bundle& bundle, std::vector<etl::EtlFile>& files, Rea
   }
 }
 
+// One thread unpacks, merges and fingerprints, while this one fills the tables.
+void record_all(etl::EventMerger& merger, etl::Recording& recording, unsigned jobs) {
+  // On cache lines of its own, since its neighbour is in use on the other thread.
+  struct alignas(64) Slot {
+    etl::EventBatch batch;
+    std::vector<PairKey> fingerprints;
+  };
+  std::array<Slot, 4> slots;
+  const auto fill = [&](std::size_t place) {
+    auto& [batch, fingerprints] = slots[place];
+    if (!merger.refill(batch)) return false;
+    fingerprints.resize(batch.events.size());
+    std::transform(batch.events.begin(), batch.events.end(), fingerprints.begin(), etl::StackJoiner::fingerprint_piece);
+    return true;
+  };
+  fill_ahead(jobs, slots.size(), fill,
+             [&](std::size_t place) { recording.read(slots[place].batch.events, slots[place].fingerprints); });
+}
+
 }  // namespace
 
 bool is_etl_part_of(std::string_view main_name, std::string_view other_name) {
@@ -56,8 +77,8 @@ void read_etl(Bundle& bundle, ReadContext& context) {
   for (const etl::EtlFile& file : files) origin = std::min(origin, file.header().origin_ticks);
 
   etl::Recording recording(context, TickClock(origin, files.front().header().ticks_per_second));
-  etl::EventMerger events(files, etl::Recording::wants, context.options.jobs);
-  while (const etl::Event* event = events.next()) recording.read(*event);
+  etl::EventMerger events(files, etl::Recording::wants);
+  record_all(events, recording, context.options.jobs);
   for (const etl::EtlFile& file : files) file.report(files.size() > 1 ? file.name() + ": " : "", context.diagnostics);
   recording.finish(events.event_count());
 }

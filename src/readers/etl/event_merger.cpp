@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <functional>
-#include <span>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/intern_table.hpp"
+#include "trace2speedscope/base/limits.hpp"
 
 namespace t2s::etl {
 
@@ -16,37 +17,43 @@ bool EventMerger::Head::operator>(const Head& other) const {
   return std::tie(buffer_offset, chain) > std::tie(other.buffer_offset, other.chain);
 }
 
-EventMerger::EventMerger(std::vector<EtlFile>& files, Filter wanted, unsigned jobs)
-    : wanted_(wanted), spare_cores_(std::max(jobs, 1U) - 1) {
-  constexpr std::size_t most_threads = 64;
+EventMerger::EventMerger(std::vector<EtlFile>& files, Filter wanted) : wanted_(wanted) {
   for (EtlFile& file : files) {
     for (const auto& [cpu, buffers] : file.chains()) {
-      const bool reads_ahead = !spare_cores_.empty() && chains_.size() < most_threads;
-      std::mutex* const core = reads_ahead ? &spare_cores_[chains_.size() % spare_cores_.size()] : nullptr;
-      chains_.push_back({AreaReader(file, buffers, core)});
+      chains_.push_back({&file, buffers});
       chains_.back().event.cpu = cpu;
     }
   }
   for (Chain& chain : chains_) {
-    if (advance(chain)) heads_.push_back(head_of(chain));
+    if (start_next_buffer(chain)) heads_.push_back(head_of(chain));
   }
   std::make_heap(heads_.begin(), heads_.end(), std::greater<>());
 }
 
 EventMerger::Head EventMerger::head_of(Chain& chain) { return {chain.event.ticks, chain.area_offset, &chain}; }
 
-const Event* EventMerger::next() {
-  if (heads_.empty()) return nullptr;
-  if (std::exchange(started_, true)) {
+bool EventMerger::refill(EventBatch& batch) {
+  // Enough to be worth a change of thread, and little enough to stay in the cache.
+  constexpr std::size_t most_events = 4096;
+  constexpr std::size_t most_spent_bytes = 512 * limits::kibibyte;
+  std::move(batch.spent_buffers.begin(), batch.spent_buffers.end(), std::back_inserter(free_buffers_));
+  batch.spent_buffers.clear();
+  batch.events.clear();
+  std::size_t spent_bytes = 0;
+  while (!heads_.empty() && batch.events.size() < most_events && spent_bytes < most_spent_bytes) {
     Chain& chain = *heads_.front().chain;
-    if (advance(chain)) {
-      replace_first(head_of(chain));
-    } else {
-      std::pop_heap(heads_.begin(), heads_.end(), std::greater<>());
-      heads_.pop_back();
+    batch.events.push_back(chain.event);
+    if (!advance_in_buffer(chain)) {
+      spent_bytes += batch.spent_buffers.emplace_back(std::move(chain.buffer)).size();
+      if (!start_next_buffer(chain)) {
+        std::pop_heap(heads_.begin(), heads_.end(), std::greater<>());
+        heads_.pop_back();
+        continue;
+      }
     }
+    replace_first(head_of(chain));
   }
-  return heads_.empty() ? nullptr : &heads_.front().chain->event;
+  return !batch.events.empty();
 }
 
 // The standard heap can only pop and push, at twice the cost.
@@ -61,24 +68,37 @@ void EventMerger::replace_first(Head head) {
   heads[hole] = head;
 }
 
-bool EventMerger::advance(Chain& chain) {
-  while (true) {
-    try {
-      while (read_event(chain.area, chain.event)) {
-        ++event_count_;
-        // The other CPUs' events will have pushed the next one out of the cache by the time that it is read.
-        const std::string_view next = chain.area.rest().substr(0, 384);
-        for (std::size_t place = 64; place < next.size(); place += 64) prefetch(&next[place]);
-        if (chain.event.source != Source::other && wanted_(chain.event)) return true;
-      }
-    } catch (const Error& error) {
-      chain.areas.file().note_damage(error.message());
+bool EventMerger::advance_in_buffer(Chain& chain) {
+  try {
+    while (read_event(chain.area, chain.event)) {
+      ++event_count_;
+      // The other CPUs' events will have pushed the next one out of the cache by the time that it is read.
+      const std::string_view next = chain.area.rest().substr(0, 384);
+      for (std::size_t place = 64; place < next.size(); place += 64) prefetch(&next[place]);
+      if (chain.event.source != Source::other && wanted_(chain.event)) return true;
     }
-    const std::optional<ByteCursor> area = chain.areas.next();
-    if (!area) return false;
-    chain.area = *area;
-    chain.area_offset = area->file_offset();
+  } catch (const Error& error) {
+    chain.file->note_damage(error.message());
   }
+  return false;
+}
+
+// Goes to the first wanted event of the buffers that are left.
+bool EventMerger::start_next_buffer(Chain& chain) {
+  if (!free_buffers_.empty()) {
+    chain.buffer = std::move(free_buffers_.back());
+    free_buffers_.pop_back();
+  }
+  while (!chain.unread.empty()) {
+    const BufferPlace& place = chain.unread.front();
+    chain.unread = chain.unread.subspan(1);
+    if (chain.buffer.size() < place.area_size) chain.buffer.resize(place.area_size);
+    chain.area = chain.file->read_area(place, std::span(chain.buffer).first(place.area_size));
+    chain.area_offset = place.offset;
+    if (advance_in_buffer(chain)) return true;
+  }
+  chain.buffer = std::vector<char>();  // frees it
+  return false;
 }
 
 }  // namespace t2s::etl

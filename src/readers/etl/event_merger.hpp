@@ -2,27 +2,37 @@
 // because a sample's stack, or the meaning of its key, is often logged on another CPU.
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "area_reader.hpp"
+#include "etl_file.hpp"
 #include "event.hpp"
 
 namespace t2s::etl {
 
-class EventMerger {
+struct EventBatch {
+  std::vector<Event> events;
+  // The buffers that ran out during this batch. Its events point into them, and those of earlier batches may.
+  std::vector<std::vector<char>> spent_buffers;
+};
+
+// On cache lines of its own, since it runs on another thread than its neighbours.
+class alignas(64) EventMerger {
  public:
   // Events that `wanted` refuses are passed over before they cost any merging.
   using Filter = bool (*)(const Event& event);
-  EventMerger(std::vector<EtlFile>& files, Filter wanted, unsigned jobs);
+  EventMerger(std::vector<EtlFile>& files, Filter wanted);
 
-  // Lasts until the next call; null at the end.
-  const Event* next();
+  // False at the end. Refill a batch only when it, and all before it, are done with.
+  bool refill(EventBatch& batch);
   // All events so far, wanted or not.
   [[nodiscard]] std::uint64_t event_count() const { return event_count_; }
 
  private:
   struct Chain {
-    AreaReader areas;
+    EtlFile* file;
+    std::span<const BufferPlace> unread;
+    std::vector<char> buffer{};
     std::uint64_t area_offset = 0;
     ByteCursor area{{}};
     Event event{};
@@ -35,15 +45,15 @@ class EventMerger {
     bool operator>(const Head& other) const;
   };
 
-  bool advance(Chain& chain);
+  bool advance_in_buffer(Chain& chain);
+  bool start_next_buffer(Chain& chain);
   void replace_first(Head head);
   static Head head_of(Chain& chain);
 
   Filter wanted_;
-  std::vector<std::mutex> spare_cores_;
   std::vector<Chain> chains_;
   std::vector<Head> heads_;  // a heap
-  bool started_ = false;
+  std::vector<std::vector<char>> free_buffers_;
   std::uint64_t event_count_ = 0;
 };
 

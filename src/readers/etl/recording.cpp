@@ -48,10 +48,25 @@ bool Recording::wants(const Event& event) {
   return event.source == Source::clr_runtime || clr::CodeEvents::wants(provider_of(event), event.id);
 }
 
-void Recording::read(const Event& event) {
+void Recording::read(std::span<const Event> events, std::span<const PairKey> fingerprints) {
+  constexpr std::size_t lead = 12;
+  for (std::size_t place = 0; place < events.size(); ++place) {
+    // They come from another core's cache. Of a stack, only the two ends are read unless it is new.
+    if (place + 2 * lead < events.size()) {
+      prefetch(&events[place + 2 * lead]);
+      const std::string_view payload = events[place + lead].payload.rest();
+      prefetch(payload.data());
+      prefetch(payload.data() + payload.size());
+      joiner_.prefetch_piece(fingerprints[place + lead]);
+    }
+    read(events[place], fingerprints[place]);
+  }
+}
+
+void Recording::read(const Event& event, PairKey fingerprint) {
   try {
     if (event.source == Source::kernel) {
-      read_kernel(event);
+      read_kernel(event, fingerprint);
     } else if (event.source == Source::image_identity) {
       images_.read_identity(event);
     } else {
@@ -63,10 +78,10 @@ void Recording::read(const Event& event) {
   }
 }
 
-void Recording::read_kernel(const Event& event) {
+void Recording::read_kernel(const Event& event, PairKey fingerprint) {
   switch (event.id) {
     case cpu_sample: return read_sample(event);
-    case stack_piece: return joiner_.read_piece(event);
+    case stack_piece: return joiner_.read_piece(event, fingerprint);
     case kernel_stack_key:
     case user_stack_key: return joiner_.read_key_use(event, event.id == kernel_stack_key);
     case key_evicted:

@@ -11,11 +11,13 @@ class Recording {
   Recording(ReadContext& context, TickClock clock);
 
   static bool wants(const Event& event);
-  void read(const Event& event);
+  // `fingerprints` has StackJoiner::fingerprint_piece() of each event.
+  void read(std::span<const Event> events, std::span<const PairKey> fingerprints);
   void finish(std::uint64_t event_count);
 
  private:
-  void read_kernel(const Event& event);
+  void read(const Event& event, PairKey fingerprint);
+  void read_kernel(const Event& event, PairKey fingerprint);
   void read_clr(const Event& event);
   void read_sample(const Event& event);
   void read_switch(const Event& event);

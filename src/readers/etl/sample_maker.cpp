@@ -83,6 +83,7 @@ bool SampleMaker::add(ThreadId thread, std::span<const Moment> moments, StackJoi
   // The idle threads have no wall time, and must not be among the samples that a late switch copies.
   const bool is_idle = context_.source.threads[index_of(thread)].tid == 0;
   if (intervals_.empty() || (is_idle && !saw_switches_ && !trace_ended_)) return false;
+  for (const Moment& moment : moments) joiner.prefetch_stack_of(moment);
   auto next_change = code_changes_.cbegin() + 1;
   for (const Moment& moment : moments) {
     const std::optional<Nanos> time = clock_.time_of(moment.ticks);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernel_events.hpp"
 #include "trace2speedscope/symbols/code_map.hpp"
 
 namespace t2s::etl {
@@ -15,7 +16,7 @@ bool ends_in_kernel(ByteCursor addresses, std::size_t pointer_size) {
 
 }  // namespace
 
-StackJoiner::Owner StackJoiner::read_owner(ByteCursor& payload) {
+inline StackJoiner::Owner StackJoiner::read_owner(ByteCursor& payload) {
   return {payload.u64(), payload.u32(), payload.u32()};
 }
 
@@ -58,8 +59,8 @@ JoinedStack StackJoiner::stack_at(ByteCursor addresses, std::size_t pointer_size
           addresses.pointer(pointer_size)};
 }
 
-std::uint32_t StackJoiner::piece_of(ByteCursor addresses, std::size_t pointer_size) {
-  return spelled_pieces_.find_or_make(addresses.rest(), [&] { return new_piece(stack_at(addresses, pointer_size)); });
+std::uint32_t StackJoiner::piece_of(ByteCursor addresses, std::size_t pointer_size, PairKey fingerprint) {
+  return spelled_pieces_.find_or_make(fingerprint, [&] { return new_piece(stack_at(addresses, pointer_size)); });
 }
 
 JoinedStack StackJoiner::join(JoinedStack outer, JoinedStack inner) {
@@ -109,7 +110,12 @@ void StackJoiner::attach(const Owner& owner, std::uint16_t cpu, Half half, MakeP
     state.awaiting_user_half.push_back(static_cast<std::size_t>(moment - state.moments.data()));
 }
 
-void StackJoiner::read_piece(const Event& event) {
+PairKey StackJoiner::fingerprint_piece(const Event& event) {
+  if (event.source != Source::kernel || event.id != stack_piece || event.payload.left() < sizeof(Owner)) return {};
+  return fingerprint_of(event.payload.at(sizeof(Owner)).rest());
+}
+
+void StackJoiner::read_piece(const Event& event, PairKey fingerprint) {
   ByteCursor addresses = event.payload;
   const Owner owner = read_owner(addresses);
   const std::size_t size = event.pointer_size;
@@ -117,7 +123,7 @@ void StackJoiner::read_piece(const Event& event) {
   Half half = Half::kernel;
   if (!ends_in_kernel(addresses, size))
     half = is_kernel_address(addresses.at(0).pointer(size), size) ? Half::whole : Half::user;
-  attach(owner, event.cpu, half, [&] { return piece_of(addresses, size); });
+  attach(owner, event.cpu, half, [&] { return piece_of(addresses, size, fingerprint); });
 }
 
 // A use means the next definition of its key.
@@ -148,7 +154,7 @@ void StackJoiner::give_to_last_measure(std::uint32_t tid, ByteCursor addresses, 
   const auto measure = std::find_if(recent.rbegin(), recent.rend(),
                                     [](const Moment& moment) { return moment.kind == Moment::Kind::measure; });
   if (measure != recent.rend() && addresses.left() >= pointer_size)
-    measure->user_piece = piece_of(addresses, pointer_size);
+    measure->user_piece = piece_of(addresses, pointer_size, fingerprint_of(addresses.rest()));
 }
 
 void StackJoiner::note_other_runtime_event(std::uint32_t tid) { state_of(tid, 0).measure_came_last = false; }

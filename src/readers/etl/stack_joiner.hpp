@@ -39,7 +39,10 @@ class StackJoiner {
       : stacks_(stacks), tasks_(tasks), release_(std::move(release)) {}
 
   void add(const Moment& moment, std::uint32_t tid);
-  void read_piece(const Event& event);
+  // What can be done for a stack event ahead of its turn, the first on any thread. Other events give zeros.
+  static PairKey fingerprint_piece(const Event& event);
+  void prefetch_piece(PairKey fingerprint) const { spelled_pieces_.prefetch_slot(fingerprint); }
+  void read_piece(const Event& event, PairKey fingerprint);
   void read_key_use(const Event& event, bool is_kernel_half);
   void read_key_definition(const Event& event);
   // The runtime logs its own stacks in or right after its events.
@@ -48,6 +51,7 @@ class StackJoiner {
   // Releases all that is left.
   void finish();
 
+  void prefetch_stack_of(const Moment& moment) const { prefetch(&pieces_[moment.user_piece]); }
   JoinedStack stack_of(const Moment& moment);
   [[nodiscard]] bool lacks_keyed_half(const Moment& moment) const;
 
@@ -79,7 +83,7 @@ class StackJoiner {
   ThreadState& state_of(std::uint32_t tid, std::uint16_t cpu);
   void release_whole(ThreadState& state);
   JoinedStack stack_at(ByteCursor addresses, std::size_t pointer_size);
-  std::uint32_t piece_of(ByteCursor addresses, std::size_t pointer_size);
+  std::uint32_t piece_of(ByteCursor addresses, std::size_t pointer_size, PairKey fingerprint);
   std::uint32_t new_piece(JoinedStack stack = {});
   std::uint32_t compose(std::uint32_t outer, std::uint32_t inner);
   JoinedStack join(JoinedStack outer, JoinedStack inner);

@@ -11,10 +11,9 @@ namespace t2s::etl {
 
 class TextIds {
  public:
-  // `make` gives the number of a new string, and never zero.
+  // `fingerprint` is fingerprint_of() the string. `make` gives the number of a new string, and never zero.
   template <class Make>
-  std::uint32_t find_or_make(std::string_view text, Make make) {
-    const PairKey fingerprint = fingerprint_of(text);
+  std::uint32_t find_or_make(PairKey fingerprint, Make make) {
     Slot wanted{fingerprint.first, static_cast<std::uint32_t>(fingerprint.second), 0};
     if (const std::uint32_t known = slot_for(wanted).id; known != 0) return known;
     wanted.id = make();
@@ -25,6 +24,8 @@ class TextIds {
     }
     return (slot_for(wanted) = wanted).id;
   }
+
+  void prefetch_slot(PairKey fingerprint) const { prefetch(&slots_[fingerprint.first & (slots_.size() - 1)]); }
 
  private:
   struct Slot {
