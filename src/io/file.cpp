@@ -34,6 +34,24 @@ TemporaryPath::~TemporaryPath() {
   keep_on_signal(path_);
 }
 
+NameClaim::NameClaim(const std::string& folder, const std::string& name) {
+  const std::string marker = join_path(folder, ".t2s-" + name);
+  try {
+    File::create(marker);
+    own_marker_ = marker;
+    remove_on_signal(marker);
+  } catch (const Error&) {
+    // A folder that cannot be written is reported later, with the name of the real file.
+    held_by_another_ = path_kind(marker) != PathKind::missing;
+  }
+}
+
+NameClaim::~NameClaim() {
+  if (own_marker_.empty()) return;
+  keep_on_signal(own_marker_);
+  remove_file(own_marker_);
+}
+
 void OutputFile::commit() {
   file_.close();
   if (temporary_) replace_file(temporary_->path(), target_);

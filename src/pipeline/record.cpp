@@ -47,6 +47,16 @@ std::string file_stem_for(const std::vector<std::string>& arguments) {
   return formatted("{}_{}", name.empty() || !is_letter(name.front()) ? "process" + name : name, local_time_stamp());
 }
 
+// Recordings of one program that start in the same second must not replace each other.
+Destination unused_destination(const Options& options, const std::string& stem, std::optional<NameClaim>& claim) {
+  if (!options.output.empty()) return choose_destination(options, stem);
+  for (int number = 1;; ++number) {
+    Destination destination = choose_destination(options, number == 1 ? stem : formatted("{}_{}", stem, number));
+    if (!claim.emplace(".", destination.path).held_by_another() && path_kind(destination.path) == PathKind::missing)
+      return destination;
+  }
+}
+
 record::Outcome record_into(File& trace, record::ExtraEvents extra, Job& job) {
   const RecordOptions& wanted = job.options.record;
   record::Settings settings{extra, wanted.duration, [&](std::string_view bytes) { trace.write(bytes); }, {}};
@@ -67,7 +77,8 @@ Recorded record_profile(Job& job) {
   const record::ExtraEvents extra = extra_events_for(job.options.metric);
   const std::string stem =
       file_stem_for(wanted.pid ? record::find_dotnet_process(*wanted.pid).arguments : wanted.command);
-  const Destination destination = choose_destination(job.options, stem);
+  std::optional<NameClaim> claim;
+  const Destination destination = unused_destination(job.options, stem, claim);
   OutputFile file(destination.path);
 
   const bool to_device = destination.path == "-" || path_kind(destination.path) == PathKind::other;

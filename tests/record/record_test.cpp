@@ -91,6 +91,31 @@ TEST_CASE("with no output named, the profile is named after the process and the 
         "sleep_NNNNNNNN_NNNNNN.speedscope.json\n");
 }
 
+TEST_CASE("a default name that is taken, or that another recording will take, is passed over", "[record]") {
+  Sandbox box;
+  MockRuntime runtime(box);
+  auto commands = runtime.serve(accepted + nettrace_specimen());
+  const Ran ran = box.run(formatted(
+      "now=$(date +%s); for second in $(seq $now $((now + 99))); do name=sleep_$(date -d @$second +%Y%m%d_%H%M%S); "
+      "touch $name.speedscope.json .t2s-${{name}}_2.speedscope.json; done; "
+      "t2s record -p {}; find . -type f -size +0 | cut -c 24-; ls -A | grep -c '^.t2s'",
+      runtime.pid()));
+  CHECK(ran.out == "_3.speedscope.json\n100\n");
+}
+
+TEST_CASE("a name has one holder at a time", "[record]") {
+  const Sandbox box;
+  {
+    const NameClaim first(box.path(), "a");
+    CHECK_FALSE(first.held_by_another());
+    CHECK(NameClaim(box.path(), "a").held_by_another());
+    CHECK(NameClaim(box.path(), "a").held_by_another());
+    CHECK_FALSE(NameClaim(box.path(), "b").held_by_another());
+    CHECK_FALSE(NameClaim(box.path("absent"), "a").held_by_another());
+  }
+  CHECK(box.names().empty());
+}
+
 TEST_CASE("each way that a runtime can fail has its message, and leaves no file", "[record]") {
   for (const auto& [answer, message] : std::vector<std::pair<std::string, std::string>>{
            {reply(0xFF, ByteWriter().u32(0x80131385).str()), "(0x80131385): it does not know the command"},

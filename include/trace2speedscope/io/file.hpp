@@ -67,6 +67,21 @@ class TemporaryPath {
   std::string path_;
 };
 
+// Among the programs that ask for one name in a folder, only one holds it at a time.
+class NameClaim {
+ public:
+  NameClaim(const std::string& folder, const std::string& name);
+  NameClaim(const NameClaim&) = delete;
+  NameClaim& operator=(const NameClaim&) = delete;
+  ~NameClaim();
+
+  [[nodiscard]] bool held_by_another() const { return held_by_another_; }
+
+ private:
+  std::string own_marker_;
+  bool held_by_another_ = false;
+};
+
 // Writes to a sibling temporary file that commit() renames, so the path holds either its old content or the whole new
 // one. The temporary file is removed on failure and on a fatal signal. Pipes and devices are written directly.
 class OutputFile {
