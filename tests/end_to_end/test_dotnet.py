@@ -12,6 +12,9 @@ import unittest
 
 from support import DOTNET_WORKLOAD, PROGRAM, ROOT, InFolder, needs_dotnet
 
+# On a busy virtual machine the runtime takes as few as 250 samples a second, and shares need some thousands.
+LONG_ENOUGH = "10"
+
 
 @needs_dotnet
 class Record(InFolder):
@@ -20,16 +23,16 @@ class Record(InFolder):
         process.stdout.readline()
         return process
 
-    def recorder_of(self, process):
+    def recorder_of(self, process, seconds="2"):
         recorder = self.start(PROGRAM, "record", "-p", str(process.pid), "-o", "p.json", stderr=subprocess.PIPE)
         while sum(path.stat().st_size for path in self.folder.glob(".t2s-*")) == 0:
             self.assertIsNone(recorder.poll())
             time.sleep(0.05)
-        time.sleep(2)
+        time.sleep(float(seconds))
         return recorder
 
     def test_launch_gives_the_known_split(self):
-        ran = self.tool("record", "--strict", "-o", "p.json", "--", *DOTNET_WORKLOAD, "split", "3")
+        ran = self.tool("record", "--strict", "-o", "p.json", "--", *DOTNET_WORKLOAD, "split", LONG_ENOUGH)
         self.assertEqual(ran.stdout, "started\n")
         self.assert_split("p.json")
         self.assertEqual([path.name for path in self.folder.iterdir()], ["p.json"])
@@ -37,20 +40,20 @@ class Record(InFolder):
     def test_attach_for_a_while_leaves_the_process_running(self):
         process = self.running_workload(env={**os.environ, "TMPDIR": str(self.folder)})
         self.assertIn(f"{process.pid}  Workload", self.tool("record", "--list").stdout)
-        self.tool("record", "-p", str(process.pid), "--duration", "00:00:03", "--strict", "-o", "p.json")
+        self.tool("record", "-p", str(process.pid), "--duration", f"00:00:{LONG_ENOUGH}", "--strict", "-o", "p.json")
         self.assert_split("p.json")
         self.assertIsNone(process.poll())
 
     def test_ctrl_c_gives_a_whole_profile(self):
         process = self.running_workload()
-        recorder = self.recorder_of(process)
+        recorder = self.recorder_of(process, LONG_ENOUGH)
         recorder.send_signal(signal.SIGINT)
         self.assertEqual(recorder.wait(60), 0)
         self.assert_split("p.json")
         self.assertIsNone(process.poll())
 
     def test_the_process_exits(self):
-        self.assertEqual(self.recorder_of(self.running_workload("4")).wait(60), 0)
+        self.assertEqual(self.recorder_of(self.running_workload(LONG_ENOUGH)).wait(60), 0)
         self.assert_split("p.json")
 
     def test_the_process_is_killed(self):
@@ -105,14 +108,14 @@ class Record(InFolder):
         self.assertGreater(self.weights("contention.json", column="total")["Contend"], 100e6)
 
     def test_no_waits_leaves_the_one_busy_thread(self):
-        self.tool("record", "-o", "p.json", "--", *DOTNET_WORKLOAD, "waits", "3")
-        self.assertGreater(sum(self.weights("p.json").values()), 15 * 3e9)
+        self.tool("record", "-o", "p.json", "--", *DOTNET_WORKLOAD, "waits", LONG_ENOUGH)
+        self.assertGreater(sum(self.weights("p.json").values()), 15 * float(LONG_ENOUGH) * 1e9)
         self.assert_split("p.json", "--no-waits")
 
     def test_the_ci_recipe_fails_only_on_a_regression(self):
         def recipe(extra, status):
             words = (str(ROOT / "examples/profile-in-ci.sh"), "out", "baseline.json.gz", *DOTNET_WORKLOAD)
-            return self.command(*words, "split", "5", extra, status=status, env={"TRACE2SPEEDSCOPE": PROGRAM})
+            return self.command(*words, "split", LONG_ENOUGH, extra, status=status, env={"TRACE2SPEEDSCOPE": PROGRAM})
 
         self.assertIn("`Workload.Split.Sixty`", recipe("0", 0).stdout)
         self.assertIn("<svg", (self.folder / "out/flames.svg").read_text())

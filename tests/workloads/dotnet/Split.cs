@@ -7,6 +7,8 @@ namespace Workload;
 public static class Split
 {
     private const int Unit = 200_000;
+    // Reading the clock is a safe point. On a busy machine the sampler's interrupts come late, and samples gather there.
+    private const int RoundsBetweenClockReads = 50;
     private static long sink;
 
     public static void Run(double seconds, int extraInTen)
@@ -14,9 +16,12 @@ public static class Split
         var clock = Stopwatch.StartNew();
         while (clock.Elapsed.TotalSeconds < seconds)
         {
-            Sixty(6 * Unit);
-            Thirty(3 * Unit);
-            Ten((1 + extraInTen) * Unit);
+            for (int round = 0; round < RoundsBetweenClockReads; round++)
+            {
+                Sixty(6 * Unit);
+                Thirty(3 * Unit);
+                Ten((1 + extraInTen) * Unit);
+            }
         }
     }
 
