@@ -65,7 +65,7 @@ std::optional<Nanos> parse_clock(std::string_view text) {
   return total;
 }
 
-std::string spell_scaled(std::uint64_t amount, std::span<const std::string_view> units) {
+std::string format_scaled(std::uint64_t amount, std::span<const std::string_view> units) {
   if (amount < 1000) return formatted("{} {}", amount, units[0]);
   auto value = static_cast<double>(amount);
   std::size_t unit = 0;
@@ -76,30 +76,30 @@ std::string spell_scaled(std::uint64_t amount, std::span<const std::string_view>
 
 }  // namespace
 
-std::string spell_count(std::uint64_t count) {
+std::string format_count(std::uint64_t count) {
   std::string digits = std::to_string(count);
   for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
   return digits;
 }
 
-std::string spell_count(std::uint64_t count, std::string_view noun) {
+std::string format_count(std::uint64_t count, std::string_view noun) {
   const std::string_view plural = noun.ends_with('s') || noun.ends_with("ch") ? "es" : "s";
-  return formatted("{} {}{}", spell_count(count), noun, count == 1 ? "" : plural);
+  return formatted("{} {}{}", format_count(count), noun, count == 1 ? "" : plural);
 }
 
-std::string spell_duration(Nanos duration) {
+std::string format_duration(Nanos duration) {
   constexpr std::array<std::string_view, 4> units{"ns", "µs", "ms", "s"};
-  return spell_scaled(static_cast<std::uint64_t>(duration), units);
+  return format_scaled(static_cast<std::uint64_t>(duration), units);
 }
 
-std::string spell_size(std::uint64_t bytes) {
+std::string format_size(std::uint64_t bytes) {
   constexpr std::array<std::string_view, 5> units{"B", "kB", "MB", "GB", "TB"};
-  return spell_scaled(bytes, units);
+  return format_scaled(bytes, units);
 }
 
-std::string spell_share(Weight part, Weight total) { return formatted("{:.1f}%", percent_of(part, total)); }
+std::string format_share(Weight part, Weight total) { return formatted("{:.1f}%", percent_of(part, total)); }
 
-std::string spell_decimal(std::int64_t value, int decimals) {
+std::string format_decimal(std::int64_t value, int decimals) {
   const std::int64_t unit = power_of_ten(decimals);
   if (value % unit == 0) return std::to_string(value / unit);
   std::string text = formatted("{}.{:0{}}", value / unit, value % unit, decimals);

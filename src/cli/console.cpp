@@ -23,7 +23,7 @@ void Console::progress(std::string_view activity, std::uint64_t done, std::uint6
   if (Clock::now() < next_drawing_) return;
   next_drawing_ = Clock::now() + 100ms;
   constexpr std::uint64_t cells = 30;
-  std::string text = formatted("{} {}", printable(activity), spell_size(done));
+  std::string text = formatted("{} {}", printable(activity), format_size(done));
   if (total > 0) {
     const std::uint64_t percent = std::min(done, total) * 100 / total;
     text = formatted("{} [{:<{}}] {}%", printable(activity), std::string(percent * cells / 100, '='), cells, percent);

@@ -46,10 +46,10 @@ void sort_by_stack(std::vector<Run>& runs) {
 
 }  // namespace
 
-std::string Metric::spell(Weight weight) const {
-  if (unit == Unit::nanoseconds) return spell_duration(weight);
-  if (unit == Unit::bytes) return spell_size(static_cast<std::uint64_t>(weight));
-  return decimals > 0 ? spell_decimal(weight, decimals) : spell_count(static_cast<std::uint64_t>(weight));
+std::string Metric::format(Weight weight) const {
+  if (unit == Unit::nanoseconds) return format_duration(weight);
+  if (unit == Unit::bytes) return format_size(static_cast<std::uint64_t>(weight));
+  return decimals > 0 ? format_decimal(weight, decimals) : format_count(static_cast<std::uint64_t>(weight));
 }
 
 std::string_view Metric::unit_name() const {

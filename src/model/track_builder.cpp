@@ -95,7 +95,7 @@ void TrackBuilder::finish(Diagnostics& diagnostics) {
   for (Track& track : source_.tracks) coincident += settle(track);
   if (coincident > 0) {
     diagnostics.warn(formatted("moved {} on by a nanosecond: each shared its instant with another of its thread",
-                               spell_count(coincident, "sample")));
+                               format_count(coincident, "sample")));
   }
   order_used_metrics();
 }

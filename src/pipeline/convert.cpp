@@ -38,19 +38,19 @@ class ProfileWriter {
       reduced = fit_to_size(std::move(reduced.source), *limit,
                             [&](Reduced candidate) { return measure(std::move(candidate), *limit); });
       if (!reduced.remark.empty())
-        job_.diagnostics.note(formatted("To fit {}: {}.", spell_size(*limit), reduced.remark));
+        job_.diagnostics.note(formatted("To fit {}: {}.", format_size(*limit), reduced.remark));
     }
     if (const std::uint64_t shortened = finish(reduced); shortened > 0) {
       job_.diagnostics.warn(formatted("the middle of {} is replaced by {}: the viewer cannot load over {} frames",
-                                      spell_count(shortened, "sample"), markers::too_deep,
-                                      spell_count(format_.deepest)));
+                                      format_count(shortened, "sample"), markers::too_deep,
+                                      format_count(format_.deepest)));
     }
     const std::uint64_t size = deliver(speller(reduced.source));
     note_written(destination_, size, job_);
     if (format_.opens_in_speedscope && !job_.options.max_size && plain_size_ > comfortable_size) {
       job_.diagnostics.note(
           formatted("At {} the viewer will be slow to open it; --all-threads or --max-size 10MB helps.",
-                    spell_size(plain_size_)));
+                    format_size(plain_size_)));
     }
   }
 
@@ -120,7 +120,7 @@ void adapt_to_format(StackSource& source, const OutputFormat& format, Diagnostic
   }
   if (!format.has_fractions && metric.decimals > 0) {
     diagnostics.warn(formatted("{} holds whole numbers, so the weights are multiplied by {}", format.name,
-                               spell_count(static_cast<std::uint64_t>(power_of_ten(metric.decimals)))));
+                               format_count(static_cast<std::uint64_t>(power_of_ten(metric.decimals)))));
   }
   if (!format.has_units && metric.unit != Unit::nanoseconds) {
     diagnostics.warn(
@@ -130,10 +130,10 @@ void adapt_to_format(StackSource& source, const OutputFormat& format, Diagnostic
 
 void note_written(const Destination& destination, std::uint64_t size, Job& job) {
   if (destination.path == "-") {
-    job.diagnostics.note(formatted("Wrote {} to standard output.", spell_size(size)));
+    job.diagnostics.note(formatted("Wrote {} to standard output.", format_size(size)));
     return;
   }
-  job.diagnostics.note(formatted("Wrote {} ({}). {}", destination.path, spell_size(size), how_to_open(destination)));
+  job.diagnostics.note(formatted("Wrote {} ({}). {}", destination.path, format_size(size), how_to_open(destination)));
 }
 
 void write_profile(Profile profile, const Destination& destination, Job& job, const Deliver& deliver) {

@@ -69,7 +69,7 @@ std::vector<std::string> passed_thresholds(const Comparison& comparison, const s
     faults.push_back(
         formatted("the self share of {} grew by {:.1f} points, which is over --fail-over {}. It went from {} to {}{}",
                   comparison.source.frames[grown->frame].name, grown->points, wanted.fail_over.value_or(0),
-                  metric.spell(grown->before.self), metric.spell(grown->after.self),
+                  metric.format(grown->before.self), metric.format(grown->after.self),
                   others_shrank ? ", so other work may have got faster" : ""));
   }
   const double growth = percent_of(comparison.new_total - comparison.old_total, comparison.old_total);

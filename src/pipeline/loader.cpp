@@ -59,7 +59,7 @@ void Loader::add(const std::string& path, const std::string& name) {
 }
 
 void Loader::add(Content content, const std::string& path, const std::string& name) {
-  profile_.name = ++input_count_ == 1 ? name : spell_count(input_count_, "input");
+  profile_.name = ++input_count_ == 1 ? name : format_count(input_count_, "input");
   job_.diagnostics.set_file(name);
   OpenTrace trace = identify(std::move(content), path, job_);
   read(trace, path);
@@ -190,8 +190,9 @@ void Loader::fail_empty_selection() const {
   };
   std::string message = "the selection leaves no samples";
   if (const auto span = selector_.span_outside_windows()) {
-    throw Error::in_file(profile_.name, formatted("{}. The samples end at {} and start at {}, in the threads selected",
-                                                  message, spell_duration(span->second), spell_duration(span->first)));
+    throw Error::in_file(profile_.name,
+                         formatted("{}. The samples end at {} and start at {}, in the threads selected", message,
+                                   format_duration(span->second), format_duration(span->first)));
   }
   if (!selection.processes.empty()) message += ". Processes, busiest first: " + listed(processes);
   if (!selection.threads.empty() || (!selection.processes.empty() && processes.empty()))

@@ -17,9 +17,9 @@ constexpr std::size_t most_listed = 4;
 std::string describe_reading(const Profile& profile) {
   const StackSource& source = profile.source;
   std::string text = formatted("Read {} ({}): {}, {}, {}.", profile.name, profile.format,
-                               spell_count(source.total_samples(), source.counts_samples ? "sample" : "stack"),
-                               spell_count(source.tracks.size(), "thread"),
-                               source.metrics.front().spell_with_name(source.total_weight()));
+                               format_count(source.total_samples(), source.counts_samples ? "sample" : "stack"),
+                               format_count(source.tracks.size(), "thread"),
+                               source.metrics.front().format_with_name(source.total_weight()));
   std::vector<std::string> others;
   for (const MetricAmount& entry : profile.metrics) {
     if (entry.metric.name != source.metrics.front().name) others.push_back(entry.metric.name);
@@ -39,7 +39,8 @@ class Shaper {
     describe_processes();
     describe_names();
     if (wanted_.repair_stacks) {
-      remark(formatted("Repaired the roots of {}.", spell_count(repair_truncated_stacks(source_), "truncated sample")));
+      remark(
+          formatted("Repaired the roots of {}.", format_count(repair_truncated_stacks(source_), "truncated sample")));
     }
     if (wanted_.count_samples && source_.counts_samples) count_samples(source_);
     if (wanted_.count_samples && !source_.counts_samples) {
@@ -63,7 +64,7 @@ class Shaper {
     const Nanos length = profile_.duration;
     if (source_.metrics.front().unit == Unit::nanoseconds && length > 0 &&
         source_.total_weight() > length + length / 20)
-      remark(formatted("That is the sum over threads; the samples span {}.", spell_duration(length)));
+      remark(formatted("That is the sum over threads; the samples span {}.", format_duration(length)));
   }
 
   void describe_processes() {
@@ -73,7 +74,7 @@ class Shaper {
     std::vector<std::string> shares;
     for (const ProcessAmount& entry : processes) {
       if (!entry.process.label().empty())
-        shares.push_back(entry.process.label() + " " + spell_share(entry.amount.weight, total));
+        shares.push_back(entry.process.label() + " " + format_share(entry.amount.weight, total));
     }
     if (shares.size() > 1) remark(formatted("Busiest, for --process: {}.", list_some(shares, most_listed)));
   }
@@ -84,7 +85,7 @@ class Shaper {
     if (unnamed.weight <= total / (unnamed.modules.empty() ? 100 : 1000)) return;
     const std::string lacking =
         unnamed.modules.empty() ? "" : "; no symbols for " + list_some(unnamed.modules, most_listed);
-    remark(formatted("{} of the self weight has names{}{}.", spell_share(total - unnamed.weight, total), lacking,
+    remark(formatted("{} of the self weight has names{}{}.", format_share(total - unnamed.weight, total), lacking,
                      !lacking.empty() && profile_.format == "etl" ? " (see --symbols)" : ""));
   }
 
@@ -118,12 +119,12 @@ class Shaper {
     const Weight total = source_.total_weight();
     if (!wanted_.no_waits) {
       if (waiting > total / 2)
-        remark(formatted("{} is in well-known waits; --no-waits drops them.", spell_share(waiting, total)));
+        remark(formatted("{} is in well-known waits; --no-waits drops them.", format_share(waiting, total)));
       return;
     }
     if (waiting == 0) diagnostics_.warn("--no-waits found no sample that ends in a well-known wait");
-    remark(
-        formatted("--no-waits dropped {} ({}).", source_.metrics.front().spell(waiting), spell_share(waiting, total)));
+    remark(formatted("--no-waits dropped {} ({}).", source_.metrics.front().format(waiting),
+                     format_share(waiting, total)));
     filter.excluded_stacks = std::move(waits);
   }
 
@@ -141,7 +142,7 @@ class Shaper {
     if (!roots.empty()) focus_on(source_, roots);
     if (source_.total_weight() == 0) fail_nothing_left(weights_before);
     if (filters || !roots.empty()) {
-      remark(formatted("The filters left {}.", source_.metrics.front().spell_with_name(source_.total_weight())));
+      remark(formatted("The filters left {}.", source_.metrics.front().format_with_name(source_.total_weight())));
     }
     apply_groups();
   }

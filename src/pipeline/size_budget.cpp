@@ -64,7 +64,7 @@ std::optional<Reduced> coarsened(const StackSource& source, const Search& search
   // With fewer slices than this, what is left is no timeline.
   constexpr Nanos fewest_slices = 8;
   return search.mildest(round_steps(1'000'000, end / fewest_slices), [&](Nanos slice) {
-    Reduced reduced{source, formatted("time order kept only to {}", spell_duration(slice))};
+    Reduced reduced{source, formatted("time order kept only to {}", format_duration(slice))};
     coarsen_timeline(reduced.source, slice);
     return reduced;
   });
@@ -86,9 +86,9 @@ Reduced fit_to_size(StackSource source, std::uint64_t limit, const MeasureSize& 
 
   const Metric& metric = source.metrics.front();
   const auto shortened = [&](Weight least_stack, Weight least_leaf) {
-    const std::string leaves = least_leaf > 0 ? " and functions under " + metric.spell(least_leaf) : "";
+    const std::string leaves = least_leaf > 0 ? " and functions under " + metric.format(least_leaf) : "";
     Reduced reduced{source,
-                    formatted("{}callers under {}{} shown as [small]", order_lost, metric.spell(least_stack), leaves)};
+                    formatted("{}callers under {}{} shown as [small]", order_lost, metric.format(least_stack), leaves)};
     shorten_light_stacks(reduced.source, least_stack, least_leaf);
     return reduced;
   };
@@ -102,7 +102,7 @@ Reduced fit_to_size(StackSource source, std::uint64_t limit, const MeasureSize& 
   throw Error(
       formatted("--max-size {} cannot be met, even with every stack folded away. Raise it, compress the output, "
                 "or use --all-threads",
-                spell_size(limit)));
+                format_size(limit)));
 }
 
 }  // namespace t2s

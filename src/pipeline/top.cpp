@@ -71,7 +71,7 @@ void note_restless_threads(const StackSource& source, Diagnostics& diagnostics) 
     const Nanos span = track.runs.back().end() - track.runs.front().start;
     if (track.weight() <= span - span / 5) continue;
     restless.push_back(formatted("{} for {} of {} (hottest: {})", source.label_of(track),
-                                 spell_share(track.weight(), span), spell_duration(span),
+                                 format_share(track.weight(), span), format_duration(span),
                                  hottest_function(source, track)));
   }
   if (!restless.empty()) diagnostics.note(formatted("Running almost without a break: {}.", list_some(restless, 4)));

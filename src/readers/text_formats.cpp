@@ -16,8 +16,8 @@ void UnreadableLines::add(std::uint64_t line_number, std::string_view line, std:
 
 void UnreadableLines::report(Diagnostics& diagnostics) const {
   if (lines_.count == 0) return;
-  diagnostics.damage(
-      formatted("skipped {} that could not be read; the first is {}", spell_count(lines_.count, "line"), lines_.first));
+  diagnostics.damage(formatted("skipped {} that could not be read; the first is {}", format_count(lines_.count, "line"),
+                               lines_.first));
 }
 
 Frame imported_frame(std::string_view name, std::string_view module) {
@@ -35,7 +35,7 @@ Frame imported_frame(std::string_view name, std::string_view module) {
 void warn_of_vanished_weights(std::uint64_t count, Diagnostics& diagnostics) {
   if (count == 0) return;
   diagnostics.warn(formatted("rounded {} to zero: the least is a nanosecond, a byte, or a millionth of a count",
-                             spell_count(count, "tiny weight")));
+                             format_count(count, "tiny weight")));
 }
 
 int decimals_needed(std::int64_t millionths) {

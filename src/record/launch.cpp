@@ -29,13 +29,13 @@ class Port {
   // The target's very first connection, and after it has been resumed the one that waits for a command.
   std::optional<File> take_connection() { return std::exchange(target_connection_, std::nullopt); }
 
-  void serve(std::chrono::milliseconds patience) {
+  void serve(std::chrono::milliseconds timeout) {
     // A connection that is closed while its runtime lives would only be made again, so each is held until that ends.
     std::erase_if(held_, [](File& connection) {
       std::string ignored(64, '\0');
       return wait_readable(connection, 0ms) && connection.read(ignored) == 0;
     });
-    for (; std::optional<File> connection = listener_.accept(patience); patience = 0ms) {
+    for (; std::optional<File> connection = listener_.accept(timeout); timeout = 0ms) {
       try {
         if (greet(std::move(*connection))) return;
       } catch (const Error&) {
@@ -100,7 +100,7 @@ class Launch {
       diagnostics.warn(
           formatted("only the first .NET process was traced, and not the {} that followed. With `dotnet run` or "
                     "`dotnet test` the first is the SDK: give the program itself, as in `dotnet MyApp.dll`",
-                    spell_count(port_.other_runtimes())));
+                    format_count(port_.other_runtimes())));
     }
     if (told_to_end_)
       diagnostics.note(formatted("{} was still running when the recording stopped, and was told to end.", name));

@@ -93,8 +93,8 @@ Greeting parse_greeting(std::string_view bytes) {
   return {std::string(fields.bytes(16)), static_cast<std::int64_t>(fields.u64())};
 }
 
-std::string read_exactly(File& connection, std::size_t size, std::chrono::milliseconds patience) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+std::string read_exactly(File& connection, std::size_t size, std::chrono::milliseconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   const int interrupts = InterruptCatcher::count();
   std::string bytes(size, '\0');
   for (std::size_t done = 0; done < size;) {
@@ -109,14 +109,14 @@ std::string read_exactly(File& connection, std::size_t size, std::chrono::millis
   return bytes;
 }
 
-std::uint64_t start_session(File& connection, ExtraEvents extra, std::chrono::milliseconds patience) {
+std::uint64_t start_session(File& connection, ExtraEvents extra, std::chrono::milliseconds timeout) {
   try {
     connection.write(start_tracing_command(extra));
   } catch (const Error&) {
     throw Error("the runtime closed the connection before it had answered");
   }
-  std::string reply = read_exactly(connection, reply_header_size, patience);
-  reply += read_exactly(connection, reply_payload_size(reply), patience);
+  std::string reply = read_exactly(connection, reply_header_size, timeout);
+  reply += read_exactly(connection, reply_payload_size(reply), timeout);
   return session_in_reply(reply);
 }
 

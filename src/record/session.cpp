@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 Session::Session(File stream, const Settings& settings)
     : stream_(std::move(stream)),
       settings_(settings),
-      id_(start_session(stream_, settings.extra, settings.patience)),
+      id_(start_session(stream_, settings.extra, settings.timeout)),
       started_(Clock::now()),
       last_heard_(started_),
       buffer_(256 * limits::kibibyte) {}
@@ -67,7 +67,7 @@ void Session::run(const Peer& peer, Outcome& outcome, Diagnostics& diagnostics) 
     if (!stop_connection_) request_stop(peer);
     // One Ctrl+C can arrive twice, from the terminal and from a wrapper such as `timeout`.
     const bool user_insists = InterruptCatcher::count() > 1 && now - *stopping_since > 2s;
-    if (user_insists || now - std::max(last_heard_, *stopping_since) > settings_.patience) {
+    if (user_insists || now - std::max(last_heard_, *stopping_since) > settings_.timeout) {
       diagnostics.warn("gave up waiting for the runtime to finish the trace");
       return;
     }

@@ -37,7 +37,7 @@ void SymbolFinder::load(const std::set<PdbIdentity>& wanted) {
       missing.push_back(pdb);
   }
   for (const SymbolServer& server : path_.servers) {
-    for (const PdbIdentity& pdb : download_pdbs(server, missing, options_.patience_seconds, diagnostics_, progress_)) {
+    for (const PdbIdentity& pdb : download_pdbs(server, missing, options_.timeout_seconds, diagnostics_, progress_)) {
       try_path(pdb, join_path(store_folder(server.cache, pdb), pdb.name));
     }
     std::erase_if(missing, [this](const PdbIdentity& pdb) { return loaded_.contains(pdb); });

@@ -37,8 +37,8 @@ std::string shown_url(std::string_view url) {
 
 class Downloader {
  public:
-  Downloader(const SymbolServer& server, int patience_seconds)
-      : server_(server), patience_(std::to_string(patience_seconds)) {}
+  Downloader(const SymbolServer& server, int timeout_seconds)
+      : server_(server), timeout_(std::to_string(timeout_seconds)) {}
 
   // Returns false if the server does not have it, and throws for any other failure.
   bool fetch(const PdbIdentity& pdb) {
@@ -84,9 +84,9 @@ class Downloader {
                          "--proto-redir",
                          "=http,https",
                          "--connect-timeout",
-                         patience_,
+                         timeout_,
                          "--speed-time",
-                         patience_,
+                         timeout_,
                          "--speed-limit",
                          "1000",
                          "--max-time",
@@ -121,7 +121,7 @@ class Downloader {
   }
 
   const SymbolServer& server_;
-  std::string patience_;
+  std::string timeout_;
   std::atomic<bool> given_up_ = false;
   std::atomic<int> time_outs_in_a_row_ = 0;
 };
@@ -148,9 +148,9 @@ void check_identity(const MsfFile& file, const PdbIdentity& wanted) {
 }
 
 std::vector<PdbIdentity> download_pdbs(const SymbolServer& server, const std::vector<PdbIdentity>& wanted,
-                                       int patience_seconds, Diagnostics& diagnostics,
+                                       int timeout_seconds, Diagnostics& diagnostics,
                                        const SymbolFinder::Progress& progress) {
-  Downloader downloader(server, patience_seconds);
+  Downloader downloader(server, timeout_seconds);
   std::atomic<std::size_t> next = 0;
   std::mutex mutex;
   std::size_t done = 0;
@@ -177,7 +177,7 @@ std::vector<PdbIdentity> download_pdbs(const SymbolServer& server, const std::ve
   for (std::future<void>& worker : workers) worker.get();
   if (failures.count > 0) {
     diagnostics.warn(formatted("could not get {} from the symbol server {}; the first was {}",
-                               spell_count(failures.count, "PDB"), shown_url(server.url), failures.first));
+                               format_count(failures.count, "PDB"), shown_url(server.url), failures.first));
   }
   return fetched;
 }

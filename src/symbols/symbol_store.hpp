@@ -18,7 +18,7 @@ void check_identity(const MsfFile& file, const PdbIdentity& wanted);
 
 // Fetches several at once into the server's cache, and returns those that are now there. Trouble is a warning.
 std::vector<PdbIdentity> download_pdbs(const SymbolServer& server, const std::vector<PdbIdentity>& wanted,
-                                       int patience_seconds, Diagnostics& diagnostics,
+                                       int timeout_seconds, Diagnostics& diagnostics,
                                        const SymbolFinder::Progress& progress);
 
 }  // namespace t2s

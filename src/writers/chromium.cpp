@@ -92,9 +92,9 @@ class ChromiumWriter {
     const std::string owner = formatted(R"(,"pid":{},"tid":{},"ts":)", pid, tid);
     Timeline timeline(source_.stacks, runs);
     while (const Transition* transition = timeline.next()) {
-      const std::string end = spell_decimal(transition->time - (reopens_a_name(*transition) ? 1 : 0), 3);
+      const std::string end = format_decimal(transition->time - (reopens_a_name(*transition) ? 1 : 0), 3);
       for (const FrameId frame : transition->closed) out_ << heads_[index_of(frame)] << "\"E\"" << owner << end << '}';
-      const std::string begin = spell_decimal(transition->time, 3);
+      const std::string begin = format_decimal(transition->time, 3);
       for (const FrameId frame : transition->opened)
         out_ << heads_[index_of(frame)] << "\"B\"" << owner << begin << '}';
     }

@@ -39,8 +39,8 @@ void write_node(std::size_t id, const Frame& frame, Totals weights, const StackS
   std::string label = dot_text(clip_name(printable(frame.name), 44)) + "\\n";
   if (!frame.module.empty() && !frame.is_unnamed()) label += dot_text(clip_back(printable(frame.module), 44)) + "\\n";
   if (weights.self > 0)
-    label += formatted("self {} ({})\\n", metric.spell(weights.self), spell_share(weights.self, total));
-  label += formatted("total {} ({})", metric.spell(weights.total), spell_share(weights.total, total));
+    label += formatted("self {} ({})\\n", metric.format(weights.self), format_share(weights.self, total));
+  label += formatted("total {} ({})", metric.format(weights.total), format_share(weights.total, total));
   out << formatted(R"(  n{} [label="{}" tooltip="{}" fillcolor="{}" fontsize={:.0f}];)", id, label,
                    dot_text(clip_back(frame.name, 1000)), colour_of(frame),
                    10 + 2 * std::sqrt(percent_of(weights.self, total)))
@@ -60,8 +60,8 @@ void write_dot(const StackSource& source, const WriteOptions& options, Output& o
       << formatted(R"(  graph [labelloc=t labeljust=l fontname="Helvetica" fontsize=16 ranksep=0.3 label="{}\l{}\l)",
                    dot_text(clip_back(options.title, 100)), dot_text(subtitle_of(source, options)))
       << formatted(R"({} of {}, with {} of the self weight. A dashed call passes through others.\l\l"];)",
-                   std::count(shown.begin(), shown.end(), true), spell_count(totals.size(), "function"),
-                   spell_share(shown_self, total))
+                   std::count(shown.begin(), shown.end(), true), format_count(totals.size(), "function"),
+                   format_share(shown_self, total))
       << "\n  node [shape=box style=\"filled,rounded\" color=\"#555555\" fontname=\"Helvetica\"];\n"
       << "  edge [color=\"#666666\" fontname=\"Helvetica\" fontsize=10];\n";
   for (std::size_t id = 0; id < totals.size(); ++id) {
@@ -74,7 +74,7 @@ void write_dot(const StackSource& source, const WriteOptions& options, Output& o
     if (percent < least_edge_percent && has_caller[index_of(call.callee)]) continue;
     if (call.caller != call.callee) has_caller[index_of(call.callee)] = true;
     out << formatted(R"(  n{} -> n{} [label=" {}" penwidth={:.1f} weight={:.0f}{}];)", index_of(call.caller),
-                     index_of(call.callee), spell_share(call.weight, total), 1 + percent / 16, 1 + percent,
+                     index_of(call.callee), format_share(call.weight, total), 1 + percent / 16, 1 + percent,
                      call.direct ? "" : " style=dashed")
         << '\n';
   }

@@ -49,11 +49,11 @@ Json diff_json(const Comparison& comparison, const std::vector<FunctionChange>& 
 
 void write_top(const TopReport& report, const ReportStyle& style, Output& out) {
   if (style.format == ReportFormat::json) return write_json(top_json(report), out);
-  write_line(formatted("Total: {}", report.metric.spell_with_name(report.total)), style, out);
+  write_line(formatted("Total: {}", report.metric.format_with_name(report.total)), style, out);
   Table table({"Self", "Self %", "Total", "Total %", report.subject});
   for (const auto& [name, module, weights] : report.rows) {
-    table.add_row({report.metric.spell(weights.self), spell_share(weights.self, report.total),
-                   report.metric.spell(weights.total), spell_share(weights.total, report.total), name},
+    table.add_row({report.metric.format(weights.self), format_share(weights.self, report.total),
+                   report.metric.format(weights.total), format_share(weights.total, report.total), name},
                   module == name ? "" : module_aside(name, module));
   }
   table.write(style, out);
@@ -63,8 +63,8 @@ void write_diff(const Comparison& comparison, const std::vector<FunctionChange>&
                 Output& out) {
   if (style.format == ReportFormat::json) return write_json(diff_json(comparison, rows), out);
   const Metric& metric = comparison.source.metrics.front();
-  write_line(formatted("Total: {} before, {} after ({:+.1f}%)", metric.spell_with_name(comparison.old_total),
-                       metric.spell(comparison.new_total),
+  write_line(formatted("Total: {} before, {} after ({:+.1f}%)", metric.format_with_name(comparison.old_total),
+                       metric.format(comparison.new_total),
                        percent_of(comparison.new_total - comparison.old_total, comparison.old_total)),
              style, out);
   Table table({"Points", "Old self %", "New self %", "Old self", "New self", "Function"});
@@ -72,9 +72,9 @@ void write_diff(const Comparison& comparison, const std::vector<FunctionChange>&
     if (change.before.self == 0 && change.after.self == 0) continue;
     const Frame frame = comparison.source.frames[change.frame];
     table.add_row({formatted("{:+.1f}", change.points),
-                   change.before.total == 0 ? "new" : spell_share(change.before.self, comparison.old_total),
-                   change.after.total == 0 ? "gone" : spell_share(change.after.self, comparison.new_total),
-                   metric.spell(change.before.self), metric.spell(change.after.self), std::string(frame.name)},
+                   change.before.total == 0 ? "new" : format_share(change.before.self, comparison.old_total),
+                   change.after.total == 0 ? "gone" : format_share(change.after.self, comparison.new_total),
+                   metric.format(change.before.self), metric.format(change.after.self), std::string(frame.name)},
                   module_aside(frame.name, frame.module));
   }
   table.write(style, out);

@@ -48,8 +48,8 @@ Table process_table(const InfoReport& report) {
   for (const ProcessAmount& entry : report.processes) total += entry.amount.weight;
   Table table({"Samples", "Total", "Share", "Process and threads"});
   const auto cells = [&](const Amount& amount, const std::string& label) {
-    return std::vector{spell_count(amount.samples), report.chosen.spell(amount.weight),
-                       spell_share(amount.weight, total), label.empty() ? "unknown" : label};
+    return std::vector{format_count(amount.samples), report.chosen.format(amount.weight),
+                       format_share(amount.weight, total), label.empty() ? "unknown" : label};
   };
   for (const ProcessAmount& entry : report.processes) {
     table.add_row(cells(entry.amount, entry.process.label()), entry.process.command_line);
@@ -60,7 +60,7 @@ Table process_table(const InfoReport& report) {
       if (place < shown) table.add_row(cells(thread.amount, thread.thread.label()), {}, 2);
       if (place >= shown) rest += thread.amount;
     }
-    if (rest.samples > 0) table.add_row(cells(rest, spell_count(entry.threads.size() - shown, "more thread")), {}, 2);
+    if (rest.samples > 0) table.add_row(cells(rest, format_count(entry.threads.size() - shown, "more thread")), {}, 2);
   }
   return table;
 }
@@ -73,14 +73,14 @@ void write_info(const InfoReport& report, const ReportStyle& style, Output& out)
     return;
   }
   out << "Format:   " << report.format << '\n';
-  if (report.duration > 0) out << "Duration: " << spell_duration(report.duration) << '\n';
+  if (report.duration > 0) out << "Duration: " << format_duration(report.duration) << '\n';
   if (report.metrics.empty()) {
     out << "Samples:  none\n";
     return;
   }
   Table metrics({"Samples", "Total", "Metric"});
   for (const auto& [metric, amount] : report.metrics) {
-    metrics.add_row({spell_count(amount.samples), metric.spell(amount.weight), metric.name}, metric.event);
+    metrics.add_row({format_count(amount.samples), metric.format(amount.weight), metric.name}, metric.event);
   }
   out << '\n';
   metrics.write(style, out);

@@ -65,10 +65,10 @@ std::string colour_of_change(double change) {
 }
 
 std::string subtitle_of(const StackSource& source, const WriteOptions& options) {
-  std::string text = source.metrics.front().spell_with_name(source.total_weight());
+  std::string text = source.metrics.front().format_with_name(source.total_weight());
   if (source.counts_samples && source.metrics.front().name != "samples")
-    text += " · " + spell_count(source.total_samples(), "sample");
-  if (source.tracks.size() > 1) text += " · " + spell_count(source.tracks.size(), "thread");
+    text += " · " + format_count(source.total_samples(), "sample");
+  if (source.tracks.size() > 1) text += " · " + format_count(source.tracks.size(), "thread");
   return options.remark.empty() ? text : text + " · " + options.remark;
 }
 

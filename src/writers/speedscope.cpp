@@ -70,11 +70,11 @@ class SpeedscopeWriter {
   }
 
   void write_head(std::string_view type, const std::string& label, Weight weight, Weight start, Weight end) {
-    std::string name = label + (label.empty() ? "" : " · ") + metric_.spell_with_name(weight);
+    std::string name = label + (label.empty() ? "" : " · ") + metric_.format_with_name(weight);
     if (!options_.remark.empty()) name += " · " + options_.remark;
     out_ << (std::exchange(first_profile_, false) ? "\n" : ",\n") << R"({"type":")" << type << R"(","name":)"
          << json_string(name) << R"(,"unit":")" << (metric_.unit == Unit::count ? "none" : metric_.unit_name())
-         << R"(","startValue":)" << start << R"(,"endValue":)" << spell_decimal(end, metric_.decimals);
+         << R"(","startValue":)" << start << R"(,"endValue":)" << format_decimal(end, metric_.decimals);
   }
 
   void write_events(const Track& track) {
@@ -134,7 +134,7 @@ class SpeedscopeWriter {
     out_ << R"(],"weights":[)";
     for (const Weight& weight : weights) {
       if (&weight != weights.data()) out_ << ',';
-      metric_.decimals == 0 ? out_ << weight : out_ << spell_decimal(weight, metric_.decimals);
+      metric_.decimals == 0 ? out_ << weight : out_ << format_decimal(weight, metric_.decimals);
     }
     out_ << "]}";
   }

@@ -95,8 +95,8 @@ void write_svg(const StackSource& source, const WriteOptions& options, Output& o
   const auto colour = [&](StackId stack) { return colour_of(source.frames[source.stacks[stack].frame]); };
   const auto details = [&](StackId stack) {
     const Weight weight = inclusive[index_of(stack)];
-    return formatted("{} ({:.2f}%), self {}", metric.spell(weight), percent_of(weight, inclusive.front()),
-                     metric.spell(self[index_of(stack)]));
+    return formatted("{} ({:.2f}%), self {}", metric.format(weight), percent_of(weight, inclusive.front()),
+                     metric.format(self[index_of(stack)]));
   };
   write_flame_graph(source,
                     {options.title, subtitle_of(source, options), legend_of(source.frames),
@@ -121,17 +121,17 @@ void write_svg_difference(const Comparison& comparison, const WriteOptions& opti
   graph.title = options.title;
   graph.subtitle =
       formatted("{} before, {} after · widths are the new profile's · {} of the old one was in stacks that are gone",
-                metric.spell_with_name(comparison.old_total), metric.spell(comparison.new_total),
-                spell_share(vanished, comparison.old_total));
+                metric.format_with_name(comparison.old_total), metric.format(comparison.new_total),
+                format_share(vanished, comparison.old_total));
   graph.legend = {{formatted("Share grew by {:.1f} points", largest), colour_of_change(1)},
                   {"No change", colour_of_change(0)},
                   {formatted("Share shrank by {:.1f} points", largest), colour_of_change(-1)}};
   graph.colour = [&](StackId stack) { return colour_of_change(points(stack) / largest); };
   graph.details = [&](StackId stack) {
     const std::uint32_t id = index_of(stack);
-    return formatted("{} ({}), was {} ({}): {:+.2f} points", metric.spell(after[id]),
-                     spell_share(after[id], comparison.new_total), metric.spell(before[id]),
-                     spell_share(before[id], comparison.old_total), points(stack));
+    return formatted("{} ({}), was {} ({}): {:+.2f} points", metric.format(after[id]),
+                     format_share(after[id], comparison.new_total), metric.format(before[id]),
+                     format_share(before[id], comparison.old_total), points(stack));
   };
   write_flame_graph(source, graph, out);
 }

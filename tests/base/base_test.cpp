@@ -56,11 +56,11 @@ TEST_CASE("times, sizes and percentages are read as people type them", "[base]")
 }
 
 TEST_CASE("quantities are spelled to three digits", "[base]") {
-  CHECK(spell_duration(999) == "999 ns");
-  CHECK(spell_duration(999'600) == "1.00 ms");
-  CHECK(spell_size(12'345'678) == "12.3 MB");
-  CHECK(spell_count(1'234'567, "sample") == "1,234,567 samples");
-  CHECK(spell_decimal(1050, 3) == "1.05");
+  CHECK(format_duration(999) == "999 ns");
+  CHECK(format_duration(999'600) == "1.00 ms");
+  CHECK(format_size(12'345'678) == "12.3 MB");
+  CHECK(format_count(1'234'567, "sample") == "1,234,567 samples");
+  CHECK(format_decimal(1050, 3) == "1.05");
 }
 
 TEST_CASE("interning gives dense ids that survive growth", "[base]") {

@@ -127,7 +127,7 @@ TEST_CASE("every output and report gives the same self weight for each function"
     CHECK(Json::parse(box.run("t2s info t --json").out).at("metrics").at(0).at("total") == total_of(self));
     for (const auto& [name, weight] : self) {
       CHECK_THAT(std::string(between(as("dot"), "label=\"" + name + "\\n", "\"")),
-                 has(formatted("self {} ({})", spell_duration(weight), spell_share(weight, total_of(self)))));
+                 has(formatted("self {} ({})", format_duration(weight), format_share(weight, total_of(self)))));
     }
   }
 }

@@ -9,13 +9,13 @@
 
 namespace t2s {
 
-std::string spell_count(std::uint64_t count);                         // 12,345
-std::string spell_count(std::uint64_t count, std::string_view noun);  // 1 sample, 2 samples, 2 processes
-std::string spell_duration(Nanos duration);                           // 1.23 s
-std::string spell_size(std::uint64_t bytes);                          // 4.56 MB
-std::string spell_share(Weight part, Weight total);                   // 12.3%
+std::string format_count(std::uint64_t count);                         // 12,345
+std::string format_count(std::uint64_t count, std::string_view noun);  // 1 sample, 2 samples, 2 processes
+std::string format_duration(Nanos duration);                           // 1.23 s
+std::string format_size(std::uint64_t bytes);                          // 4.56 MB
+std::string format_share(Weight part, Weight total);                   // 12.3%
 // value / 10^decimals, exactly and with no trailing zeros.
-std::string spell_decimal(std::int64_t value, int decimals);
+std::string format_decimal(std::int64_t value, int decimals);
 
 double percent_of(Weight part, Weight total);
 std::int64_t power_of_ten(int exponent);

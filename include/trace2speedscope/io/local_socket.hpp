@@ -11,7 +11,7 @@ namespace t2s {
 
 File connect_local(const std::string& address);
 // Whether a read would return at once, be it with bytes or with the end.
-bool wait_readable(const File& connection, std::chrono::milliseconds patience);
+bool wait_readable(const File& connection, std::chrono::milliseconds timeout);
 
 class LocalListener {
  public:
@@ -22,7 +22,7 @@ class LocalListener {
 
   // As another program is told it: on Windows, without \\.\pipe\.
   [[nodiscard]] const std::string& address() const { return address_; }
-  std::optional<File> accept(std::chrono::milliseconds patience);
+  std::optional<File> accept(std::chrono::milliseconds timeout);
 
  private:
   void listen();

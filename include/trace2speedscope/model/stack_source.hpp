@@ -26,9 +26,9 @@ struct Metric {
   std::string event{};
 
   // "1.23 s", "4.5 MB" or "1,234"
-  [[nodiscard]] std::string spell(Weight weight) const;
+  [[nodiscard]] std::string format(Weight weight) const;
   // "1.23 s wall"
-  [[nodiscard]] std::string spell_with_name(Weight weight) const { return spell(weight) + " " + name; }
+  [[nodiscard]] std::string format_with_name(Weight weight) const { return format(weight) + " " + name; }
   [[nodiscard]] std::string_view unit_name() const;
 };
 

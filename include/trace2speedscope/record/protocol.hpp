@@ -32,8 +32,8 @@ struct Greeting {
 Greeting parse_greeting(std::string_view bytes);
 
 // Throws if the connection ends, stays silent, or the user interrupts.
-std::string read_exactly(File& connection, std::size_t size, std::chrono::milliseconds patience);
+std::string read_exactly(File& connection, std::size_t size, std::chrono::milliseconds timeout);
 // Afterwards the connection carries the trace.
-std::uint64_t start_session(File& connection, ExtraEvents extra, std::chrono::milliseconds patience);
+std::uint64_t start_session(File& connection, ExtraEvents extra, std::chrono::milliseconds timeout);
 
 }  // namespace t2s::record

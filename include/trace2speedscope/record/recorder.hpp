@@ -19,7 +19,7 @@ struct Settings {
   std::function<void(std::string_view bytes)> write;
   std::function<void(Nanos elapsed, std::uint64_t bytes)> progress;
   // For each answer of the runtime.
-  std::chrono::milliseconds patience{15'000};
+  std::chrono::milliseconds timeout{15'000};
 };
 
 struct Outcome {

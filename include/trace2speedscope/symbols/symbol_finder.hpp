@@ -20,7 +20,7 @@ struct SymbolOptions {
   std::string default_cache;
   bool offline = false;
   // A server that connects or sends nothing for this long is given up.
-  int patience_seconds = 15;
+  int timeout_seconds = 15;
 };
 
 struct SymbolServer {

@@ -35,15 +35,15 @@ int call_with_address(Call call, const File& socket, const std::string& path) {
 File connect_local(const std::string& address) {
   File socket = own(::socket(AF_UNIX, SOCK_STREAM, 0), address);
   // A process that is stopped accepts nothing, and once its queue is full a connection would wait for ever.
-  const timeval patience{10, 0};
-  ::setsockopt(descriptor(socket), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  const timeval timeout{10, 0};
+  ::setsockopt(descriptor(socket), SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
   if (call_with_address(::connect, socket, address) != 0) throw failure(address, "connect");
   return socket;
 }
 
-bool wait_readable(const File& connection, std::chrono::milliseconds patience) {
+bool wait_readable(const File& connection, std::chrono::milliseconds timeout) {
   pollfd request{descriptor(connection), POLLIN, 0};
-  return ::poll(&request, 1, static_cast<int>(patience.count())) > 0;
+  return ::poll(&request, 1, static_cast<int>(timeout.count())) > 0;
 }
 
 LocalListener::LocalListener() {
@@ -67,8 +67,8 @@ void LocalListener::listen() {
   }
 }
 
-std::optional<File> LocalListener::accept(std::chrono::milliseconds patience) {
-  if (!wait_readable(listening_, patience)) return std::nullopt;
+std::optional<File> LocalListener::accept(std::chrono::milliseconds timeout) {
+  if (!wait_readable(listening_, timeout)) return std::nullopt;
   return own(::accept(descriptor(listening_), nullptr, nullptr), address_);
 }
 

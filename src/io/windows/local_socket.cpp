@@ -9,8 +9,8 @@ std::wstring pipe_path(const std::string& address) { return win32::widen(R"(\\.\
 
 // A named pipe that is not overlapped cannot be waited for, so it is asked again and again.
 template <class IsReady>
-bool poll_until(IsReady is_ready, std::chrono::milliseconds patience) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+bool poll_until(IsReady is_ready, std::chrono::milliseconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   while (!is_ready()) {
     if (std::chrono::steady_clock::now() >= deadline) return false;
     Sleep(1);
@@ -30,12 +30,12 @@ File connect_local(const std::string& address) {
   return win32::adopt(pipe, address);
 }
 
-bool wait_readable(const File& connection, std::chrono::milliseconds patience) {
+bool wait_readable(const File& connection, std::chrono::milliseconds timeout) {
   const auto has_news = [&] {
     DWORD waiting = 0;
     return PeekNamedPipe(win32::handle_of(connection), nullptr, 0, nullptr, &waiting, nullptr) == 0 || waiting > 0;
   };
-  return poll_until(has_news, patience);
+  return poll_until(has_news, timeout);
 }
 
 LocalListener::LocalListener() : LocalListener("trace2speedscope-" + random_token()) {}
@@ -52,11 +52,11 @@ void LocalListener::listen() {
   listening_ = win32::adopt(pipe, address_);
 }
 
-std::optional<File> LocalListener::accept(std::chrono::milliseconds patience) {
+std::optional<File> LocalListener::accept(std::chrono::milliseconds timeout) {
   const auto is_connected = [this] {
     return ConnectNamedPipe(win32::handle_of(listening_), nullptr) == 0 && GetLastError() != ERROR_PIPE_LISTENING;
   };
-  if (!poll_until(is_connected, patience)) return std::nullopt;
+  if (!poll_until(is_connected, timeout)) return std::nullopt;
   File connection = std::move(listening_);
   listen();
   DWORD mode = PIPE_READMODE_BYTE | PIPE_WAIT;

@@ -122,7 +122,7 @@ void Metrics::finish() {
   }
   if (abandoned_waits_ > 0) {
     context_.diagnostics.warn(formatted("contention leaves out {} with no end event, as after a time-out",
-                                        spell_count(abandoned_waits_, "lock wait")));
+                                        format_count(abandoned_waits_, "lock wait")));
   }
 }
 

@@ -153,15 +153,15 @@ void EtlFile::report(std::string_view prefix, Diagnostics& diagnostics) const {
   }
   if (damaged_buffers_.count > 0) {
     diagnostics.damage(formatted("{}skipped part of {}; the first {}", prefix,
-                                 spell_count(damaged_buffers_.count, "damaged buffer"), damaged_buffers_.first));
+                                 format_count(damaged_buffers_.count, "damaged buffer"), damaged_buffers_.first));
   }
   if (header_.events_lost > 0 || header_.buffers_lost > 0) {
     diagnostics.damage(formatted("{}Windows lost {} and {} while recording; record with larger buffers", prefix,
-                                 spell_count(header_.events_lost, "event"),
-                                 spell_count(header_.buffers_lost, "buffer")));
+                                 format_count(header_.events_lost, "event"),
+                                 format_count(header_.buffers_lost, "buffer")));
   } else if (buffers_after_loss_ > 0) {
     diagnostics.damage(formatted("{}Windows lost events before {}; record with larger buffers", prefix,
-                                 spell_count(buffers_after_loss_, "buffer")));
+                                 format_count(buffers_after_loss_, "buffer")));
   }
 }
 

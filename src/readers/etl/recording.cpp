@@ -188,7 +188,7 @@ void Recording::report(std::uint64_t event_count) {
   Diagnostics& diagnostics = context_.diagnostics;
   if (unreadable_events_.count > 0) {
     diagnostics.damage(formatted("skipped {} that could not be read; the first {}",
-                                 spell_count(unreadable_events_.count, "event"), unreadable_events_.first));
+                                 format_count(unreadable_events_.count, "event"), unreadable_events_.first));
   }
   if (saw_compact_switches_) {
     diagnostics.warn(
@@ -203,7 +203,7 @@ void Recording::report(std::uint64_t event_count) {
   context_.advice_if_empty = formatted(
       "It holds {}{}. Record with `PerfView collect`, `wpr -start CPU`, or `xperf -on PROC_THREAD+LOADER+PROFILE "
       "-stackwalk Profile`",
-      spell_count(event_count, "event"), idle_samples_ > 0 ? ", and samples of idle CPUs only" : " of other kinds");
+      format_count(event_count, "event"), idle_samples_ > 0 ? ", and samples of idle CPUs only" : " of other kinds");
 }
 
 }  // namespace t2s::etl

@@ -129,14 +129,14 @@ void SampleMaker::finish() {
   metrics_.finish();
   Diagnostics& diagnostics = context_.diagnostics;
   if (impossible_times_ > 0)
-    diagnostics.damage(formatted("skipped {} with an impossible time", spell_count(impossible_times_, "event")));
+    diagnostics.damage(formatted("skipped {} with an impossible time", format_count(impossible_times_, "event")));
   if (samples_with_undefined_keys_ > 0) {
     diagnostics.warn(formatted("the stacks of {} are incomplete: the trace never defines their cached parts",
-                               spell_count(samples_with_undefined_keys_, "sample")));
+                               format_count(samples_with_undefined_keys_, "sample")));
   }
   if (stackless_samples_ > 0) {
     diagnostics.warn(formatted("{} of {} have no stack, and show as their own address under [truncated]",
-                               spell_count(stackless_samples_), spell_count(samples_, "sample")));
+                               format_count(stackless_samples_), format_count(samples_, "sample")));
   }
 }
 

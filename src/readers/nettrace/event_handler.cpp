@@ -169,15 +169,15 @@ void EventHandler::report(bool ended_whole) {
   if (losses_.lost() > 0) {
     diagnostics.damage(formatted("the {} lost {} because its buffer was full; the time they covered is left empty",
                                  samples_ > 0 || header_.version < 6 ? "runtime" : "recorder",
-                                 spell_count(losses_.lost(), "event")));
+                                 format_count(losses_.lost(), "event")));
   }
   if (unreadable_events_.count > 0) {
     diagnostics.damage(formatted("skipped {} that could not be read; the first {}",
-                                 spell_count(unreadable_events_.count, "event"), unreadable_events_.first));
+                                 format_count(unreadable_events_.count, "event"), unreadable_events_.first));
   }
   if (stacks_.undefined_uses() > 0) {
     diagnostics.damage(formatted("the stack of {} is missing from the file, and shows as [no stack]",
-                                 spell_count(stacks_.undefined_uses(), "event")));
+                                 format_count(stacks_.undefined_uses(), "event")));
   }
   if (samples_ > 0 && !saw_rundown_end_ && header_.version < 6) {
     diagnostics.warn(formatted("method names are missing: the rundown that lists them {}. Such frames show as ?!?",
@@ -187,11 +187,11 @@ void EventHandler::report(bool ended_whole) {
   }
   if (cut_stacks_ > 0) {
     diagnostics.warn(formatted("{} of {} reached the runtime's limit of 100 frames, shown by a [truncated] root",
-                               spell_count(cut_stacks_), spell_count(samples_, "sample")));
+                               format_count(cut_stacks_), format_count(samples_, "sample")));
   }
   if (timer_.coincident() > 0) {
     diagnostics.warn(formatted("{} had the same time as the next of that thread, and no length",
-                               spell_count(timer_.coincident(), "sample")));
+                               format_count(timer_.coincident(), "sample")));
   }
 }
 
@@ -199,7 +199,7 @@ std::string EventHandler::describe_content() const {
   std::vector<std::string> parts;
   for (std::size_t id = 0; id < providers_.size(); ++id) {
     if (provider_counts_[id] > 0) {
-      parts.push_back(formatted("{} from {}", spell_count(provider_counts_[id], "event"), providers_[id]));
+      parts.push_back(formatted("{} from {}", format_count(provider_counts_[id], "event"), providers_[id]));
     }
   }
   return parts.empty() ? "It holds no events at all" : "It holds " + list_some(parts, 5);

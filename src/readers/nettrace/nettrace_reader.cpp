@@ -122,11 +122,11 @@ void read_nettrace(Bundle& bundle, ReadContext& context) {
     context.diagnostics.damage(fault);
   } else if (const std::uint64_t end = input.offset(); input.skip_rest() > 0) {
     context.diagnostics.damage(formatted("the trace ends at byte {}, and the {} after that were not read", end,
-                                         spell_count(input.offset() - end, "byte")));
+                                         format_count(input.offset() - end, "byte")));
   }
   if (damaged.count > 0) {
     context.diagnostics.damage(
-        formatted("skipped part of {}; the first {}", spell_count(damaged.count, "damaged block"), damaged.first));
+        formatted("skipped part of {}; the first {}", format_count(damaged.count, "damaged block"), damaged.first));
   }
   events.finish(fault.empty());
 }

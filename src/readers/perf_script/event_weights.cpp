@@ -116,7 +116,7 @@ void EventWeights::release_held(Event& event) {
   event.interval = median_gap(event.held);
   if (event.interval) {
     context_.diagnostics.warn(formatted("{} has no periods, so its times are estimated: {} a sample, the median gap",
-                                        event.printed, spell_duration(*event.interval)));
+                                        event.printed, format_duration(*event.interval)));
   }
   choose_metric(event, false);
   for (Sample& sample : std::exchange(event.held, {})) {

@@ -86,13 +86,13 @@ void SampleCollector::finish() {
   if (cut_off_) diagnostics.damage(formatted("the text is cut off inside its last sample, at line {}", lines_read_));
   if (lost_events_ > 0) {
     diagnostics.damage(
-        formatted("perf lost {}; record with a larger -m or a lower -F", spell_count(lost_events_, "event")));
+        formatted("perf lost {}; record with a larger -m or a lower -F", format_count(lost_events_, "event")));
   }
   if (idle_samples_ > 0)
-    diagnostics.warn(formatted("left out {} of the idle task", spell_count(idle_samples_, "sample")));
+    diagnostics.warn(formatted("left out {} of the idle task", format_count(idle_samples_, "sample")));
   if (namer_.truncated_samples() > 0) {
     diagnostics.warn(formatted("{} reached the kernel's limit of 127 frames, shown by a [truncated] root",
-                               spell_count(namer_.truncated_samples(), "sample")));
+                               format_count(namer_.truncated_samples(), "sample")));
   }
   if (namer_.saw_double_mapped_code()) {
     diagnostics.warn(

@@ -83,7 +83,7 @@ class Importer {
     warn_of_vanished_weights(vanished_weights_, context_.diagnostics);
     if (document_.bad_events.count > 0) {
       context_.diagnostics.damage(formatted("skipped or mended {}; the first {}",
-                                            spell_count(document_.bad_events.count, "faulty value"),
+                                            format_count(document_.bad_events.count, "faulty value"),
                                             document_.bad_events.first));
     }
   }
@@ -187,8 +187,8 @@ class Importer {
     }
     if (profile.samples.size() != profile.weights.size()) {
       document_.bad_events.add(formatted("is that '{}' has {} but {}", profile.name,
-                                         spell_count(profile.samples.size(), "sample"),
-                                         spell_count(profile.weights.size(), "weight")));
+                                         format_count(profile.samples.size(), "sample"),
+                                         format_count(profile.weights.size(), "weight")));
     }
     for (std::size_t place = 0; place < std::min(profile.samples.size(), profile.weights.size()); ++place) {
       if (profile.weights[place] < 0) document_.bad_events.add(formatted("is weight {} of '{}'", place, profile.name));
