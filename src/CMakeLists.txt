@@ -24,10 +24,12 @@ file(COPY_FILE ${CMAKE_CURRENT_BINARY_DIR}/assets.new ${CMAKE_CURRENT_BINARY_DIR
 
 add_library(t2s STATIC ${library_sources} ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
 target_include_directories(t2s PUBLIC ${PROJECT_SOURCE_DIR}/include)
-set_property(SOURCE io/posix/system.cpp io/windows/system.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(t2s PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(t2s PUBLIC t2s_fmt Threads::Threads PRIVATE t2s_json t2s_re2 t2s_xxhash t2s_zlib)
-set_source_files_properties(pipeline/convert.cpp PROPERTIES COMPILE_DEFINITIONS
-                            TRACE2SPEEDSCOPE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(t2s PRIVATE TRACE2SPEEDSCOPE_VERSION="${PROJECT_VERSION}")
+# These set macros for the headers of a library, which a neighbour in their unit may have included already.
+set_source_files_properties(base/format.cpp base/intern_table.cpp cli/arguments.cpp cli/config.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(trace2speedscope ${cli_sources})
 target_link_libraries(trace2speedscope PRIVATE t2s t2s_cli11 t2s_toml)
@@ -36,6 +38,7 @@ if(T2S_STATIC AND NOT MSVC)
 endif()
 
 foreach(target t2s trace2speedscope)
+  t2s_compile_by_folder(${target})
   if(MSVC)
     target_compile_options(${target} PRIVATE /utf-8 /W4)
   else()
@@ -48,5 +51,5 @@ foreach(target t2s trace2speedscope)
 endforeach()
 if(NOT MSVC)
   # Options are parsed once: these templates are slow to optimise and gain nothing from it.
-  set_source_files_properties(${cli_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+  target_compile_options(trace2speedscope PRIVATE $<$<CONFIG:Release>:-O1>)
 endif()

@@ -9,6 +9,7 @@ add_library(t2s_builders STATIC
   support/speedscope_check.cpp)
 target_include_directories(t2s_builders PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(t2s_builders PUBLIC t2s t2s_json t2s_zlib)
+t2s_compile_by_folder(t2s_builders)
 
 add_executable(make_etl EXCLUDE_FROM_ALL bench/make_etl.cpp)
 target_link_libraries(make_etl PRIVATE t2s_builders)
@@ -31,12 +32,14 @@ endif()
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(t2s_tests ${test_sources} support/main.cpp support/sandbox.cpp)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(t2s_tests PRIVATE t2s_builders Catch2::Catch2)
 target_compile_definitions(t2s_tests PRIVATE T2S_PROGRAM="$<TARGET_FILE:trace2speedscope>"
                                              T2S_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising assertions costs far more time than it saves.
 target_compile_options(t2s_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 add_dependencies(t2s_tests trace2speedscope)
+t2s_compile_by_folder(t2s_tests)
 
 foreach(area base io model symbols nettrace etl perf imports transforms views writers record pipeline cli damage corpus)
   add_test(NAME ${area} COMMAND t2s_tests "[${area}]")
