@@ -12,10 +12,10 @@ namespace {
 
 // From the surest test to the loosest. In an archive, an earlier format also wins over a later one.
 constexpr std::array input_formats{
-    InputFormat{"nettrace", looks_like_nettrace, read_nettrace},
-    InputFormat{"etl", looks_like_etl, read_etl, true},
+    InputFormat{.name = "nettrace", .sniff = looks_like_nettrace, .read = read_nettrace, .is_recording = true},
+    InputFormat{.name = "etl", .sniff = looks_like_etl, .read = read_etl, .comes_in_parts = true, .is_recording = true},
     InputFormat{"perf", looks_like_perf_script, read_perf_script},
-    InputFormat{"perf", looks_like_perf_data, read_perf_data},
+    InputFormat{.name = "perf", .sniff = looks_like_perf_data, .read = read_perf_data, .is_recording = true},
     InputFormat{"speedscope", looks_like_speedscope, read_speedscope},
     InputFormat{"folded", looks_like_folded, read_folded},
 };
@@ -109,7 +109,34 @@ std::size_t choose_member(const std::vector<Member>& members, const Options& opt
                               : formatted("is a zip archive with no trace in it, only {}", names_of(members, all)));
 }
 
+std::optional<std::string_view> recording_format_in(Content& content) {
+  for (const InputFormat& format : input_formats) {
+    if (format.is_recording && format.sniff(content.head())) return format.name;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::optional<std::string_view> recording_format_of(const std::string& path) {
+  // Reading from a pipe or a device would block, or take what was meant for someone else.
+  if (path == "-" || path_kind(path) != PathKind::file) return std::nullopt;
+  Diagnostics ignored;
+  std::vector<Member> unopened{{path, [&path](bool /*background*/) { return Content::open(path); }}};
+  while (!unopened.empty()) {
+    const Member member = std::move(unopened.back());
+    unopened.pop_back();
+    try {
+      Content content = member.open(false);
+      if (const auto format = recording_format_in(content)) return format;
+      if (!content.is_archive()) continue;
+      for (Member& inner : content.archive_members(ignored)) unopened.push_back(std::move(inner));
+    } catch (const Error&) {
+      continue;  // What cannot be opened is not known to be a recording.
+    }
+  }
+  return std::nullopt;
+}
 
 std::vector<std::string> input_format_names() {
   std::vector<std::string> names;
@@ -131,6 +158,7 @@ OpenTrace identify(Content content, const std::string& path, Job& job) {
   const InputFormat* format = sniff(bundle.content.head(), job.options.input_format);
   if (format == nullptr && !bundle.content.head().empty()) format = named(job.options.input_format);
   if (format == nullptr) fail_unknown(bundle.content);
+  bundle.format_guessed = job.options.input_format.empty();
   if (!bundle.from_archive && path != "-") bundle.companions = folder_members(folder_of(path));
   return {format, std::move(bundle)};
 }

@@ -1,6 +1,8 @@
 // The table of readers, and how the one for a file is found.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "trace2speedscope/pipeline/options.hpp"
@@ -14,6 +16,8 @@ struct InputFormat {
   void (*read)(Bundle& bundle, ReadContext& context);
   // Whether several such members of one archive are the parts of one recording.
   bool comes_in_parts = false;
+  // Whether a recorder wrote it, so that it cannot be made again from another file.
+  bool is_recording = false;
 };
 
 struct OpenTrace {
@@ -23,6 +27,10 @@ struct OpenTrace {
 
 // Looks inside archives. Throws an error that says what the content is, if it is no trace.
 OpenTrace identify(Content content, const std::string& path, Job& job);
+
+// The name of the format, if an existing file is a recording or holds one in gzip or zip. It never throws for bad
+// input.
+std::optional<std::string_view> recording_format_of(const std::string& path);
 
 // "a Git LFS pointer, ...", for files that are often mistaken for traces.
 std::optional<std::string_view> describe_near_miss(std::string_view head);

@@ -1,5 +1,6 @@
 #include "trace2speedscope/readers/text_formats.hpp"
 
+#include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -12,6 +13,16 @@ void UnreadableLines::add(std::uint64_t line_number, std::string_view line, std:
     lines_.first = formatted("line {}: \"{}\"", line_number, clip_back(valid_utf8(trim(line.substr(0, 400))), 60));
   }
   lines_.count += count;
+}
+
+void UnreadableLines::refuse_if_most(std::uint64_t readable_lines, std::string_view format) const {
+  // A prompt, a title and a warning may stand above even the shortest profile.
+  constexpr std::uint64_t stray_lines = 4;
+  if (lines_.count <= readable_lines || lines_.count <= stray_lines) return;
+  throw Error(
+      formatted("is in an unknown format: it resembles {0} text, but {1} of its {2} cannot be read as that; the first "
+                "is {3}. --input-format {0} reads the rest",
+                format, format_count(lines_.count), format_count(lines_.count + readable_lines, "line"), lines_.first));
 }
 
 void UnreadableLines::report(Diagnostics& diagnostics) const {

@@ -64,6 +64,8 @@ struct Bundle {
   // The other members of its archive, or the other files of its folder.
   std::vector<Member> companions;
   bool from_archive = false;
+  // False if the user named the format. A reader of text refuses a guess that leaves most lines unreadable.
+  bool format_guessed = false;
 };
 
 std::vector<Member> folder_members(const std::string& folder);

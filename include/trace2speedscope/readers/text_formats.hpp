@@ -12,6 +12,9 @@ namespace t2s {
 class UnreadableLines {
  public:
   void add(std::uint64_t line_number, std::string_view line, std::uint64_t count = 1);
+  // Throws if the unreadable lines outnumber the readable ones, since the input is then in some other format. Blank
+  // lines and comments count as neither. `format` is as --input-format takes it. Call this only for a guessed format.
+  void refuse_if_most(std::uint64_t readable_lines, std::string_view format) const;
   void report(Diagnostics& diagnostics) const;
 
  private:
