@@ -1,8 +1,10 @@
+#include "trace2speedscope/symbols/dotnet_map_names.hpp"
+
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/symbols/symbol_names.hpp"
 
 namespace t2s {
 namespace {
@@ -26,16 +28,16 @@ bool is_name_character(char c) {
   return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '`' || (c & 0x80) != 0;
 }
 
-// Takes one word, one assembly prefix or one other character from `rest`, and gives its spelling in events.
-std::string_view take_respelled(std::string_view& rest, char previous) {
+// Takes one word, one assembly prefix or one other character from `rest`, and gives the form that it has in events.
+std::string_view take_converted(std::string_view& rest, char previous) {
   if (rest.front() == '[' && previous == ' ' && contains(rest, "]")) {
     take_until(rest, ']');
     return "";
   }
-  for (const auto& [word, respelled] : type_words) {
+  for (const auto& [word, converted] : type_words) {
     if (!rest.starts_with(word) || (rest.size() > word.size() && is_name_character(rest[word.size()]))) continue;
     rest.remove_prefix(word.size());
-    return respelled;
+    return converted;
   }
   std::size_t length = 0;
   while (length < rest.size() && is_name_character(rest[length])) ++length;
@@ -44,13 +46,13 @@ std::string_view take_respelled(std::string_view& rest, char previous) {
   return taken;
 }
 
-std::string respell_signature(std::string_view rest) {
+std::string convert_signature(std::string_view rest) {
   std::string signature;
-  while (!rest.empty()) signature += take_respelled(rest, signature.empty() ? '(' : signature.back());
+  while (!rest.empty()) signature += take_converted(rest, signature.empty() ? '(' : signature.back());
   return signature;
 }
 
-// Generic arguments hold blanks too.
+// The type that ends the text. A blank inside its generic arguments does not start a new type.
 std::string_view last_type_in(std::string_view text) {
   int depth = 0;
   for (std::size_t at = text.size(); at-- > 0;) {
@@ -91,7 +93,7 @@ std::optional<FunctionName> parse_dotnet_map_name(std::string_view text, std::st
   name.name.append(names_assembly ? owner.substr(close + 2) : last_type_in(owner))
       .append(".")
       .append(method.substr(0, parameters));
-  name.signature = respell_signature(method.substr(parameters, end + 1 - parameters));
+  name.signature = convert_signature(method.substr(parameters, end + 1 - parameters));
   return name;
 }
 

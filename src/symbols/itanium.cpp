@@ -1,6 +1,7 @@
-// A mangled name refers back to its own parts, and each reference can double its spelling: 400 bytes can stand for
+// A mangled name refers back to its own parts, and each reference can double the result: 400 bytes can stand for
 // terabytes. The toolchain's demangler has no limit and cannot be stopped. So a name with many references is first
-// spelled with most of them disarmed, and they are put back a few at a time while the result stays small.
+// demangled with most of them replaced by something short, and they are put back a few at a time while the result stays
+// small.
 #include "itanium.hpp"
 
 #if __has_include(<cxxabi.h>)
@@ -21,16 +22,21 @@ namespace {
 
 constexpr std::size_t most_bytes = 64 * limits::kibibyte;
 
-std::optional<std::string> spell([[maybe_unused]] const std::string& symbol) {
+std::optional<std::string> call_toolchain(const std::string& symbol, std::uint64_t& work_bytes) {
+  work_bytes += symbol.size();
 #if __has_include(<cxxabi.h>)
   const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
                                                     std::free);
-  if (text) return text.get();
+  if (text) {
+    std::string name = text.get();
+    work_bytes += name.size();
+    return name;
+  }
 #endif
   return std::nullopt;
 }
 
-// S_ or S1A_ for an earlier part, T_ or T1_ for a template's argument. Zero if the text starts with none.
+// A reference is S_ or S1A_ for an earlier part, and T_ or T1_ for a template argument. Other text has length zero.
 std::size_t reference_length(std::string_view text) {
   if (!text.starts_with('S') && !text.starts_with('T')) return 0;
   const std::size_t end =
@@ -47,7 +53,7 @@ struct Reference {
 
 struct References {
   std::vector<Reference> sure;
-  // Inside what we take for identifiers. Without the whole grammar we may be wrong, so they count all the same.
+  // These lie inside what we take for identifiers. Without the whole grammar we may be wrong, so they still count.
   std::size_t doubtful = 0;
 };
 
@@ -75,8 +81,8 @@ References find_references(std::string_view symbol) {
   return found;
 }
 
-// Puts something short in its place: a plain name for an argument, and one of the first parts for any other.
-void disarm(Reference reference, std::string& symbol) {
+// Overwrites a reference to a template argument with a plain name, and any other with one to an early, short part.
+void shorten(Reference reference, std::string& symbol) {
   char* const text = &symbol[reference.at];
   if (text[0] == 'T' && reference.length < 10) {
     text[0] = static_cast<char>('0' + reference.length - 1);
@@ -86,36 +92,39 @@ void disarm(Reference reference, std::string& symbol) {
   }
 }
 
-// Arms `step` more references at a time, and stops that many short of all.
-bool stays_small(const std::string& symbol, std::span<const Reference> references, std::size_t step) {
-  for (std::size_t armed = step; armed < references.size(); armed += step) {
+// Each trial restores `step` more references than the one before. The last trial still lacks up to `step` of them.
+bool stays_small(const std::string& symbol, std::span<const Reference> references, std::size_t step,
+                 std::uint64_t& work_bytes) {
+  for (std::size_t restored = step; restored < references.size(); restored += step) {
     std::string trial = symbol;
-    for (const Reference reference : references.subspan(armed)) disarm(reference, trial);
-    const std::optional<std::string> spelled = spell(trial);
-    if (!spelled || spelled->size() > most_bytes) return false;
+    for (const Reference reference : references.subspan(restored)) shorten(reference, trial);
+    const std::optional<std::string> name = call_toolchain(trial, work_bytes);
+    if (!name || name->size() > most_bytes) return false;
   }
   return true;
 }
 
-bool is_safe(const std::string& symbol) {
+bool is_safe(const std::string& symbol, std::uint64_t& work_bytes) {
   const auto [references, doubtful] = find_references(symbol);
   std::string unpacked = replace_all(replace_all(replace_all(symbol, "Dp", "VK"), "sp", "ps"), "sZ", "sz");
-  if (unpacked == symbol) return doubtful <= 6 && (references.size() <= 8 || stays_small(symbol, references, 4));
+  if (unpacked == symbol)
+    return doubtful <= 6 && (references.size() <= 8 || stays_small(symbol, references, 4, work_bytes));
   // A pack repeats its pattern any number of times. An empty one hides it, yet the demangler still walks through it: so
   // the name is also tried with plain types and operators in the place of packs.
   for (const Reference reference : references) {
-    if (symbol[reference.at] == 'T') disarm(reference, unpacked);
+    if (symbol[reference.at] == 'T') shorten(reference, unpacked);
   }
   std::vector<Reference> to_parts = references;
   std::erase_if(to_parts, [&](Reference reference) { return symbol[reference.at] == 'T'; });
-  return doubtful <= 2 && stays_small(unpacked, to_parts, 4) && stays_small(symbol, references, 1);
+  return doubtful <= 2 && stays_small(unpacked, to_parts, 4, work_bytes) &&
+         stays_small(symbol, references, 1, work_bytes);
 }
 
 }  // namespace
 
-std::optional<std::string> demangle_itanium(std::string_view symbol) {
+std::optional<std::string> demangle_itanium(std::string_view symbol, std::uint64_t& work_bytes) {
   const std::string text(symbol);
-  return is_safe(text) ? spell(text) : std::nullopt;
+  return is_safe(text, work_bytes) ? call_toolchain(text, work_bytes) : std::nullopt;
 }
 
 }  // namespace t2s

@@ -1,18 +1,20 @@
 // Recovers the qualified name from one of Microsoft's decorated names. Types are read only as far as template arguments
 // need them, and anything unfamiliar leaves the name as it was.
+#include "trace2speedscope/symbols/undecorate_msvc.hpp"
+
 #include <algorithm>
-#include <array>
+#include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/symbols/symbol_names.hpp"
 
 namespace t2s {
 namespace {
 
-// Codes and their spellings, divided by semicolons.
+// Each table lists entries of the form code=text, divided by semicolons.
 constexpr std::string_view operators =
     "2= new;3= "
     "delete;4==;5=>>;6=<<;7=!;8===;9=!=;A=[];C=->;D=*;E=++;F=--;G=-;H=+;I=&;J=->*;K=/;L=%;M=<;N=<=;O=>;P=>=;Q=,;"
@@ -90,10 +92,10 @@ class Undecorator {
 
   std::string scope() {
     if (!rest_.empty() && is_digit(rest_.front())) {
-      const auto place = static_cast<std::size_t>(rest_.front() - '0');
+      const auto index = static_cast<std::size_t>(rest_.front() - '0');
       rest_.remove_prefix(1);
-      if (place >= names_.size()) throw Unfamiliar{};
-      return names_[place];
+      if (index >= names_.size()) throw Unfamiliar{};
+      return names_[index];
     }
     if (remove_prefix(rest_, "?$")) {
       std::vector<std::string> outer_names = std::exchange(names_, {});
@@ -107,7 +109,7 @@ class Undecorator {
     return remember("`anonymous namespace'");
   }
 
-  // Innermost first.
+  // The innermost scope comes first.
   std::vector<std::string> scopes() {
     std::vector<std::string> found;
     while (!remove_prefix(rest_, "@")) found.push_back(scope());
