@@ -20,7 +20,7 @@
 namespace t2s {
 namespace {
 
-constexpr std::size_t most_bytes = 64 * limits::kibibyte;
+constexpr std::size_t longest_result = 64 * limits::kibibyte;
 
 std::optional<std::string> call_toolchain(const std::string& symbol, std::uint64_t& work_bytes) {
   work_bytes += symbol.size();
@@ -99,7 +99,7 @@ bool stays_small(const std::string& symbol, std::span<const Reference> reference
     std::string trial = symbol;
     for (const Reference reference : references.subspan(restored)) shorten(reference, trial);
     const std::optional<std::string> name = call_toolchain(trial, work_bytes);
-    if (!name || name->size() > most_bytes) return false;
+    if (!name || name->size() > longest_result) return false;
   }
   return true;
 }
