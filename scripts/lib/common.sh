@@ -28,6 +28,7 @@ is_present() {
     libfmt-dev) has_header fmt/core.h ;;
     libre2-dev) has_header re2/re2.h ;;
     libtomlplusplus-dev) has_header toml++/toml.h ;;
+    libutfcpp-dev) has_header utf8/unchecked.h || has_header utf8cpp/utf8/unchecked.h ;;
     libxxhash-dev) has_header xxhash.h ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     zlib1g-dev) has_header zlib.h ;;
@@ -55,8 +56,8 @@ need() {
 }
 
 need_build_tools() {
-  need g++ cmake make pkg-config libcli11-dev libfmt-dev libre2-dev libtomlplusplus-dev libxxhash-dev \
-    nlohmann-json3-dev zlib1g-dev "$@"
+  need g++ cmake make pkg-config libcli11-dev libfmt-dev libre2-dev libtomlplusplus-dev libutfcpp-dev \
+    libxxhash-dev nlohmann-json3-dev zlib1g-dev "$@"
 }
 
 # build PRESET [TARGET...]: quiet unless it fails.
@@ -87,7 +88,8 @@ copy_licences() {
   local folder=$1 package scratch
   shift
   mkdir -p "$folder"
-  for package in libcli11-dev libfmt-dev libre2-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev zlib1g "$@"; do
+  for package in libcli11-dev libfmt-dev libre2-dev libtomlplusplus-dev libutfcpp-dev libxxhash-dev nlohmann-json3-dev \
+    zlib1g "$@"; do
     cp "/usr/share/doc/$package/copyright" "$folder/$package" 2>/dev/null && continue
     scratch=$(mktemp -d)
     (cd "$scratch" && apt-get download -qq "$package" && dpkg-deb -x ./*.deb . && cp "usr/share/doc/$package/copyright" "$folder/$package")

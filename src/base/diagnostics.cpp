@@ -11,6 +11,14 @@ const Diagnostic* Diagnostics::first_damage() const {
   return nullptr;
 }
 
+std::optional<std::string> Diagnostics::take_first_damage() {
+  const Diagnostic* damage = first_damage();
+  if (damage == nullptr) return std::nullopt;
+  std::string text = damage->text;
+  entries_.erase(entries_.begin() + (damage - entries_.data()));
+  return text;
+}
+
 void Diagnostics::add(Severity severity, std::string_view text) {
   const bool names_file = !file_.empty() && severity != Severity::note;
   entries_.push_back({severity, names_file ? formatted("{}: {}", file_, text) : std::string(text)});

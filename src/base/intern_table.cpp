@@ -21,9 +21,9 @@ PairKey fingerprint_of(std::string_view bytes) {
 }
 
 HashIndex::Slot& HashIndex::vacancy_for(std::uint32_t tag) {
-  std::size_t place = tag & mask_;
-  while (slots_[place].id != missing) place = (place + 1) & mask_;
-  return slots_[place];
+  std::size_t index = tag & mask_;
+  while (slots_[index].id != missing) index = (index + 1) & mask_;
+  return slots_[index];
 }
 
 std::uint32_t& HashIndex::add(std::uint64_t hash, std::size_t id) {
@@ -31,7 +31,9 @@ std::uint32_t& HashIndex::add(std::uint64_t hash, std::size_t id) {
   constexpr std::size_t small = 2048;
   if (++used_ * (slots_.size() < small ? 8 : 2) > slots_.size()) grow();
   const auto tag = static_cast<std::uint32_t>(hash);
-  return (vacancy_for(tag) = {tag, static_cast<std::uint32_t>(id)}).id;
+  Slot& slot = vacancy_for(tag);
+  slot = {tag, static_cast<std::uint32_t>(id)};
+  return slot.id;
 }
 
 void HashIndex::grow() {

@@ -4,29 +4,30 @@
 #include <exception>
 #include <mutex>
 #include <optional>
-#include <system_error>
-#include <thread>
-#include <vector>
+
+#include "trace2speedscope/base/threads.hpp"
 
 namespace t2s {
 namespace {
 
-class Crew {
+// Numbers the tasks as they are taken, and lets them finish in that order.
+class Scheduler {
  public:
   void run(const std::function<std::unique_ptr<OrderedWorker>()>& make_worker) {
-    std::optional<std::size_t> piece;
+    std::optional<std::size_t> task;
     try {
       const std::unique_ptr<OrderedWorker> worker = make_worker();
       const OrderedWorker::AwaitTurn await_turn = [&] {
-        if (!await(piece.value_or(0))) throw Abandoned{};
+        if (!await(task.value_or(0))) throw Abandoned{};
       };
-      while (take(*worker, piece)) {
+      while (take(*worker, task)) {
         worker->work(await_turn);
         await_turn();
         pass_turn();
       }
     } catch (...) {
-      if (piece) await(*piece);
+      // An earlier task may still fail, and then its failure is the one to report.
+      if (task) await(*task);
       const std::lock_guard lock(mutex_);
       if (!failure_) failure_ = std::current_exception();
       turn_changed_.notify_all();
@@ -40,20 +41,20 @@ class Crew {
  private:
   struct Abandoned {};
 
-  bool take(OrderedWorker& worker, std::optional<std::size_t>& piece) {
+  bool take(OrderedWorker& worker, std::optional<std::size_t>& task) {
     const std::lock_guard lock(taking_);
     if (ended_) return false;
-    piece = taken_++;
-    // It stays set if the worker throws.
+    task = taken_++;
+    // If take() throws, the flag stays set and no other worker asks for a task.
     ended_ = true;
     ended_ = !worker.take();
     return !ended_;
   }
 
-  // False if an earlier piece failed.
-  bool await(std::size_t piece) {
+  // Waits for the turn of that task. Returns false if an earlier task failed.
+  bool await(std::size_t task) {
     std::unique_lock lock(mutex_);
-    turn_changed_.wait(lock, [&] { return turn_ == piece || failure_; });
+    turn_changed_.wait(lock, [&] { return turn_ == task || failure_; });
     return !failure_;
   }
 
@@ -78,17 +79,9 @@ class Crew {
 }  // namespace
 
 void work_in_order(unsigned jobs, const std::function<std::unique_ptr<OrderedWorker>()>& make_worker) {
-  Crew crew;
-  std::vector<std::thread> helpers;
-  helpers.reserve(jobs);
-  try {
-    while (helpers.size() + 1 < jobs) helpers.emplace_back([&] { crew.run(make_worker); });
-  } catch (const std::system_error&) {
-    // Those that did start, or this thread alone, will do all the work.
-  }
-  crew.run(make_worker);
-  for (std::thread& helper : helpers) helper.join();
-  crew.rethrow_failure();
+  Scheduler scheduler;
+  run_on_threads(jobs, [&] { scheduler.run(make_worker); });
+  scheduler.rethrow_failure();
 }
 
 }  // namespace t2s

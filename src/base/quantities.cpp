@@ -57,10 +57,10 @@ std::optional<Nanos> parse_clock(std::string_view text) {
   if (parts.size() != 3 && parts.size() != 4) return std::nullopt;
   constexpr std::array<std::int64_t, 4> seconds_in{1, 60, 3600, 86400};
   Nanos total = 0;
-  for (std::size_t place = 0; place < parts.size(); ++place) {
-    const auto value = parse_decimal(parts[parts.size() - 1 - place], 9);
-    if (!value || *value > limits::magnitude / 4 / seconds_in[place]) return std::nullopt;
-    total += *value * seconds_in[place];
+  for (std::size_t field = 0; field < parts.size(); ++field) {
+    const auto value = parse_decimal(parts[parts.size() - 1 - field], 9);
+    if (!value || *value > limits::magnitude / 4 / seconds_in[field]) return std::nullopt;
+    total += *value * seconds_in[field];
   }
   return total;
 }

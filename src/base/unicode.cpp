@@ -1,7 +1,10 @@
 #include "trace2speedscope/base/unicode.hpp"
 
-#include <array>
+#include <utf8/unchecked.h>
+
 #include <cstdint>
+#include <cstring>
+#include <iterator>
 
 #include "trace2speedscope/base/format.hpp"
 
@@ -9,18 +12,37 @@ namespace t2s {
 namespace {
 
 constexpr std::string_view ellipsis = "…";
+constexpr char16_t replacement_character = 0xFFFD;
 
 bool within(char32_t value, char32_t low, char32_t high) { return value >= low && value <= high; }
+bool is_high_surrogate(char32_t unit) { return within(unit, 0xD800, 0xDBFF); }
+bool is_low_surrogate(char32_t unit) { return within(unit, 0xDC00, 0xDFFF); }
 
-char32_t unit_at(std::string_view units, std::size_t offset) {
-  return static_cast<std::uint8_t>(units[offset]) + char32_t{256} * static_cast<std::uint8_t>(units[offset + 1]);
+// Names in .NET and Windows may hold half a pair. utfcpp can replace what is invalid only in UTF-8.
+void replace_unpaired_surrogates(std::u16string& units) {
+  for (std::size_t index = 0; index < units.size(); ++index) {
+    if (is_high_surrogate(units[index]) && index + 1 < units.size() && is_low_surrogate(units[index + 1])) {
+      ++index;
+    } else if (is_high_surrogate(units[index]) || is_low_surrogate(units[index])) {
+      units[index] = replacement_character;
+    }
+  }
 }
 
+std::u32string code_points_of(std::string_view text) {
+  const std::string valid = valid_utf8(text);
+  std::u32string code_points(valid.size(), 0);
+  code_points.erase(utf8::unchecked::utf8to32(valid.begin(), valid.end(), code_points.begin()), code_points.end());
+  return code_points;
+}
+
+// These are the control characters, the line separators, the overrides of direction and what XML forbids.
 bool is_unprintable(char32_t c) {
   return c < 0x20 || within(c, 0x7F, 0x9F) || within(c, 0x2028, 0x202E) || within(c, 0x2066, 0x2069) ||
          within(c, 0xFFFE, 0xFFFF);
 }
 
+// Combining accents take no column. The large blocks of East Asian scripts and of emoji take two.
 std::size_t width_of(char32_t c) {
   if (within(c, 0x300, 0x36F)) return 0;
   const bool wide = within(c, 0x1100, 0x115F) || within(c, 0x2E80, 0xA4CF) || within(c, 0xAC00, 0xD7A3) ||
@@ -32,67 +54,38 @@ std::size_t width_of(char32_t c) {
 }  // namespace
 
 void append_utf8(char32_t code_point, std::string& text) {
-  if (code_point < 0x80) {
-    text += static_cast<char>(code_point);
-    return;
-  }
-  constexpr std::array<char32_t, 4> lead_marks{0, 0xC0, 0xE0, 0xF0};
-  unsigned following = code_point < 0x800 ? 1 : (code_point < 0x10000 ? 2 : 3);
-  text += static_cast<char>(lead_marks[following] | (code_point >> (6 * following)));
-  while (following-- > 0) text += static_cast<char>(0x80 | ((code_point >> (6 * following)) & 0x3F));
-}
-
-char32_t take_code_point(std::string_view& text) {
-  const auto lead = static_cast<std::uint8_t>(text.front());
-  text.remove_prefix(1);
-  if (lead < 0x80) return lead;
-  if (!within(lead, 0xC2, 0xF4)) return replacement_character;
-  const unsigned following = lead < 0xE0 ? 1 : (lead < 0xF0 ? 2 : 3);
-  char32_t code_point = lead & (0x3FU >> following);
-  for (unsigned taken = 0; taken < following; ++taken) {
-    if (text.empty() || (text.front() & 0xC0) != 0x80) return replacement_character;
-    code_point = (code_point << 6) | (static_cast<std::uint8_t>(text.front()) & 0x3FU);
-    text.remove_prefix(1);
-  }
-  constexpr std::array<char32_t, 4> least{0, 0x80, 0x800, 0x10000};
-  const bool valid = within(code_point, least[following], 0x10FFFF) && !within(code_point, 0xD800, 0xDFFF);
-  return valid ? code_point : replacement_character;
+  utf8::unchecked::append(code_point, std::back_inserter(text));
 }
 
 void append_utf16_as_utf8(std::string_view units, std::string& text) {
-  for (std::size_t offset = 0; offset + 1 < units.size(); offset += 2) {
-    char32_t unit = unit_at(units, offset);
-    if (within(unit, 0xD800, 0xDBFF) && offset + 3 < units.size() &&
-        within(unit_at(units, offset + 2), 0xDC00, 0xDFFF)) {
-      offset += 2;
-      unit = 0x10000 + ((unit - 0xD800) << 10) + (unit_at(units, offset) - 0xDC00);
-    }
-    append_utf8(within(unit, 0xD800, 0xDFFF) ? replacement_character : unit, text);
-  }
+  std::u16string aligned(units.size() / sizeof(char16_t), 0);
+  if (aligned.empty()) return;
+  std::memcpy(aligned.data(), units.data(), aligned.size() * sizeof(char16_t));
+  replace_unpaired_surrogates(aligned);
+  constexpr std::size_t most_bytes_per_unit = 3;
+  const std::size_t start = text.size();
+  text.resize(start + most_bytes_per_unit * aligned.size());
+  const char* const end = utf8::unchecked::utf16to8(aligned.begin(), aligned.end(), text.data() + start);
+  text.resize(static_cast<std::size_t>(end - text.data()));
 }
 
 std::string utf8_to_utf16(std::string_view text) {
-  std::string units;
-  const auto append = [&units](char32_t unit) { units += {static_cast<char>(unit), static_cast<char>(unit >> 8)}; };
-  while (!text.empty()) {
-    const char32_t code_point = take_code_point(text);
-    if (code_point >= 0x10000) append(0xD800 + ((code_point - 0x10000) >> 10));
-    append(code_point >= 0x10000 ? 0xDC00 + (code_point & 0x3FF) : code_point);
-  }
-  return units;
+  const std::string valid = valid_utf8(text);
+  std::u16string units;
+  utf8::unchecked::utf8to16(valid.begin(), valid.end(), std::back_inserter(units));
+  return {reinterpret_cast<const char*>(units.data()), units.size() * sizeof(char16_t)};
 }
 
 std::string valid_utf8(std::string_view text) {
+  if (utf8::is_valid(text.begin(), text.end())) return std::string(text);
   std::string valid;
-  valid.reserve(text.size());
-  while (!text.empty()) append_utf8(take_code_point(text), valid);
+  utf8::unchecked::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
   return valid;
 }
 
 std::string printable(std::string_view text) {
   std::string safe;
-  while (!text.empty()) {
-    const char32_t code_point = take_code_point(text);
+  for (const char32_t code_point : code_points_of(text)) {
     const auto number = static_cast<std::uint32_t>(code_point);
     if (is_unprintable(code_point)) {
       safe += number < 0x100 ? formatted("\\x{:02x}", number) : formatted("\\u{:04x}", number);
@@ -105,15 +98,15 @@ std::string printable(std::string_view text) {
 
 std::size_t display_width(std::string_view text) {
   std::size_t width = 0;
-  while (!text.empty()) width += width_of(take_code_point(text));
+  for (const char32_t code_point : code_points_of(text)) width += width_of(code_point);
   return width;
 }
 
 std::string clip_back(std::string_view text, std::size_t width) {
   if (display_width(text) <= width) return std::string(text);
   std::string kept;
-  for (std::size_t taken = 1; !text.empty();) {
-    const char32_t code_point = take_code_point(text);
+  std::size_t taken = display_width(ellipsis);
+  for (const char32_t code_point : code_points_of(text)) {
     taken += width_of(code_point);
     if (taken > width) break;
     append_utf8(code_point, kept);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "containers.hpp"
+#include "text_decoding.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
@@ -35,15 +36,18 @@ Content::Content(std::unique_ptr<Source> source, std::shared_ptr<Meter> meter, i
     check_nesting(++nesting_);
     input_ = std::make_unique<Input>(gzip_source(std::move(input_), meter_));
   }
-  const Input* const undecoded = input_.get();
-  input_ = decode_text(std::move(input_));
-  transformed_ = nesting_ > 0 || input_.get() != undecoded;
-  if (transformed_ && background) input_ = std::make_unique<Input>(background_source(std::move(input_)));
+  if (const std::optional<ByteOrder> order = utf16_byte_order(input_->peek(4))) {
+    input_ = std::make_unique<Input>(utf16_source(std::move(input_), *order));
+    was_decoded_ = true;
+  }
+  // A UTF-16 mark has become this one by now.
+  if (input_->peek(utf8_mark.size()).starts_with(utf8_mark)) input_->consume(utf8_mark.size());
+  if (!is_plain() && background) input_ = std::make_unique<Input>(background_source(std::move(input_)));
 }
 
 Content Content::of_storage(std::shared_ptr<const Storage> storage, std::shared_ptr<Meter> meter, bool background) {
   Content content(storage_source(storage), std::move(meter), 0, background);
-  if (!content.transformed_) content.plain_storage_ = std::move(storage);
+  if (content.is_plain()) content.plain_storage_ = std::move(storage);
   return content;
 }
 
@@ -91,18 +95,6 @@ std::vector<Member> Content::archive_members(Diagnostics& diagnostics) {
   for (const ZipEntry& entry : list_zip(*archive, diagnostics)) {
     members.push_back({entry.name, [archive, entry, meter = meter_, nesting = nesting_](bool background) {
                          return Content(zip_source(archive, entry, meter), meter, nesting + 1, background);
-                       }});
-  }
-  return members;
-}
-
-std::vector<Member> folder_members(const std::string& folder) {
-  std::vector<Member> members;
-  for (const std::string& name : list_folder(folder)) {
-    members.push_back({name, [path = join_path(folder, name)](bool background) {
-                         // Opening a named pipe that merely lies beside the trace would wait for ever.
-                         if (path_kind(path) != PathKind::file) throw Error::in_file(path, "is not a regular file");
-                         return Content::open(path, {background, {}});
                        }});
   }
   return members;

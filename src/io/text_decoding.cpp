@@ -1,19 +1,20 @@
-#include <algorithm>
+#include "text_decoding.hpp"
+
+#include <string>
 #include <utility>
 
-#include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
-#include "trace2speedscope/io/input.hpp"
 
 namespace t2s {
 namespace {
 
 class Utf16Source : public Source {
  public:
-  Utf16Source(std::unique_ptr<Input> input, bool big_endian) : input_(std::move(input)), big_endian_(big_endian) {}
+  Utf16Source(std::unique_ptr<Input> input, ByteOrder order) : input_(std::move(input)), order_(order) {}
 
   std::size_t read(std::span<char> buffer) override {
     if (position_ == text_.size()) decode_more();
+    // At the end, reading the input throws if the stream below it broke off.
     if (text_.empty()) return input_->read(buffer);
     const std::size_t count = text_.copy(buffer.data(), buffer.size(), position_);
     position_ += count;
@@ -22,14 +23,17 @@ class Utf16Source : public Source {
 
  private:
   void decode_more() {
-    std::string units(input_->peek(4));
-    if (big_endian_) {
-      for (std::size_t at = 0; at + 1 < units.size(); at += 2) std::swap(units[at], units[at + 1]);
+    constexpr std::size_t unit_size = 2;
+    constexpr std::size_t pair_size = 4;
+    std::string units(input_->peek(pair_size));
+    if (order_ == ByteOrder::big_endian) {
+      for (std::size_t at = 0; at + 1 < units.size(); at += unit_size) std::swap(units[at], units[at + 1]);
     }
-    if (units.size() >= 4) {
-      // Half a unit, or the first unit of a pair, waits for the next buffer.
-      units.resize(units.size() & ~std::size_t{1});
-      if ((units.back() & 0xFC) == 0xD8) units.resize(units.size() - 2);
+    if (units.size() >= pair_size) {
+      // A buffer may end inside a character, whose start then waits for the next buffer.
+      units.resize(units.size() - units.size() % unit_size);
+      const bool ends_in_high_surrogate = (units.back() & 0xFC) == 0xD8;
+      if (ends_in_high_surrogate) units.resize(units.size() - unit_size);
     }
     input_->consume(units.size());
     text_.clear();
@@ -38,53 +42,22 @@ class Utf16Source : public Source {
   }
 
   std::unique_ptr<Input> input_;
-  bool big_endian_;
+  ByteOrder order_;
   std::string text_;
   std::size_t position_ = 0;
 };
 
-class CarriageReturnSource : public Source {
- public:
-  explicit CarriageReturnSource(std::unique_ptr<Input> input) : input_(std::move(input)) {}
-
-  std::size_t read(std::span<char> buffer) override {
-    const std::size_t count = input_->read(buffer);
-    std::replace(buffer.data(), buffer.data() + count, '\r', '\n');
-    return count;
-  }
-
- private:
-  std::unique_ptr<Input> input_;
-};
-
-// UTF-16 with no mark: printable ASCII in every other byte, and zeros between.
-bool is_bare_utf16(std::string_view head, std::size_t zero_place) {
-  constexpr std::size_t bytes_checked = 32;
-  head = head.substr(0, bytes_checked);
-  for (std::size_t at = 0; at < head.size(); ++at) {
-    const bool fits = at % 2 == zero_place ? head[at] == 0 : is_blank(head[at]) || (head[at] & 0xE0) != 0;
-    if (!fits) return false;
-  }
-  return head.size() >= 4;
-}
-
 }  // namespace
 
-std::unique_ptr<Input> decode_text(std::unique_ptr<Input> input) {
-  constexpr std::size_t head_size = 4096;
-  std::string_view head = input->peek(head_size);
-  // UTF-32 starts like UTF-16, and is left as it is for the message that refuses it.
-  if (head.starts_with(std::string_view("\xFF\xFE\0\0", 4))) return input;
-  const bool big_endian = head.starts_with("\xFE\xFF") || is_bare_utf16(head, 0);
-  if (big_endian || head.starts_with("\xFF\xFE") || is_bare_utf16(head, 1)) {
-    input = std::make_unique<Input>(std::make_unique<Utf16Source>(std::move(input), big_endian));
-  }
-  if (input->peek(3).starts_with("\xEF\xBB\xBF")) input->consume(3);
-  head = input->peek(head_size).substr(0, head_size + 1);
-  if (contains(trim_back(head), "\r") && !contains(head, "\n") && head.find('\0') == npos) {
-    return std::make_unique<Input>(std::make_unique<CarriageReturnSource>(std::move(input)));
-  }
-  return input;
+std::optional<ByteOrder> utf16_byte_order(std::string_view head) {
+  constexpr std::string_view utf32_mark("\xFF\xFE\0\0", 4);
+  if (head.starts_with("\xFF\xFE") && !head.starts_with(utf32_mark)) return ByteOrder::little_endian;
+  if (head.starts_with("\xFE\xFF")) return ByteOrder::big_endian;
+  return std::nullopt;
+}
+
+std::unique_ptr<Source> utf16_source(std::unique_ptr<Input> input, ByteOrder order) {
+  return std::make_unique<Utf16Source>(std::move(input), order);
 }
 
 }  // namespace t2s

@@ -67,11 +67,11 @@ bool SymbolFinder::try_path(const PdbIdentity& wanted, const std::string& path) 
 }
 
 bool SymbolFinder::search_archive(const PdbIdentity& wanted) {
-  return bundle_.from_archive &&
-         std::any_of(bundle_.companions.begin(), bundle_.companions.end(), [&](const Member& member) {
-           return equal_any_case(base_name(member.name), wanted.name) &&
-                  try_file(wanted, member.name, [&] { return member.open(false); });
-         });
+  if (!bundle_.from_archive) return false;
+  const std::vector<const Member*> members = bundle_.companions.named(wanted.name);
+  return std::any_of(members.begin(), members.end(), [&](const Member* member) {
+    return try_file(wanted, member->name, [&] { return member->open(false); });
+  });
 }
 
 bool SymbolFinder::search_folder(const PdbIdentity& wanted, const std::string& folder) {

@@ -31,10 +31,13 @@ TEST_CASE("ticks become nanoseconds exactly, however many there are", "[base]") 
 
 TEST_CASE("invalid text becomes replacement characters", "[base]") {
   CHECK(valid_utf8("a\xE6\x97") == "a\uFFFD");
-  CHECK(valid_utf8("\xED\xA0\x80|\xC0\xAF") == "\uFFFD|\uFFFD\uFFFD");
+  CHECK(valid_utf8("\xED\xA0\x80|\xC0\xAF") == "\uFFFD|\uFFFD");
   std::string text;
   append_utf16_as_utf8(utf8_to_utf16("Größe 計算 😀") + std::string("\x00\xD8", 2), text);
   CHECK(text == "Größe 計算 😀\uFFFD");
+  text.clear();
+  append_utf16_as_utf8(ByteWriter().u16(0xD83D).u16('a').u16(0xDE00).u16(0xD83D).u16(0xD83D).u16(0xDE00).str(), text);
+  CHECK(text == "\uFFFDa\uFFFD\uFFFD😀");
   CHECK(printable("a\x1b[31m\n\xC2\x9B") == R"(a\x1b[31m\x0a\x9b)");
   CHECK(clip_back("計算する", 5) == "計算…");
 }
@@ -55,7 +58,7 @@ TEST_CASE("times, sizes and percentages are read as people type them", "[base]")
   CHECK(parse_decimal("0.0005", 3) == 1);
 }
 
-TEST_CASE("quantities are spelled to three digits", "[base]") {
+TEST_CASE("quantities are rounded to three digits", "[base]") {
   CHECK(format_duration(999) == "999 ns");
   CHECK(format_duration(999'600) == "1.00 ms");
   CHECK(format_size(12'345'678) == "12.3 MB");

@@ -62,14 +62,24 @@ TEST_CASE("text is read in the encodings that people save it in", "[io]") {
   const std::string little = utf8_to_utf16(replace_all(text, "\n", "\r\n"));
   std::string big = little;
   for (std::size_t at = 0; at < big.size(); at += 2) std::swap(big[at], big[at + 1]);
-  for (const std::string& saved :
-       {"\xEF\xBB\xBF" + text, "\xFF\xFE" + little, "\xFE\xFF" + big, replace_all(text, "\n", "\r"),
-        replace_all(text, "\n", " \t\n\n"), text.substr(0, text.size() - 1)}) {
+  for (const std::string& saved : {"\xEF\xBB\xBF" + text, "\xFF\xFE" + little, "\xFE\xFF" + big,
+                                   replace_all(text, "\n", " \t\n\n"), text.substr(0, text.size() - 1)}) {
     const Loaded loaded = load_bytes(saved);
     CHECK(loaded.stacks() == Stacks{{"größe;😀", 20'000}});
     CHECK_FALSE(loaded.damaged());
   }
-  CHECK(load_bytes(utf8_to_utf16("main;work 5\n")).stacks() == Stacks{{"main;work", 5}});
+}
+
+TEST_CASE("only a byte order mark makes text UTF-16", "[io]") {
+  const std::string units = utf8_to_utf16("main;work 5\n");
+  Content marked = Content::of_bytes(gzipped("\xFF\xFE" + units));
+  CHECK(marked.was_decoded());
+  CHECK(marked.head() == "main;work 5\n");
+  for (const std::string& bytes : {units, std::string("a 1\rb 2\r")}) {
+    Content unmarked = Content::of_bytes(bytes);
+    CHECK_FALSE(unmarked.was_decoded());
+    CHECK(unmarked.head() == bytes);
+  }
 }
 
 TEST_CASE("what we compress opens again, and does not depend on the threads", "[io]") {

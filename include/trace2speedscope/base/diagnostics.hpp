@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,8 @@ class Diagnostics {
 
   [[nodiscard]] const std::vector<Diagnostic>& entries() const { return entries_; }
   [[nodiscard]] const Diagnostic* first_damage() const;
+  // Removes the first damage and returns its text, for a caller that reports it as an error and not as a warning.
+  std::optional<std::string> take_first_damage();
 
  private:
   void add(Severity severity, std::string_view text);

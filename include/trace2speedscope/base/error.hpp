@@ -11,10 +11,11 @@ namespace t2s {
 class Error : public std::exception {
  public:
   enum class Kind : std::uint8_t {
-    input,        // bad input or I/O
-    damage,       // a stream broke off, and the bytes before the break may still be used
-    usage,        // a fault in the command line
-    closed_pipe,  // whoever read our output has gone
+    input,          // bad input or I/O
+    absent_metric,  // the trace is sound, but holds nothing of the metric that was asked for
+    damage,         // a stream broke off, and the bytes before the break may still be used
+    usage,          // a fault in the command line
+    closed_pipe,    // whoever read our output has gone
   };
 
   explicit Error(std::string cause, Kind kind = Kind::input);
@@ -23,7 +24,7 @@ class Error : public std::exception {
   static Error at_line(std::uint64_t line, std::string_view cause);
   static Error in_file(std::string_view file, std::string cause);
 
-  // The innermost name is the most exact, so a second one is ignored.
+  // Puts the name before the message. The first caller is nearest to the fault, so later names are ignored.
   void name_file(std::string_view file);
 
   [[nodiscard]] Kind kind() const { return kind_; }

@@ -11,7 +11,7 @@
 
 namespace t2s {
 
-// These two are the same in every run.
+// hash_text() and hash_pair() give the same result every time the program runs, so outputs may depend on them.
 std::uint64_t hash_text(std::string_view text);
 
 constexpr std::uint64_t hash_pair(std::uint64_t first, std::uint64_t second) {
@@ -19,7 +19,8 @@ constexpr std::uint64_t hash_pair(std::uint64_t first, std::uint64_t second) {
   return ((mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ULL) >> 32;
 }
 
-// Tables hash their keys with a number that differs between runs, so that no file can be crafted to collide.
+// Tables hash their keys with a number that changes each time the program starts, so that no file can be crafted to
+// collide.
 std::uint64_t new_hash_seed();
 inline const std::uint64_t hash_seed = new_hash_seed();
 inline std::uint64_t hash_key(std::uint64_t first, std::uint64_t second) {
@@ -41,18 +42,19 @@ class HashIndex {
   // The id for which `is_key(id)` holds, or `missing`.
   template <class IsKey>
   [[nodiscard]] std::uint32_t find(std::uint64_t hash, IsKey is_key) const {
-    return slots_[place_of(hash, is_key)].id;
+    return slots_[slot_of(hash, is_key)].id;
   }
   // The slot of that id. A new key gets `new_id`. The reference lasts until the next call.
   template <class IsKey>
   std::uint32_t& find_or_add(std::uint64_t hash, std::size_t new_id, IsKey is_key) {
-    std::uint32_t& id = slots_[place_of(hash, is_key)].id;
+    std::uint32_t& id = slots_[slot_of(hash, is_key)].id;
     return id != missing ? id : add(hash, new_id);
   }
   // For a key that is known to be new.
   std::uint32_t& add(std::uint64_t hash, std::size_t id);
 
-  // The two steps of asking ahead for a key: its slot, and once that has come, the id that it most likely has.
+  // A batch of lookups hides its cache misses in two passes. The first prefetches the slot of each hash. The second
+  // asks guess() for the id that the key most likely has, so that the caller can prefetch the key itself.
   void prefetch_slot(std::uint64_t hash) const { prefetch(&slots_[hash & mask_]); }
   [[nodiscard]] std::uint32_t guess(std::uint64_t hash) const {
     return find(hash, [](std::uint32_t) { return true; });
@@ -64,11 +66,11 @@ class HashIndex {
     std::uint32_t id = missing;
   };
   template <class IsKey>
-  [[nodiscard]] std::size_t place_of(std::uint64_t hash, IsKey is_key) const {
+  [[nodiscard]] std::size_t slot_of(std::uint64_t hash, IsKey is_key) const {
     const auto tag = static_cast<std::uint32_t>(hash);
-    for (std::size_t place = tag & mask_;; place = (place + 1) & mask_) {
-      const Slot slot = slots_[place];
-      if (slot.id == missing || (slot.tag == tag && is_key(slot.id))) return place;
+    for (std::size_t index = tag & mask_;; index = (index + 1) & mask_) {
+      const Slot slot = slots_[index];
+      if (slot.id == missing || (slot.tag == tag && is_key(slot.id))) return index;
     }
   }
   Slot& vacancy_for(std::uint32_t tag);
@@ -112,7 +114,7 @@ struct PairKey {
   bool operator==(const PairKey&) const = default;
 };
 
-// A hash of 128 bits, which can stand for the bytes during this run.
+// A hash of 128 bits, which can stand for the bytes until the program ends.
 PairKey fingerprint_of(std::string_view bytes);
 
 // A hot-path map from two integers to a value. References last until the next new key.

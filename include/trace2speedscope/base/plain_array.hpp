@@ -17,11 +17,13 @@ class PlainArray {
  public:
   PlainArray(std::size_t size, Value value) {
     reserve(size);
-    std::fill_n(values_, size_ = size, value);
+    size_ = size;
+    std::fill_n(values_, size_, value);
   }
   PlainArray(const PlainArray& other) {
     reserve(other.size_);
-    std::copy_n(other.values_, size_ = other.size_, values_);
+    size_ = other.size_;
+    std::copy_n(other.values_, size_, values_);
   }
   PlainArray(PlainArray&& other) noexcept { swap(other); }
   PlainArray& operator=(PlainArray other) noexcept {
@@ -31,8 +33,8 @@ class PlainArray {
   ~PlainArray() { std::free(values_); }
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  Value& operator[](std::size_t place) { return values_[checked(place)]; }
-  const Value& operator[](std::size_t place) const { return values_[checked(place)]; }
+  Value& operator[](std::size_t index) { return values_[checked(index)]; }
+  const Value& operator[](std::size_t index) const { return values_[checked(index)]; }
 
   void push_back(Value value) {
     if (size_ == capacity_) reserve(size_ + size_ / 2 + 16);
@@ -48,12 +50,12 @@ class PlainArray {
   }
 
  private:
-  // As strict as std::vector in the sanitized builds.
-  [[nodiscard]] std::size_t checked(std::size_t place) const {
+  // The index is checked in the builds in which std::vector checks its own.
+  [[nodiscard]] std::size_t checked(std::size_t index) const {
 #ifdef _GLIBCXX_ASSERTIONS
-    if (place >= size_) std::abort();
+    if (index >= size_) std::abort();
 #endif
-    return place;
+    return index;
   }
   void swap(PlainArray& other) noexcept {
     std::swap(values_, other.values_);

@@ -6,11 +6,7 @@
 
 namespace t2s {
 
-constexpr char32_t replacement_character = 0xFFFD;
-
 void append_utf8(char32_t code_point, std::string& text);
-// Removes the first character of non-empty text and returns it.
-char32_t take_code_point(std::string_view& text);
 
 // `units` are little-endian pairs of bytes.
 void append_utf16_as_utf8(std::string_view units, std::string& text);
@@ -18,7 +14,7 @@ std::string utf8_to_utf16(std::string_view text);
 
 std::string valid_utf8(std::string_view text);
 
-// Valid UTF-8 with control and direction-changing characters spelled as escapes, safe for terminals and XML.
+// Valid UTF-8 with control and direction-changing characters written as escapes, safe for terminals and XML.
 std::string printable(std::string_view text);
 
 // Columns that printable text takes in a terminal.

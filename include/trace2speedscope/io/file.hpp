@@ -111,6 +111,10 @@ void replace_file(const std::string& from, const std::string& to);
 bool is_same_file(const std::string& input, const std::string& output);
 std::optional<std::int64_t> seconds_since_modified(const std::string& path);
 std::string absolute_path(const std::string& path);
+// The absolute path with no "." or ".." in it, and on POSIX systems with its links followed. The file need not exist.
+std::string resolved_path(const std::string& path);
+// The path of the device that discards what is written to it.
+std::string null_device();
 
 // The characters that separate folders on this system.
 std::string_view path_separators();

@@ -51,10 +51,6 @@ class Input : public Source {
   std::optional<std::string> damage_;
 };
 
-// Gives UTF-8 text with no byte order mark, whichever of the usual encodings it was saved in. Lines that end in a bare
-// carriage return get a line feed for it. Binary input passes through.
-std::unique_ptr<Input> decode_text(std::unique_ptr<Input> input);
-
 // Lines without their ending or trailing blanks.
 class LineReader {
  public:

@@ -10,13 +10,17 @@
 namespace t2s {
 
 // Call first in main(). Returns the arguments after the program's name, as UTF-8. From here on a closed pipe or a full
-// disk is an error and not a signal, and a fatal signal removes unfinished outputs.
+// disk is an error and not a signal, and a fatal signal removes unfinished outputs and ends the child
+// processes whose output we read.
 std::vector<std::string> start_program(int argc, const char* const* argv);
+
+// False on Windows, where a program gets *.etl as it was typed.
+bool shell_expands_wildcards();
 
 // Empty if it is not set.
 std::string environment_variable(const std::string& name);
 std::string temporary_folder();
-// Where this user's programs keep what they can fetch again; empty if there is no such place.
+// Where this user's programs keep what they can fetch again; empty if there is no such folder.
 std::string user_cache_folder();
 
 enum class Stream : std::uint8_t { input, output, error };
@@ -40,6 +44,18 @@ class InterruptCatcher {
   ~InterruptCatcher();
 
   [[nodiscard]] static int count();
+};
+
+// While one exists, a signal that ends the program first writes this line to standard error. Only one exists at a time.
+class SignalNotice {
+ public:
+  explicit SignalNotice(std::string line);
+  SignalNotice(const SignalNotice&) = delete;
+  SignalNotice& operator=(const SignalNotice&) = delete;
+  ~SignalNotice();
+
+ private:
+  std::string line_;
 };
 
 }  // namespace t2s

@@ -23,7 +23,10 @@ bool shares_clock(const etl::FileHeader& a, const etl::FileHeader& b) {
 void add_other_parts(const Bundle& bundle, std::vector<etl::EtlFile>& files, ReadContext& context) {
   // A merged file already holds whatever still lies beside it.
   if (!bundle.from_archive && files.front().header().merged) return;
-  for (const Member& member : bundle.companions) {
+  std::string_view stem = bundle.name;
+  remove_suffix_any_case(stem, "etl");
+  for (const Member* candidate : bundle.companions.starting_with(bundle.from_archive ? "" : stem)) {
+    const Member& member = *candidate;
     const bool is_part =
         bundle.from_archive ? to_lower(member.name).ends_with(".etl") : is_etl_part_of(bundle.name, member.name);
     if (!is_part) continue;

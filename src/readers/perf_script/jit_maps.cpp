@@ -46,24 +46,22 @@ std::optional<std::int64_t> pid_of_map(std::string_view path) {
   return remove_prefix(name, "perf-") && remove_suffix(name, ".map") ? parse_integer<std::int64_t>(name) : std::nullopt;
 }
 
-JitMaps::JitMaps(const std::vector<Member>& companions, Diagnostics& diagnostics) : diagnostics_(diagnostics) {
-  for (const Member& member : companions) {
-    std::string name = to_lower(base_name(member.name));
-    if (name.ends_with(".map") || name.ends_with(".r2rmap")) files_[std::move(name)] = &member;
-  }
-}
+JitMaps::JitMaps(const Listing& companions, Diagnostics& diagnostics)
+    : diagnostics_(diagnostics),
+      companions_(companions),
+      empty_(!companions.has_extension(".map") && !companions.has_extension(".r2rmap")) {}
 
 template <class Take>
 void JitMaps::read_lines(const std::string& name, Take take) {
-  const auto file = files_.find(name);
-  if (file == files_.end()) return;
+  const std::vector<const Member*> files = companions_.named(name);
+  if (files.empty()) return;
   try {
-    Content content = file->second->open(false);
+    Content content = files.back()->open(false);
     LineReader lines(content.input());
     while (const auto line = lines.next()) take(*line);
     if (const auto& damage = content.input().damage()) diagnostics_.damage(*damage);
   } catch (const Error& error) {
-    diagnostics_.warn(formatted("cannot read the map {}: {}", file->second->name, error.message()));
+    diagnostics_.warn(formatted("cannot read the map {}: {}", files.back()->name, error.message()));
   }
 }
 

@@ -34,9 +34,9 @@ std::optional<std::int64_t> pid_of_map(std::string_view path);
 
 class JitMaps {
  public:
-  JitMaps(const std::vector<Member>& companions, Diagnostics& diagnostics);
+  JitMaps(const Listing& companions, Diagnostics& diagnostics);
 
-  [[nodiscard]] bool empty() const { return files_.empty(); }
+  [[nodiscard]] bool empty() const { return empty_; }
   // Loads each map when it is first needed.
   std::optional<std::string_view> find(const FrameLine& frame, std::optional<std::int64_t> pid);
 
@@ -52,7 +52,8 @@ class JitMaps {
   std::optional<std::string_view> find_precompiled(const FrameLine& frame, std::int64_t pid);
 
   Diagnostics& diagnostics_;
-  std::map<std::string, const Member*> files_;  // by lower-case base name
+  Listing companions_;
+  bool empty_;
   std::map<std::string, AddressMap> maps_;
   std::map<std::int64_t, std::map<std::string, Image>> images_;
 };

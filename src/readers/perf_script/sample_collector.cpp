@@ -12,7 +12,7 @@ bool is_idle(const Header& header) { return header.tid == 0 && header.pid.value_
 
 }  // namespace
 
-SampleCollector::SampleCollector(ReadContext& context, const std::vector<Member>& companions)
+SampleCollector::SampleCollector(ReadContext& context, const Listing& companions)
     : context_(context),
       maps_(companions, context.diagnostics),
       namer_(context.source, maps_),

@@ -12,7 +12,7 @@ namespace t2s::perf {
 
 class SampleCollector {
  public:
-  SampleCollector(ReadContext& context, const std::vector<Member>& companions);
+  SampleCollector(ReadContext& context, const Listing& companions);
 
   void add(const Chunk& chunk, FrameLines& lines);
   void finish();
