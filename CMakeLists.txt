@@ -15,6 +15,7 @@ option(BUILD_TESTING "Build the tests" ON)
 option(T2S_STRICT "Treat warnings in the product's source as errors" OFF)
 option(T2S_STATIC "Link the program statically" OFF)
 option(T2S_UNITY "Compile the sources of each folder as one unit" ON)
+option(T2S_VALIDATE "Check the model after every stage; the sanitizers imply it" OFF)
 set(T2S_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 if(T2S_SANITIZE)

@@ -25,11 +25,14 @@ file(COPY_FILE ${CMAKE_CURRENT_BINARY_DIR}/assets.new ${CMAKE_CURRENT_BINARY_DIR
 add_library(t2s STATIC ${library_sources} ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
 target_include_directories(t2s PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(t2s PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(t2s PUBLIC t2s_fmt Threads::Threads PRIVATE t2s_json t2s_re2 t2s_utfcpp t2s_xxhash t2s_zlib)
+target_link_libraries(t2s PUBLIC t2s_fmt Threads::Threads PRIVATE t2s_json t2s_protozero t2s_re2 t2s_utfcpp t2s_xxhash t2s_zlib)
 target_compile_definitions(t2s PRIVATE TRACE2SPEEDSCOPE_VERSION="${PROJECT_VERSION}")
 # These set macros for the headers of a library, which a neighbour in their unit may have included already.
 set_source_files_properties(base/format.cpp base/intern_table.cpp cli/arguments.cpp cli/config.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(T2S_VALIDATE OR T2S_SANITIZE)
+  set_source_files_properties(model/validate.cpp PROPERTIES COMPILE_DEFINITIONS T2S_VALIDATE)
+endif()
 
 add_executable(trace2speedscope ${cli_sources})
 target_link_libraries(trace2speedscope PRIVATE t2s t2s_cli11 t2s_toml)

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "generated_files.hpp"
+#include "option_conflicts.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -96,6 +97,11 @@ std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments
 
   const std::string config_path = line.values.contains("config") ? line.values["config"].back() : "";
   OptionValues configured = config_path.empty() ? OptionValues() : read_config(config_path);
+  let_command_line_win(line.values, configured);
+  // A command to launch is typed too, though it is no option.
+  if (!line.after_dashes.empty()) {
+    for (const char* name : {"process-id", "list"}) configured.erase(name);
+  }
   Request request;
   request.command = command.command;
   // More threads than this only wait for the one that keeps the order.
@@ -109,6 +115,7 @@ std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments
     }
   }
   static_cast<void>(request.options.selection.windows());
+  for (std::string& warning : idle_options(request, line.values)) request.warnings.push_back(std::move(warning));
   std::vector<std::string>& words = command.command == record_command ? request.options.record.command : line.operands;
   words.insert(words.end(), line.after_dashes.begin(), line.after_dashes.end());
   check_inputs(command, line.operands);

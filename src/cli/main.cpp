@@ -57,6 +57,7 @@ ExitStatus run(std::vector<std::string> arguments, Job& job, Console& console) {
   const auto& request = std::get<Request>(parsed);
   console.set_quiet(request.quiet);
   job.options = request.options;
+  for (const std::string& warning : request.warnings) job.diagnostics.warn(warning);
   for (const std::string& path : job.options.symbols.paths) {
     if (path.find_first_of("*;") == npos && !contains(path, "://") && path_kind(path) != PathKind::folder) {
       job.diagnostics.warn("--symbols " + path + " is not a folder");

@@ -94,10 +94,14 @@ OptionSpec style_flag(std::string name, std::string help, ReportFormat format, u
   return {std::move(name), "", std::move(help), apply, {}, 0, commands};
 }
 
-void set_subject(Request& request, Value name) {
-  request.options.report.subject = name == "module" ? TopSubject::module : TopSubject::function;
-  if (name == "thread") request.options.report.subject = TopSubject::thread;
+// The enumerator that stands at the same index as the name does among the choices.
+template <class Enumeration, class Choices>
+Enumeration choice_of(Value name, const Choices& choices) {
+  return static_cast<Enumeration>(std::find(choices.begin(), choices.end(), name) - choices.begin());
 }
+
+// In the order of TopSubject.
+const std::vector<std::string> subjects{"function", "line", "file", "module", "thread", "process"};
 
 std::vector<OptionSpec> report_options() {
   return {
@@ -118,7 +122,9 @@ std::vector<OptionSpec> report_options() {
        {"self", "total"},
        0,
        top_command},
-      {"by", "SUBJECT", "What a row is", set_subject, {"function", "module", "thread"}, 0, top_command},
+      {"by", "SUBJECT", "What a row is",
+       [](Request& r, Value v) { r.options.report.subject = choice_of<TopSubject>(v, subjects); }, subjects, 0,
+       top_command},
       {"callers",
        "PATTERN",
        "List the callers of matching functions",
@@ -143,10 +149,16 @@ std::vector<OptionSpec> report_options() {
   };
 }
 
+void set_metric(Request& request, Value name) {
+  std::string& metric = request.options.metric;
+  if (!metric.empty() && !equal_any_case(metric, name))
+    request.warnings.push_back(formatted("--metric {} replaces --metric {}: a profile has one metric", name, metric));
+  metric = not_empty(name);
+}
+
 std::vector<OptionSpec> content_options() {
   return {
-      {"metric", "NAME", "What to weigh: wall, cpu, alloc, exceptions, contention or a perf event",
-       [](Request& r, Value v) { r.options.metric = not_empty(v); }},
+      {"metric", "NAME", "What to weigh: wall, cpu, alloc, exceptions, contention or a perf event", set_metric},
       reshaping_flag("count-samples", "Weigh every sample 1", &Reshaping::count_samples),
       {"names",
        "STYLE",
@@ -164,6 +176,9 @@ std::vector<OptionSpec> content_options() {
              v == "none" ? ThreadFrames::none : (v == "leaf" ? ThreadFrames::leaf : ThreadFrames::root);
        },
        {"none", "leaf", "root"}},
+      {"title", "TEXT", "What this profile is, for whoever gets it", [](Request& r, Value v) { r.options.title = v; }},
+      {"note", "TEXT", "A line for whoever gets it, such as the commit or the CI run; may be repeated",
+       [](Request& r, Value v) { r.options.notes.push_back(v); }},
       flag("keep-command-line", "Show command lines, which may hold secrets", &Options::keep_command_line),
       reshaping_flag("repair-stacks", "Restore cut-off roots from a thread's neighbouring samples",
                      &Reshaping::repair_stacks),
@@ -204,10 +219,8 @@ std::vector<OptionSpec> reshaping_options() {
       {"preset",
        "NAME",
        "Group by module, or group all but the application's own code",
-       [](Request& r, Value v) {
-         r.options.reshaping.grouping.presets.push_back(v == "modules" ? Preset::modules : Preset::my_code);
-       },
-       {"modules", "my-code"}},
+       [](Request& r, Value v) { r.options.reshaping.grouping.presets.push_back(choice_of<Preset>(v, preset_names)); },
+       {preset_names.begin(), preset_names.end()}},
       reshaping_flag("collapse-recursion", "Show direct and mutual recursion once", &Reshaping::collapse_recursion),
       reshaping_flag("invert", "Put the leaf first", &Reshaping::invert),
       {"min-percent", "P", "Fold subtrees lighter than this into their callers",

@@ -38,6 +38,8 @@ struct Request {
   bool open = false;
   bool list = false;
   PatternSyntax syntax = PatternSyntax::regex;
+  // About options that are allowed, but do not do what their user will expect.
+  std::vector<std::string> warnings;
 };
 
 struct OptionSpec {

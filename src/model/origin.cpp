@@ -32,6 +32,7 @@ bool is_listed(std::string_view list, std::string_view module) {
 }  // namespace
 
 Origin origin_of(const Frame& frame) {
+  if (frame.origin) return *frame.origin;
   if (frame.kind == FrameKind::group) return Origin::group;
   if (frame.kind == FrameKind::marker || (frame.module == "?" && frame.is_unnamed())) return Origin::other;
   const std::string module = to_lower(frame.module);

@@ -6,6 +6,7 @@
 
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/model/metric_view.hpp"
 
 namespace t2s {
 namespace {
@@ -113,53 +114,7 @@ std::string StackSource::label_of(const Track& track) const {
   return process + (process.empty() || thread.empty() ? "" : " · ") + thread;
 }
 
-Weight StackSource::total_weight() const {
-  Weight total = 0;
-  for (const Track& track : tracks) total += track.weight();
-  return total;
-}
-
-std::uint64_t StackSource::total_samples() const {
-  std::uint64_t total = 0;
-  for (const Track& track : tracks) total += track.samples();
-  return total;
-}
-
-std::vector<Run> StackSource::stack_totals() const {
-  // By stack id: first whether it has weight, then its place in the result.
-  std::vector<std::uint32_t> places(stacks.size());
-  for (const Track& track : tracks) {
-    for (const Run& run : track.runs) places[index_of(run.stack)] |= run.weight > 0 ? 1U : 0U;
-  }
-  std::vector<Run> totals;
-  totals.reserve(std::accumulate(places.begin(), places.end(), std::size_t{0}));
-  for (std::size_t id = 1; id < places.size(); ++id) {
-    if (places[id] == 0) continue;
-    places[id] = static_cast<std::uint32_t>(totals.size());
-    totals.push_back({0, 0, 0, id_at<StackId>(id), 0});
-  }
-  for (const Track& track : tracks) {
-    for (const Run& run : track.runs) {
-      if (run.weight > 0) totals[places[index_of(run.stack)]].weight += run.weight;
-    }
-  }
-  return totals;
-}
-
-std::vector<Weight> StackSource::self_weights() const {
-  std::vector<Weight> weights(stacks.size());
-  for (const Track& track : tracks) {
-    for (const Run& run : track.runs) weights[index_of(run.stack)] += run.weight;
-  }
-  return weights;
-}
-
-std::vector<Weight> StackSource::leaf_weights() const {
-  std::vector<Weight> weights(frames.size());
-  for (const Track& track : tracks) {
-    for (const Run& run : track.runs) weights[index_of(stacks[run.stack].frame)] += run.weight;
-  }
-  return weights;
-}
+Weight StackSource::total_weight() const { return MetricView(*this).total_weight(); }
+std::uint64_t StackSource::total_samples() const { return MetricView(*this).total_samples(); }
 
 }  // namespace t2s

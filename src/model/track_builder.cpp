@@ -36,7 +36,7 @@ inline std::uint32_t TrackBuilder::track_for(ThreadId thread, MetricId metric, b
 }
 
 void TrackBuilder::copy_runs(MetricId from, MetricId to) {
-  add_waiting_to_totals();
+  add_pending_to_totals();
   const std::size_t count = source_.tracks.size();
   for (std::size_t id = 0; id < count; ++id) {
     if (source_.tracks[id].metric != from) continue;
@@ -46,7 +46,15 @@ void TrackBuilder::copy_runs(MetricId from, MetricId to) {
   }
 }
 
+bool TrackBuilder::keeps_cpu(std::optional<std::uint32_t> cpu) {
+  if (cpus_.empty()) return true;
+  if (cpu) cpus_seen_.numbers.insert(*cpu);
+  cpus_seen_.any_sample_without = cpus_seen_.any_sample_without || !cpu;
+  return cpu && cpus_.contains(*cpu);
+}
+
 void TrackBuilder::add(const Sample& sample, Nanos code_changed) {
+  if (!cpus_.empty() && sample.cpu && !keeps_cpu(sample.cpu)) return;  // TRANSITIONAL: also without a CPU
   const Nanos duration = source_.metrics[index_of(sample.metric)].unit == Unit::nanoseconds ? sample.weight : 0;
   if (sample.time) {
     earliest_ = std::min(earliest_, *sample.time);
@@ -58,10 +66,10 @@ void TrackBuilder::add(const Sample& sample, Nanos code_changed) {
 
   const Run run{sample.time.value_or(0), track.timed ? duration : 0, sample.weight, sample.stack, 1};
   if (!track.timed) {
-    constexpr std::size_t most_waiting = 64;
+    constexpr std::size_t most_pending = 64;
     runs_by_stack_[track_id].prefetch_slot(hash_of(run.stack));
-    waiting_.push_back({run, code_changed, track_id});
-    if (waiting_.size() == most_waiting) add_waiting_to_totals();
+    pending_.push_back({run, code_changed, track_id});
+    if (pending_.size() == most_pending) add_pending_to_totals();
     return;
   }
   if (detail_ == Detail::runs && !track.runs.empty()) {
@@ -72,24 +80,24 @@ void TrackBuilder::add(const Sample& sample, Nanos code_changed) {
   track.runs.push_back(run);
 }
 
-void TrackBuilder::add_waiting_to_totals() {
-  for (const Waiting& next : waiting_) {
-    const std::uint32_t place = runs_by_stack_[next.track].guess(hash_of(next.run.stack));
-    if (place != HashIndex::missing) prefetch(&source_.tracks[next.track].runs[place].weight);
+void TrackBuilder::add_pending_to_totals() {
+  for (const PendingRun& next : pending_) {
+    const std::uint32_t index = runs_by_stack_[next.track].guess(hash_of(next.run.stack));
+    if (index != HashIndex::missing) prefetch(&source_.tracks[next.track].runs[index].weight);
   }
-  for (const Waiting& next : waiting_) {
+  for (const PendingRun& next : pending_) {
     std::vector<Run>& runs = source_.tracks[next.track].runs;
-    std::uint32_t& place = runs_by_stack_[next.track].find_or_add(
+    std::uint32_t& index = runs_by_stack_[next.track].find_or_add(
         hash_of(next.run.stack), runs.size(), [&](std::uint32_t other) { return runs[other].stack == next.run.stack; });
-    if (place < runs.size() && runs[place].start >= next.code_changed && runs[place].absorb(next.run)) continue;
-    place = static_cast<std::uint32_t>(runs.size());
+    if (index < runs.size() && runs[index].start >= next.code_changed && runs[index].absorb(next.run)) continue;
+    index = static_cast<std::uint32_t>(runs.size());
     runs.push_back(next.run);
   }
-  waiting_.clear();
+  pending_.clear();
 }
 
 void TrackBuilder::finish(Diagnostics& diagnostics) {
-  add_waiting_to_totals();
+  add_pending_to_totals();
   runs_by_stack_.clear();
   std::uint64_t coincident = 0;
   for (Track& track : source_.tracks) coincident += settle(track);

@@ -1,5 +1,9 @@
+#include "trace2speedscope/model/validate.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+
 #include "trace2speedscope/base/format.hpp"
-#include "trace2speedscope/model/stack_source.hpp"
 
 namespace t2s {
 namespace {
@@ -20,6 +24,14 @@ std::optional<std::string_view> fault_of_run(const StackSource& source, const Tr
   return std::nullopt;
 }
 
+std::optional<std::string_view> fault_of_frame(const Frame& frame) {
+  if ((frame.kind == FrameKind::marker) != (frame.marker != Marker::none))
+    return "is a marker by only one of its facts";
+  const bool starts_with_module = frame.name.starts_with(frame.module) && frame.name.size() > frame.module.size();
+  if (frame.name_has_module && !starts_with_module) return "does not start with its module";
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::string> validate(const StackSource& source) {
@@ -27,6 +39,10 @@ std::optional<std::string> validate(const StackSource& source) {
     const StackNode& node = source.stacks[id_at<StackId>(id)];
     if (index_of(node.parent) >= id) return formatted("stack {} comes before its parent", id);
     if (index_of(node.frame) >= source.frames.size()) return formatted("stack {} has no frame", id);
+  }
+  for (std::size_t id = 0; id < source.frames.size(); ++id) {
+    if (const auto fault = fault_of_frame(source.frames[id_at<FrameId>(id)]))
+      return formatted("frame {} {}", id, *fault);
   }
   for (const Thread& thread : source.threads) {
     if (index_of(thread.process) >= source.processes.size()) return "a thread has no process";
@@ -43,6 +59,16 @@ std::optional<std::string> validate(const StackSource& source) {
     }
   }
   return std::nullopt;
+}
+
+void validate_after([[maybe_unused]] std::string_view stage, [[maybe_unused]] const StackSource& source) {
+#ifdef T2S_VALIDATE
+  // No handler may take a fault of ours for bad input, so this does not throw.
+  if (const auto fault = validate(source)) {
+    std::fputs(formatted("after {}: {}\n", stage, *fault).c_str(), stderr);
+    std::abort();
+  }
+#endif
 }
 
 }  // namespace t2s

@@ -1,14 +1,18 @@
 #include "convert.hpp"
 
+#include <optional>
 #include <utility>
 
 #include "shaping.hpp"
 #include "size_budget.hpp"
+#include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/model/validate.hpp"
 #include "trace2speedscope/pipeline/commands.hpp"
-#include "trace2speedscope/transforms/rewrite.hpp"
+#include "trace2speedscope/transforms/canonicalize.hpp"
+#include "trace2speedscope/transforms/reshape.hpp"
 
 namespace t2s {
 namespace {
@@ -16,96 +20,11 @@ namespace {
 // speedscope's users report crashes from about 65 MB.
 constexpr std::uint64_t comfortable_size = 50'000'000;
 
-class ProfileWriter {
- public:
-  ProfileWriter(const Destination& destination, Job& job, const StackSource& source)
-      : destination_(destination), format_(*destination.format), job_(job) {
-    options_.all_threads = job.options.all_threads || format_.shows == OutputFormat::Shows::sums;
-    options_.jobs = job.options.jobs;
-    options_.title = title_of(source);
-    options_.exporter = formatted("trace2speedscope {}", program_version());
-    if (job.options.selection.has_window()) options_.origin = job.options.selection.windows().front().first;
-  }
-
-  void write(StackSource source, const Deliver& deliver) {
-    adapt_to_format(source, format_, job_.diagnostics);
-    if (detail_for(destination_, job_.options) == Detail::totals) {
-      for (Track& track : source.tracks) track.sum_per_stack();
-    }
-    Reduced reduced{std::move(source), {}};
-    if (const auto limit = job_.options.max_size) {
-      canonicalize(reduced.source);
-      reduced = fit_to_size(std::move(reduced.source), *limit,
-                            [&](Reduced candidate) { return measure(std::move(candidate), *limit); });
-      if (!reduced.remark.empty())
-        job_.diagnostics.note(formatted("To fit {}: {}.", format_size(*limit), reduced.remark));
-    }
-    if (const std::uint64_t shortened = finish(reduced); shortened > 0) {
-      job_.diagnostics.warn(formatted("the middle of {} is replaced by {}: the viewer cannot load over {} frames",
-                                      format_count(shortened, "sample"), markers::too_deep,
-                                      format_count(format_.deepest)));
-    }
-    const std::uint64_t size = deliver(speller(reduced.source));
-    note_written(destination_, size, job_);
-    if (format_.opens_in_speedscope && !job_.options.max_size && plain_size_ > comfortable_size) {
-      job_.diagnostics.note(
-          formatted("At {} the viewer will be slow to open it; --all-threads or --max-size 10MB helps.",
-                    format_size(plain_size_)));
-    }
-  }
-
- private:
-  // Returns how many samples were too deep.
-  std::uint64_t finish(Reduced& reduced) {
-    options_.remark = reduced.remark;
-    add_owner_frames(reduced.source, options_.all_threads, job_.options.thread_frames);
-    const std::uint64_t shortened = limit_depth(reduced.source, format_.deepest);
-    canonicalize(reduced.source);
-    return shortened;
-  }
-
-  Spell speller(const StackSource& source) {
-    return [this, &source](Output& out) {
-      format_.write(source, options_, out);
-      plain_size_ = out.size();
-    };
-  }
-
-  std::uint64_t measure(Reduced candidate, std::uint64_t limit) {
-    struct OverLimit {};
-    finish(candidate);
-    std::uint64_t size = 0;
-    try {
-      emit(destination_, job_.options.jobs, speller(candidate.source), [&](std::string_view bytes) {
-        size += bytes.size();
-        if (job_.progress) job_.progress("Fitting", size, limit);
-        if (size > limit) throw OverLimit{};
-      });
-    } catch (const OverLimit&) {
-      return UINT64_MAX;
-    }
-    return size;
-  }
-
-  const Destination& destination_;
-  const OutputFormat& format_;
-  Job& job_;
-  WriteOptions options_;
-  std::uint64_t plain_size_ = 0;
-};
-
-}  // namespace
-
-std::string_view program_version() { return TRACE2SPEEDSCOPE_VERSION; }
-
-Detail detail_for(const Destination& destination, const Options& options) {
-  return destination.format->shows == OutputFormat::Shows::timelines && !options.all_threads ? Detail::runs
-                                                                                             : Detail::totals;
-}
-
+// Unless the user gave one, a profile is named after its processes.
 std::string title_of(const StackSource& source) {
+  if (!source.about.title.empty()) return source.about.title;
   std::vector<std::string> processes;
-  for (const ProcessAmount& entry : process_amounts(source, MetricId{})) {
+  for (const ProcessAmount& entry : process_amounts(MetricView(source))) {
     const std::string& command_line = entry.process.command_line;
     if (!entry.process.label().empty())
       processes.push_back(entry.process.label() + (command_line.empty() ? "" : ": ") + command_line);
@@ -113,11 +32,94 @@ std::string title_of(const StackSource& source) {
   return processes.empty() ? "Profile" : list_some(processes, 3);
 }
 
-void adapt_to_format(StackSource& source, const OutputFormat& format, Diagnostics& diagnostics) {
-  const Metric& metric = source.metrics.front();
-  if (!format.has_modules) {
-    rename_frames(source, [](const Frame& frame, std::string&) { return Frame{frame.name, {}, {}, frame.kind}; });
+WriteOptions write_options_for(const StackSource& source, const OutputFormat& format, const Options& options) {
+  return {.all_threads = options.all_threads || source.threads_summed || format.shows == OutputFormat::Shows::sums,
+          .title = title_of(source),
+          .exporter = formatted("trace2speedscope {}", program_version()),
+          .origin = options.selection.has_window() ? options.selection.windows().front().first : 0,
+          .jobs = options.jobs};
+}
+
+// A profile in the state in which a writer takes it.
+struct Finished {
+  StackSource source;
+  std::optional<StackSource> hidden_lines;
+  WriteOptions options;
+  std::uint64_t samples_too_deep = 0;
+};
+
+Finished finish(Reduced reduced, const OutputFormat& format, const WriteOptions& options, ThreadFrames thread_frames) {
+  Finished finished{std::move(reduced.source), std::nullopt, options};
+  StackSource& source = finished.source;
+  finished.options.remark = std::move(reduced.remark);
+  add_owner_frames(source, options.all_threads && process_names(source).size() > 1, thread_frames);
+  finished.samples_too_deep = limit_depth(source, format.deepest);
+  if (format.lines == OutputFormat::Lines::hidden && source.frames.has_lines()) {
+    canonicalize(finished.hidden_lines.emplace(source));
+    aggregate(source, Granularity::function);
   }
+  canonicalize(source);
+  validate_after("finishing", source);
+  return finished;
+}
+
+void write_finished(const Finished& finished, const OutputFormat& format, Output& out) {
+  WriteOptions options = finished.options;
+  std::optional<MetricView> lines;
+  if (finished.hidden_lines) options.lines = &lines.emplace(*finished.hidden_lines);
+  format.write(MetricView(finished.source), options, out);
+}
+
+// Stops as soon as the limit is passed.
+std::uint64_t measure(const Finished& finished, const Destination& destination, std::uint64_t limit, const Job& job) {
+  struct OverLimit {};
+  std::uint64_t size = 0;
+  const auto count = [&](std::string_view bytes) {
+    size += bytes.size();
+    if (job.progress) job.progress("Fitting", size, limit);
+    if (size > limit) throw OverLimit{};
+  };
+  try {
+    emit(
+        destination, job.options.jobs, [&](Output& out) { write_finished(finished, *destination.format, out); }, count);
+  } catch (const OverLimit&) {
+    return UINT64_MAX;
+  }
+  return size;
+}
+
+// Turns off `options.own_keys` if nothing fits with them.
+Reduced fit(StackSource source, const Destination& destination, WriteOptions& options, std::uint64_t limit, Job& job) {
+  canonicalize(source);
+  const MeasureSize measure_size = [&](Reduced candidate) {
+    return measure(finish(std::move(candidate), *destination.format, options, job.options.thread_frames), destination,
+                   limit, job);
+  };
+  // Our keys take some hundred bytes when all else is given up, so only a tiny limit can need a second try.
+  constexpr std::uint64_t room_for_own_keys = 100'000;
+  const bool may_retry = destination.format->has_own_keys && limit < room_for_own_keys;
+  std::optional<StackSource> spare = may_retry ? std::optional(source) : std::nullopt;
+  std::optional<Reduced> reduced = fit_to_size(std::move(source), limit, job.options.all_threads, measure_size);
+  if (!reduced && spare) {
+    options.own_keys = false;
+    reduced = fit_to_size(std::move(*spare), limit, job.options.all_threads, measure_size);
+  }
+  if (!reduced) {
+    throw Error(formatted("--max-size {} cannot be met, even with every stack and thread folded away. Raise it{}",
+                          format_size(limit), destination.packing == Packing::none ? ", or compress the output" : ""));
+  }
+  if (!reduced->remark.empty()) job.diagnostics.note(formatted("To fit {}: {}.", format_size(limit), reduced->remark));
+  if (!options.own_keys) job.diagnostics.note("It had no room to say what it is.");
+  return std::move(*reduced);
+}
+
+}  // namespace
+
+std::string_view program_version() { return TRACE2SPEEDSCOPE_VERSION; }
+
+void adapt_to_format(StackSource& source, const OutputFormat& format, Diagnostics& diagnostics) {
+  if (!format.has_modules) aggregate(source, Granularity::name);
+  const Metric& metric = source.metrics.front();
   if (!format.has_fractions && metric.decimals > 0) {
     diagnostics.warn(formatted("{} holds whole numbers, so the weights are multiplied by {}", format.name,
                                format_count(static_cast<std::uint64_t>(power_of_ten(metric.decimals)))));
@@ -137,14 +139,40 @@ void note_written(const Destination& destination, std::uint64_t size, Job& job) 
 }
 
 void write_profile(Profile profile, const Destination& destination, Job& job, const Deliver& deliver) {
-  reshape(profile, job);
-  ProfileWriter writer(destination, job, profile.source);
-  writer.write(std::move(profile.source), deliver);
+  const OutputFormat& format = *destination.format;
+  const Options& options = job.options;
+  if (!format.has_about && (!options.title.empty() || !options.notes.empty()))
+    job.diagnostics.warn(formatted("{} has no room for --title or --note", format.name));
+  reshape(profile, options.reshaping, job.diagnostics);
+  StackSource& source = profile.source;
+  WriteOptions write_options = write_options_for(source, format, options);
+  adapt_to_format(source, format, job.diagnostics);
+  if (!shows_time(destination, options)) {
+    for (Track& track : source.tracks) track.sum_per_stack();
+  }
+  Reduced reduced = options.max_size ? fit(std::move(source), destination, write_options, *options.max_size, job)
+                                     : Reduced{std::move(source), {}};
+  const Finished finished = finish(std::move(reduced), format, write_options, options.thread_frames);
+  if (finished.samples_too_deep > 0) {
+    job.diagnostics.warn(formatted("the middle of {} is replaced by {}: the viewer cannot load over {} frames",
+                                   format_count(finished.samples_too_deep, "sample"), marker_name(Marker::too_deep),
+                                   format_count(format.deepest)));
+  }
+  std::uint64_t plain_size = 0;
+  const std::uint64_t size = deliver([&](Output& out) {
+    write_finished(finished, format, out);
+    plain_size = out.size();
+  });
+  note_written(destination, size, job);
+  if (format.viewer == OutputFormat::Viewer::speedscope && !options.max_size && plain_size > comfortable_size) {
+    job.diagnostics.note(formatted("At {} the viewer will be slow to open it; {}--max-size 10MB helps.",
+                                   format_size(plain_size), write_options.all_threads ? "" : "--all-threads or "));
+  }
 }
 
 void write_profile(Profile profile, const Destination& destination, OutputFile& file, Job& job) {
   write_profile(std::move(profile), destination, job,
-                [&](const Spell& spell) { return write_file(file, destination, job, spell); });
+                [&](const WriteContent& write_content) { return write_file(file, destination, job, write_content); });
 }
 
 std::string convert(Job& job) {
@@ -154,7 +182,7 @@ std::string convert(Job& job) {
     if (input != "-" && path_kind(input) != PathKind::other) File::open(input);
   }
   OutputFile file(destination.path);
-  write_profile(load(job.options.inputs, job, detail_for(destination, job.options)), destination, file, job);
+  write_profile(load(job.options.inputs, job, needs_of(destination, job.options)), destination, file, job);
   return destination.path;
 }
 

@@ -3,15 +3,25 @@
 #include <array>
 #include <utility>
 
+#include "input_formats.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/writers/chromium.hpp"
+#include "trace2speedscope/writers/dot.hpp"
+#include "trace2speedscope/writers/folded.hpp"
+#include "trace2speedscope/writers/html.hpp"
+#include "trace2speedscope/writers/pprof.hpp"
+#include "trace2speedscope/writers/speedscope.hpp"
+#include "trace2speedscope/writers/svg.hpp"
 
 namespace t2s {
 namespace {
 
+using Lines = OutputFormat::Lines;
 using Shows = OutputFormat::Shows;
+using Viewer = OutputFormat::Viewer;
 
 // speedscope loads this depth, and overflows its stack at twice as much.
 constexpr std::uint32_t speedscope_depth = 5000;
@@ -23,14 +33,16 @@ constexpr std::array output_formats{
                  .shows = Shows::timelines,
                  .how_to_open = "Open it at https://www.speedscope.app, which uploads nothing.",
                  .deepest = speedscope_depth,
-                 .opens_in_speedscope = true},
+                 .viewer = Viewer::speedscope,
+                 .lines = Lines::hidden,
+                 .has_own_keys = true},
     OutputFormat{.name = "chromium",
                  .ending = ".chromium.json",
                  .write = write_chromium,
                  .shows = Shows::timelines,
                  .how_to_open = "Open it at https://ui.perfetto.dev or https://www.speedscope.app.",
                  .deepest = speedscope_depth,
-                 .opens_in_speedscope = true,
+                 .viewer = Viewer::speedscope,
                  .has_fractions = false,
                  .has_units = false},
     OutputFormat{.name = "folded",
@@ -39,6 +51,7 @@ constexpr std::array output_formats{
                  .write_difference = write_folded_difference,
                  .shows = Shows::sums,
                  .how_to_open = "Draw it with flamegraph.pl or inferno.",
+                 .has_about = false,
                  .has_modules = false,
                  .has_fractions = false},
     OutputFormat{.name = "pprof",
@@ -46,6 +59,7 @@ constexpr std::array output_formats{
                  .write = write_pprof,
                  .shows = Shows::threads,
                  .how_to_open = "Open it with `go tool pprof -http=: {}`.",
+                 .lines = Lines::shown,
                  .has_fractions = false,
                  .always_gzipped = true},
     OutputFormat{.name = "svg",
@@ -54,13 +68,15 @@ constexpr std::array output_formats{
                  .write_difference = write_svg_difference,
                  .shows = Shows::sums,
                  .how_to_open = "Open it in a browser.",
-                 .deepest = 1000},
+                 .deepest = 1000,
+                 .viewer = Viewer::browser},
     OutputFormat{.name = "html",
                  .ending = ".html",
                  .write = write_html,
                  .shows = Shows::sums,
                  .how_to_open = "Open it in a browser.",
-                 .deepest = speedscope_depth},
+                 .deepest = speedscope_depth,
+                 .viewer = Viewer::browser},
     OutputFormat{.name = "dot",
                  .ending = ".dot",
                  .write = write_dot,
@@ -92,6 +108,21 @@ std::string stem_of(const std::string& path) {
   return path.substr(0, path.size() - name.size()).append(stem);
 }
 
+void refuse_to_overwrite(const Options& options, const std::string& output) {
+  if (is_same_file(options.config, output)) throw Error::usage(formatted("the output {} is the config file", output));
+  // `-o *.nettrace` names the first of several recordings, and one of those cannot be made again as a profile can.
+  const auto recording = output == "-" ? std::nullopt : recording_format_of(output);
+  if (recording) {
+    throw Error::usage(formatted("the output {} is a recording ({}), which is never overwritten; name another with -o",
+                                 output, *recording));
+  }
+  for (const std::string& input : options.inputs) {
+    if (!is_same_file(input, output)) continue;
+    throw Error::usage(formatted("the output {} is the input itself, which is never overwritten; name another with -o",
+                                 output == "-" ? input : output));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> output_format_names() {
@@ -99,15 +130,6 @@ std::vector<std::string> output_format_names() {
   names.reserve(output_formats.size());
   for (const OutputFormat& format : output_formats) names.emplace_back(format.name);
   return names;
-}
-
-void refuse_to_overwrite_inputs(const Options& options, const std::string& output) {
-  if (is_same_file(options.config, output)) throw Error::usage(formatted("the output {} is the config file", output));
-  for (const std::string& input : options.inputs) {
-    if (!is_same_file(input, output)) continue;
-    throw Error::usage(formatted("the output {} is the input itself, which is never overwritten; name another with -o",
-                                 output == "-" ? input : output));
-  }
 }
 
 Destination choose_destination(const Options& options, const std::string& stem) {
@@ -121,7 +143,7 @@ Destination choose_destination(const Options& options, const std::string& stem) 
       destination.path = (stem.empty() ? stem_of(options.inputs.front()) : stem) + std::string(ending);
     }
   }
-  refuse_to_overwrite_inputs(options, destination.path);
+  refuse_to_overwrite(options, destination.path);
   std::string_view unpacked = destination.path;
   if (remove_suffix_any_case(unpacked, ".gz")) {
     destination.packing = Packing::gzip;
@@ -135,12 +157,12 @@ Destination choose_destination(const Options& options, const std::string& stem) 
 
 std::string how_to_open(const Destination& destination) {
   const OutputFormat& format = *destination.format;
-  const bool takes_gzip = format.opens_in_speedscope || format.always_gzipped;
+  const bool takes_gzip = format.viewer == Viewer::speedscope || format.always_gzipped;
   const bool is_packed = destination.packing == Packing::zip || (destination.packing == Packing::gzip && !takes_gzip);
   return (is_packed ? "Unpack it first. " : "") + replace_all(format.how_to_open, "{}", destination.path);
 }
 
-void emit(const Destination& destination, unsigned jobs, const Spell& spell,
+void emit(const Destination& destination, unsigned jobs, const WriteContent& write_content,
           std::function<void(std::string_view)> take) {
   std::unique_ptr<Sink> sink = function_sink(std::move(take));
   if (destination.packing == Packing::gzip) sink = gzip_sink(std::move(sink));
@@ -152,14 +174,15 @@ void emit(const Destination& destination, unsigned jobs, const Spell& spell,
   }
   if (jobs > 1 && destination.packing != Packing::none) sink = background_sink(std::move(sink));
   Output out(std::move(sink));
-  spell(out);
+  write_content(out);
   out.finish();
 }
 
-std::uint64_t write_file(OutputFile& file, const Destination& destination, Job& job, const Spell& spell) {
+std::uint64_t write_file(OutputFile& file, const Destination& destination, Job& job,
+                         const WriteContent& write_content) {
   std::uint64_t size = 0;
   if (job.progress) job.progress({}, 0, 0);
-  emit(destination, job.options.jobs, spell, [&](std::string_view bytes) {
+  emit(destination, job.options.jobs, write_content, [&](std::string_view bytes) {
     file.write(bytes);
     size += bytes.size();
     if (job.progress && destination.path != "-") job.progress("Writing", size, 0);
@@ -168,10 +191,10 @@ std::uint64_t write_file(OutputFile& file, const Destination& destination, Job& 
   return size;
 }
 
-void print_report(Job& job, const Spell& spell) {
+void print_report(Job& job, const WriteContent& write_content) {
   if (job.progress) job.progress({}, 0, 0);
   OutputFile file("-");
-  emit({}, 1, spell, [&](std::string_view bytes) { file.write(bytes); });
+  emit({}, 1, write_content, [&](std::string_view bytes) { file.write(bytes); });
   file.commit();
 }
 

@@ -6,24 +6,32 @@
 
 #include "trace2speedscope/io/file.hpp"
 #include "trace2speedscope/pipeline/options.hpp"
-#include "trace2speedscope/writers/profile_writers.hpp"
+#include "trace2speedscope/views/comparison.hpp"
+#include "trace2speedscope/writers/write_options.hpp"
 
 namespace t2s {
 
 struct OutputFormat {
   // What a format can tell apart.
   enum class Shows : std::uint8_t { timelines, threads, sums };
+  enum class Viewer : std::uint8_t { none, speedscope, browser };
+  // What becomes of source lines: `hidden` ones are stored where the viewer does not look.
+  enum class Lines : std::uint8_t { none, hidden, shown };
 
   std::string_view name;
   std::string_view ending;
-  void (*write)(const StackSource& source, const WriteOptions& options, Output& out);
+  void (*write)(const MetricView& profile, const WriteOptions& options, Output& out);
   void (*write_difference)(const Comparison& comparison, const WriteOptions& options, Output& out) = nullptr;
   Shows shows;
   // How to look at such a file; {} is its path.
   std::string_view how_to_open;
   // The most frames in a stack that its viewers can take.
   std::uint32_t deepest = UINT32_MAX;
-  bool opens_in_speedscope = false;
+  Viewer viewer = Viewer::none;
+  Lines lines = Lines::none;
+  bool has_own_keys = false;
+  // Whether it has room for a title and notes.
+  bool has_about = true;
   bool has_modules = true;
   bool has_fractions = true;
   bool has_units = true;
@@ -38,19 +46,19 @@ struct Destination {
   Packing packing = Packing::none;
 };
 
-// Throws a usage error if there is no name to be had, or if it is an input's. `stem` replaces the input's name.
+// Throws a usage error if there is no name to be had, or if it is that of an input or of any recording.
+// `stem` replaces the input's name.
 Destination choose_destination(const Options& options, const std::string& stem = {});
-void refuse_to_overwrite_inputs(const Options& options, const std::string& output);
 
 std::string how_to_open(const Destination& destination);
 
-using Spell = std::function<void(Output& out)>;
+using WriteContent = std::function<void(Output& out)>;
 
-// Packs what `spell` writes as the destination asks, and hands the result to `take`.
-void emit(const Destination& destination, unsigned jobs, const Spell& spell,
+// Packs what `write_content` writes as the destination asks, and hands the result to `take`.
+void emit(const Destination& destination, unsigned jobs, const WriteContent& write_content,
           std::function<void(std::string_view)> take);
-void print_report(Job& job, const Spell& spell);
+void print_report(Job& job, const WriteContent& write_content);
 // Writes and commits the file, and returns its size.
-std::uint64_t write_file(OutputFile& file, const Destination& destination, Job& job, const Spell& spell);
+std::uint64_t write_file(OutputFile& file, const Destination& destination, Job& job, const WriteContent& write_content);
 
 }  // namespace t2s

@@ -2,13 +2,16 @@
 #include <cmath>
 
 #include "convert.hpp"
+#include "metric_choice.hpp"
 #include "shaping.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/transforms/append.hpp"
+#include "trace2speedscope/transforms/canonicalize.hpp"
 #include "trace2speedscope/transforms/match_modules.hpp"
-#include "trace2speedscope/transforms/rewrite.hpp"
+#include "trace2speedscope/transforms/reshape.hpp"
 
 namespace t2s {
 namespace {
@@ -16,7 +19,7 @@ namespace {
 void require_same_metric(const Profile& before, const Profile& after) {
   const Metric& old_metric = before.source.metrics.front();
   const Metric& new_metric = after.source.metrics.front();
-  if (old_metric.name == new_metric.name && old_metric.unit == new_metric.unit) return;
+  if (is_same_metric(old_metric, new_metric)) return;
   throw Error(formatted("{} measures {} ({}) and {} measures {} ({}); different metrics cannot be compared",
                         before.name, old_metric.name, old_metric.unit_name(), after.name, new_metric.name,
                         new_metric.unit_name()));
@@ -25,7 +28,8 @@ void require_same_metric(const Profile& before, const Profile& after) {
 // Two standard errors of the difference between two shares, where it is largest: at one half.
 void warn_of_noise(const StackSource& before, const StackSource& after, Job& job) {
   const auto inverse_samples = [](const StackSource& source) {
-    return source.counts_samples ? 1 / static_cast<double>(source.total_samples()) : 0.0;
+    const std::uint64_t samples = std::max<std::uint64_t>(1, MetricView(source).total_samples());
+    return source.sample_counts == SampleCounts::none ? 0.0 : 1 / static_cast<double>(samples);
   };
   constexpr double telling_points = 5;
   const double noise = 100 * std::sqrt(inverse_samples(before) + inverse_samples(after));
@@ -35,26 +39,44 @@ void warn_of_noise(const StackSource& before, const StackSource& after, Job& job
                 std::min(noise, 100.0)));
 }
 
-Comparison compare(Job& job, bool process_roots) {
-  Profile before = load({job.options.inputs[0]}, job, Detail::totals);
-  Profile after = load({job.options.inputs[1]}, job, Detail::totals);
+// Roots for processes would keep the two sides from sharing any stack, unless both have them and have one in common.
+bool share_process_roots(const StackSource& before, const StackSource& after) {
+  const std::set<std::string_view> old_names = process_names(before);
+  const std::set<std::string_view> new_names = process_names(after);
+  const auto is_old = [&](std::string_view name) { return old_names.contains(name); };
+  return old_names.size() > 1 && new_names.size() > 1 && std::any_of(new_names.begin(), new_names.end(), is_old);
+}
+
+// The first `old_thread_count` threads are the old profile's.
+struct BothSides {
+  StackSource source;
+  std::size_t old_thread_count = 0;
+  About old_about;
+  About new_about;
+  bool process_roots = false;
+};
+
+BothSides load_both(Job& job) {
+  Profile before = load({job.options.inputs[0]}, job, needs_of_sums(job.options));
+  Profile after = load({job.options.inputs[1]}, job, needs_of_sums(job.options));
   require_same_metric(before, after);
-  for (Profile* profile : {&before, &after}) {
-    reshape(*profile, job);
-    add_owner_frames(profile->source, process_roots, job.options.thread_frames);
-  }
+  for (Profile* profile : {&before, &after}) reshape(*profile, job.options.reshaping, job.diagnostics);
   require_same_metric(before, after);
   warn_of_noise(before.source, after.source, job);
   for (const auto& [old_name, new_name] : match_renamed_modules(before.source, after.source)) {
     job.diagnostics.note(formatted("The module {} is taken for {}, which has its functions.", old_name, new_name));
   }
-
-  const std::size_t old_thread_count = before.source.threads.size();
-  append_source(before.source, std::move(after.source));
-  // A function is its name and module, whatever kind each input took it for.
-  rename_frames(before.source, [](const Frame& frame, std::string&) { return frame; });
-  canonicalize(before.source);
-  return {std::move(before.source), old_thread_count};
+  BothSides both{{},
+                 before.source.threads.size(),
+                 before.source.about,
+                 after.source.about,
+                 share_process_roots(before.source, after.source)};
+  both.source = std::move(before.source);
+  append_source(both.source, std::move(after.source));
+  check_total_weights(both.source);
+  // One function may have come with other facts from each side, such as its kind.
+  map_frames(both.source, [](FrameId /*id*/, const Frame& frame, std::string& /*buffer*/) { return frame; });
+  return both;
 }
 
 std::vector<std::string> passed_thresholds(const Comparison& comparison, const std::vector<FunctionChange>& changes,
@@ -78,16 +100,19 @@ std::vector<std::string> passed_thresholds(const Comparison& comparison, const s
   return faults;
 }
 
-void write_picture(const Comparison& comparison, const Destination& destination, OutputFile& file, Job& job) {
-  StackSource source = comparison.source;
+void write_picture(BothSides both, const Destination& destination, OutputFile& file, Job& job) {
+  StackSource& source = both.source;
+  add_owner_frames(source, both.process_roots, job.options.thread_frames);
   adapt_to_format(source, *destination.format, job.diagnostics);
   limit_depth(source, destination.format->deepest);
   canonicalize(source);
-  const Comparison shown(std::move(source), comparison.old_thread_count);
-  WriteOptions options;
-  options.title = formatted("From {} to {}", file_name_of(job.options.inputs[0]), file_name_of(job.options.inputs[1]));
-  const auto spell = [&](Output& out) { destination.format->write_difference(shown, options, out); };
-  note_written(destination, write_file(file, destination, job, spell), job);
+  WriteOptions options{.title = job.options.title};
+  if (options.title.empty())
+    options.title =
+        formatted("From {} to {}", file_name_of(job.options.inputs[0]), file_name_of(job.options.inputs[1]));
+  const Comparison shown(std::move(source), both.old_thread_count);
+  const auto write_content = [&](Output& out) { destination.format->write_difference(shown, options, out); };
+  note_written(destination, write_file(file, destination, job, write_content), job);
 }
 
 }  // namespace
@@ -101,18 +126,18 @@ bool diff(Job& job) {
     if (destination->format->write_difference == nullptr) throw Error::usage("diff writes only .svg and .folded files");
     file.emplace(destination->path);
   }
-  const Comparison comparison = compare(job, destination.has_value());
-  std::vector<FunctionChange> changes = comparison.changes();
-  const std::vector<std::string> faults = passed_thresholds(comparison, changes, wanted);
-  for (const std::string& fault : faults) job.diagnostics.warn(fault);
-  if (destination && file) write_picture(comparison, *destination, *file, job);
-  changes.resize(std::min(changes.size(), wanted.row_limit()));
-  if (job.options.output == "-") return faults.empty();
-  print_report(job, [&](Output& out) {
-    write_diff(comparison, changes, wanted.style, out);
-    write_verdict(faults, wanted.style, out);
-  });
-  return faults.empty();
+  BothSides both = load_both(job);
+  if (destination && file) write_picture(both, *destination, *file, job);
+
+  add_owner_frames(both.source, false, job.options.thread_frames);
+  canonicalize(both.source);
+  const Comparison comparison(std::move(both.source), both.old_thread_count);
+  DiffReport report{comparison, both.old_about, both.new_about, comparison.changes(), {}};
+  report.faults = passed_thresholds(comparison, report.rows, wanted);
+  for (const std::string& fault : report.faults) job.diagnostics.warn(fault);
+  report.rows.resize(std::min(report.rows.size(), wanted.row_limit()));
+  if (job.options.output != "-") print_report(job, [&](Output& out) { write_diff(report, wanted.style, out); });
+  return report.faults.empty();
 }
 
 }  // namespace t2s

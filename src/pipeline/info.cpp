@@ -1,25 +1,28 @@
 #include "convert.hpp"
 #include "shaping.hpp"
+#include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/writers/info_report.hpp"
 
 namespace t2s {
 
 void info(Job& job) {
-  Loader loader(job, Detail::totals, true);
+  Loader loader(job, needs_of_sums(job.options), true);
   loader.add(job.options.inputs.front());
   Profile profile = loader.finish();
-  InfoReport report{profile.format, profile.duration, {}, profile.metrics, {}, {}};
-  if (profile.source.total_weight() > 0) {
+  InfoReport report{join(profile.formats, ", "), {}, {}, profile.metrics, {}, {}};
+  if (!profile.source.metrics.empty() && MetricView(profile.source).total_weight() > 0) {
     const std::string chosen = profile.source.metrics.front().name;
-    reshape(profile, job);
+    reshape(profile, job.options.reshaping, job.diagnostics);
     for (MetricAmount& entry : report.metrics) {
       if (entry.metric.name == chosen) entry = metric_amounts(profile.source).front();
     }
   }
   if (!profile.source.metrics.empty()) {
     report.chosen = profile.source.metrics.front();
-    report.processes = process_amounts(profile.source, MetricId{});
+    report.processes = process_amounts(MetricView(profile.source));
   }
+  report.about = profile.source.about;
   for (const Diagnostic& entry : job.diagnostics.entries()) {
     if (entry.severity != Severity::note) report.warnings.push_back(entry.text);
   }

@@ -1,57 +1,56 @@
-// From inputs to one source: read, select, narrow to one metric, name the addresses, add together.
+// From inputs to one source: read, choose the metric, select, symbolize, add together.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "input_formats.hpp"
-#include "trace2speedscope/views/inventory.hpp"
+#include "read_trace.hpp"
+#include "selection_stage.hpp"
 
 namespace t2s {
 
 struct Profile {
+  // Its first metric is the one that was chosen.
   StackSource source;
   std::string name;  // of its input, for messages
-  std::string format;
-  Nanos duration = 0;
+  std::vector<std::string> formats;
   // Every metric that the selection has, the default first.
   std::vector<MetricAmount> metrics;
+  // Whether any input has code that symbol files could name.
+  bool takes_symbols = false;
 };
 
 class Loader {
  public:
   // With `allow_empty`, a trace that has no samples is a warning and not an error.
-  Loader(Job& job, Detail detail, bool allow_empty = false);
+  Loader(Job& job, Needs needs, bool allow_empty = false);
 
   // For threads that the traces leave nameless, by tid.
   void name_threads(std::map<std::int64_t, std::string> names) { thread_names_ = std::move(names); }
 
-  // `name` is what messages call it.
-  void add(const std::string& path, const std::string& name);
-  void add(const std::string& path) { add(path, path == "-" ? "standard input" : path); }
-  void add(Content content, const std::string& path, const std::string& name);
+  // Each returns the names of the files beside it that were read as its parts. `name` is what messages call it.
+  std::vector<std::string> add(const std::string& path, const std::string& name);
+  std::vector<std::string> add(const std::string& path) { return add(path, path == "-" ? "standard input" : path); }
+  std::vector<std::string> add(Content content, const std::string& path, const std::string& name);
   // Fails under --strict if there was damage, and if the selection left nothing.
   Profile finish();
 
  private:
-  void read(OpenTrace& trace, const std::string& path);
-  std::optional<MetricId> choose_metric(const ReadContext& context);
-  void check_selection_applies(const ReadContext& context, MetricId metric);
-  void merge(StackSource source);
-  [[noreturn]] void fail_empty_selection() const;
+  std::optional<MetricId> choose_metric(const TraceContent& content);
+  void select(StackSource& source, MetricId metric);
+  void add_to_profile(StackSource source);
 
   Job& job_;
-  Detail detail_;
+  Needs needs_;
   bool allow_empty_;
-  Selector selector_;
+  SelectionStage selection_;
   std::map<std::int64_t, std::string> thread_names_;
   Profile profile_;
   std::size_t input_count_ = 0;
-  std::set<std::uint32_t> cpus_seen_;
-  // What there was before the selection, to list if it leaves nothing.
-  std::vector<ProcessAmount> choices_;
 };
 
-Profile load(const std::vector<std::string>& paths, Job& job, Detail detail);
+Profile load(const std::vector<std::string>& paths, Job& job, Needs needs);
 
 }  // namespace t2s

@@ -14,8 +14,8 @@ void open_result(const std::string& path, Job& job) {
   named.output = path;
   const Destination destination = choose_destination(named);
   const OutputFormat& format = *destination.format;
-  const bool is_page = (format.name == "svg" || format.name == "html") && destination.packing == Packing::none;
-  const bool for_speedscope = format.opens_in_speedscope && destination.packing != Packing::zip;
+  const bool is_page = format.viewer == OutputFormat::Viewer::browser && destination.packing == Packing::none;
+  const bool for_speedscope = format.viewer == OutputFormat::Viewer::speedscope && destination.packing != Packing::zip;
   if (path == "-" || (!is_page && !for_speedscope)) {
     job.diagnostics.warn(formatted("--open has no viewer for this output. {}", how_to_open(destination)));
     return;

@@ -95,7 +95,7 @@ Recorded record_profile(Job& job) {
     trace.close();
     if (outcome.failed_status)
       job.diagnostics.warn(formatted("{} failed with status {}", wanted.command.front(), *outcome.failed_status));
-    Loader loader(job, detail_for(destination, job.options));
+    Loader loader(job, needs_of(destination, job.options));
     loader.name_threads(outcome.thread_names);
     loader.add(raw.path(), wanted.keep_trace.empty() ? "the recording" : kept_path);
     write_profile(loader.finish(), destination, file, job);

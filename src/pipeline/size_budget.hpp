@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "trace2speedscope/model/stack_source.hpp"
@@ -17,7 +18,9 @@ struct Reduced {
 // Returns the size of the output, or any number over the limit as soon as it is passed.
 using MeasureSize = std::function<std::uint64_t(Reduced candidate)>;
 
-// `source` must be canonical. Throws if even the smallest form is too large.
-Reduced fit_to_size(StackSource source, std::uint64_t limit, const MeasureSize& measure);
+// `source` must be canonical. Threads are given up only where they alone would not fit, unless the user has asked for
+// their sum. Empty if even the smallest form is too large.
+std::optional<Reduced> fit_to_size(StackSource source, std::uint64_t limit, bool sums_threads,
+                                   const MeasureSize& measure);
 
 }  // namespace t2s

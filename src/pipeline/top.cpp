@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "convert.hpp"
 #include "shaping.hpp"
@@ -8,7 +9,7 @@
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/pipeline/commands.hpp"
-#include "trace2speedscope/transforms/rewrite.hpp"
+#include "trace2speedscope/transforms/canonicalize.hpp"
 
 namespace t2s {
 namespace {
@@ -31,65 +32,41 @@ std::set<ShortName> matches_before_naming(const FrameTable& frames, const std::v
   return matches;
 }
 
-std::vector<Totals> callers_of(const StackSource& source, const std::vector<Pattern>& patterns,
+std::vector<bool> find_callees(const FrameTable& frames, const std::vector<Pattern>& patterns,
                                const std::set<ShortName>& matched_before) {
-  std::vector<bool> callees(source.frames.size());
+  std::vector<bool> callees(frames.size());
   for (std::size_t id = 0; id < callees.size(); ++id) {
-    const Frame frame = source.frames[id_at<FrameId>(id)];
+    const Frame frame = frames[id_at<FrameId>(id)];
     callees[id] = matched_before.contains(short_name_of(frame)) || matches_any(patterns, frame);
   }
-  if (std::find(callees.begin(), callees.end(), true) == callees.end()) {
-    const std::string advice = FrameNames(source.frames, std::vector(callees.size(), true)).advice_on(patterns.front());
-    throw Error(formatted("--callers '{}' matches no function{}", patterns.front().text(),
-                          advice.empty() ? "; `top` without it lists them" : advice));
+  if (std::find(callees.begin(), callees.end(), true) != callees.end()) return callees;
+  const std::string advice = FrameNames(frames, std::vector(callees.size(), true)).advice_on(patterns.front());
+  throw Error(formatted("--callers '{}' matches no function{}", patterns.front().text(),
+                        advice.empty() ? "; `top` without it lists them" : advice));
+}
+
+void note_restless_threads(const MetricView& profile, Diagnostics& diagnostics) {
+  std::vector<std::string> items;
+  for (const auto& [label, running, span, hottest] : restless_threads(profile)) {
+    items.push_back(
+        formatted("{} for {} of {} (hottest: {})", label, format_share(running, span), format_duration(span), hottest));
   }
-  return caller_totals(source, callees);
+  if (!items.empty()) diagnostics.note(formatted("Running almost without a break: {}.", list_some(items, 4)));
 }
 
-std::vector<TopRow> thread_rows(const StackSource& source) {
-  std::vector<TopRow> rows;
-  for (const Track& track : source.tracks) {
-    const std::string label = source.label_of(track);
-    rows.push_back({label.empty() ? "unknown" : label, {}, {track.weight(), track.weight()}});
-  }
-  return rows;
+void warn_if_no_positions(const std::vector<TopRow>& rows, TopSubject subject, Diagnostics& diagnostics) {
+  const auto has_position = [subject](const TopRow& row) {
+    return subject == TopSubject::line ? row.line != 0 : !row.file.empty();
+  };
+  if (std::any_of(rows.begin(), rows.end(), has_position)) return;
+  diagnostics.warn(formatted("the input has no source {}s; perf prints them with `perf script -F +srcline`",
+                             subject == TopSubject::line ? "line" : "file"));
 }
 
-std::string_view hottest_function(const StackSource& source, const Track& track) {
-  PairMap<Weight> self;
-  for (const Run& run : track.runs) self[{index_of(source.stacks[run.stack].frame), 0}] += run.weight;
-  const auto hottest = std::max_element(self.values().begin(), self.values().end()) - self.values().begin();
-  return source.frames[id_at<FrameId>(self.key_at(static_cast<std::size_t>(hottest)).first)].name;
-}
-
-// A share of all samples does not show whether a thread spins; its share of the time from its first to its last does.
-void note_restless_threads(const StackSource& source, Diagnostics& diagnostics) {
-  constexpr std::uint64_t fewest_samples = 100;
-  std::vector<std::string> restless;
-  for (const Track& track : source.tracks) {
-    if (!source.is_timeline(track) || track.samples() < fewest_samples) continue;
-    const Nanos span = track.runs.back().end() - track.runs.front().start;
-    if (track.weight() <= span - span / 5) continue;
-    restless.push_back(formatted("{} for {} of {} (hottest: {})", source.label_of(track),
-                                 format_share(track.weight(), span), format_duration(span),
-                                 hottest_function(source, track)));
-  }
-  if (!restless.empty()) diagnostics.note(formatted("Running almost without a break: {}.", list_some(restless, 4)));
-}
-
-std::vector<TopRow> frame_rows(const FrameTable& frames, const std::vector<Totals>& totals) {
-  std::vector<TopRow> rows;
-  for (std::size_t id = 0; id < totals.size(); ++id) {
-    const Frame frame = frames[id_at<FrameId>(id)];
-    if (totals[id].total > 0) rows.push_back({std::string(frame.name), std::string(frame.module), totals[id]});
-  }
-  return rows;
-}
-
-Frame module_frame(const Frame& frame, std::string& /*buffer*/) {
-  const bool stands_alone = frame.kind == FrameKind::marker || frame.kind == FrameKind::group;
-  const std::string_view name = stands_alone ? frame.name : "?";
-  return {frame.module.empty() ? name : frame.module, {}, frame.module, frame.kind};
+Granularity granularity_of(TopSubject subject) {
+  if (subject == TopSubject::line) return Granularity::line;
+  if (subject == TopSubject::file) return Granularity::file;
+  return subject == TopSubject::module ? Granularity::module : Granularity::function;
 }
 
 }  // namespace
@@ -98,35 +75,33 @@ void top(Job& job) {
   const ReportOptions& wanted = job.options.report;
   if (!wanted.callers.empty() && wanted.subject != TopSubject::function)
     throw Error::usage("--callers goes only with --by function");
-  const bool by_thread = wanted.subject == TopSubject::thread;
-  Profile profile = load(job.options.inputs, job,
-                         by_thread && wanted.style.format != ReportFormat::json ? Detail::runs : Detail::totals);
+  const TopSubject subject = wanted.callers.empty() ? wanted.subject : TopSubject::caller;
+  Profile profile = load(job.options.inputs, job, needs_of_top(job.options));
   StackSource& source = profile.source;
   const std::set<ShortName> matched_before = matches_before_naming(source.frames, wanted.callers);
-  reshape(profile, job);
+  reshape(profile, job.options.reshaping, job.diagnostics);
   // The summary says which processes are busy; as rows, they would only push functions down.
-  if (!by_thread) add_owner_frames(source, false, job.options.thread_frames);
-  if (wanted.subject == TopSubject::module) rename_frames(source, module_frame);
+  if (subject != TopSubject::thread) add_owner_frames(source, false, job.options.thread_frames);
+  aggregate(source, granularity_of(subject));
   canonicalize(source);
 
-  TopReport report{source.metrics.front(), source.total_weight(), "Thread", {}};
-  if (by_thread) {
-    report.rows = thread_rows(source);
-    if (report.metric.name == cpu_time().name || job.options.reshaping.no_waits)
-      note_restless_threads(source, job.diagnostics);
-  } else if (wanted.callers.empty()) {
-    report.subject = wanted.subject == TopSubject::module ? "Module" : "Function";
-    report.rows = frame_rows(source.frames, function_totals(source, source.self_weights()));
+  const MetricView view(source);
+  TopReport report{source.about, view.metric, view.total_weight(), subject, {}};
+  if (subject == TopSubject::thread) {
+    report.rows = thread_rows(view);
+    if (view.metric.role == MetricRole::cpu || job.options.reshaping.no_waits)
+      note_restless_threads(view, job.diagnostics);
+  } else if (subject == TopSubject::process) {
+    report.rows = process_rows(view);
+  } else if (subject == TopSubject::caller) {
+    report.rows =
+        frame_rows(view.frames, caller_totals(view, find_callees(view.frames, wanted.callers, matched_before)));
   } else {
-    report.subject = "Caller";
-    report.rows = frame_rows(source.frames, callers_of(source, wanted.callers, matched_before));
+    report.rows = frame_rows(view.frames, function_totals(source, view.self_weights()));
   }
-  const bool by_total = wanted.sort_by_total.value_or(!wanted.callers.empty());
-  const auto key = [by_total](const Totals& weights) {
-    return std::pair(by_total ? weights.total : weights.self, by_total ? weights.self : weights.total);
-  };
-  std::stable_sort(report.rows.begin(), report.rows.end(),
-                   [&](const TopRow& a, const TopRow& b) { return key(a.weights) > key(b.weights); });
+  if (subject == TopSubject::line || subject == TopSubject::file)
+    warn_if_no_positions(report.rows, subject, job.diagnostics);
+  sort_rows(report.rows, wanted.sort_by_total.value_or(subject == TopSubject::caller));
   report.rows.resize(std::min(report.rows.size(), wanted.row_limit()));
   print_report(job, [&](Output& out) { write_top(report, wanted.style, out); });
 }

@@ -1,10 +1,22 @@
-// The one order of frames, stacks and tracks. Trees have millions of nodes, so stacks are numbered in a few passes from
-// end to end, and never by walking.
+// Stacks get the numbers that a depth-first walk would give them, with the children of a node in the order of their
+// frames. A tree can have millions of nodes, and walking it misses the cache at nearly every one. So the numbers are
+// worked out in a few passes over the table from end to end:
+//
+//   1. Backwards, count the nodes of each subtree.
+//   2. Give each node its distance from its parent: 1, plus the sizes of the subtrees of its earlier siblings.
+//   3. Forwards, add the parent's new number to that distance.
+//
+//   old id  stack        subtree  distance  new id
+//   1       main         4        1         1
+//   2       main;sort    1        3         4       it follows read, whose subtree has 2 nodes
+//   3       main;read    2        1         2
+//   4       main;read;f  1        1         3
+#include "trace2speedscope/transforms/canonicalize.hpp"
+
 #include <algorithm>
 #include <numeric>
 #include <tuple>
-
-#include "trace2speedscope/transforms/rewrite.hpp"
+#include <utility>
 
 namespace t2s {
 namespace {
@@ -15,8 +27,12 @@ std::vector<FrameId> sort_frames(StackSource& source, const std::vector<bool>& u
   for (std::size_t id = 0; id < used.size(); ++id) {
     if (used[id]) order.emplace_back(source.frames[id_at<FrameId>(id)], id);
   }
-  const auto key = [](const Frame& frame) { return std::tie(frame.name, frame.module, frame.signature, frame.kind); };
-  std::sort(order.begin(), order.end(), [&](const auto& a, const auto& b) { return key(a.first) < key(b.first); });
+  const auto key = [](const Frame& frame) {
+    return std::tie(frame.name, frame.module, frame.signature, frame.file, frame.first_line, frame.column, frame.kind,
+                    frame.marker, frame.line_file, frame.line, frame.inlined);
+  };
+  std::stable_sort(order.begin(), order.end(),
+                   [&](const auto& a, const auto& b) { return key(a.first) < key(b.first); });
   FrameTable sorted;
   std::vector<FrameId> new_ids(used.size(), FrameId::invalid);
   for (const auto& [frame, id] : order) new_ids[id] = sorted.intern(frame);
@@ -54,7 +70,7 @@ std::vector<std::uint32_t> used_subtree_sizes(const StackSource& source) {
 struct Fork {
   std::uint32_t id;
   std::uint32_t parent;
-  std::uint32_t nodes;  // first the size of its subtree, then its distance from its parent
+  std::uint32_t size;  // of its subtree
 };
 
 // In the order of their new frames.
@@ -64,7 +80,7 @@ std::vector<Fork> sorted_forks(const StackTable& stacks, const std::vector<std::
     for (std::uint32_t id = 1; id < sizes.size(); ++id) {
       const StackNode node = stacks[id_at<StackId>(id)];
       const Fork fork{id, index_of(node.parent), sizes[id]};
-      if (fork.nodes > 0 && fork.nodes + 1 < sizes[fork.parent]) visit(fork, index_of(frames[index_of(node.frame)]));
+      if (fork.size > 0 && fork.size + 1 < sizes[fork.parent]) visit(fork, index_of(frames[index_of(node.frame)]));
     }
   };
   std::vector<std::uint32_t> starts(frames.size() + 1);
@@ -78,14 +94,21 @@ std::vector<Fork> sorted_forks(const StackTable& stacks, const std::vector<std::
 // By stack id: how far after its parent it comes in depth-first order, or zero if it is unused.
 std::vector<std::uint32_t> distances_from_parents(const StackTable& stacks, std::vector<std::uint32_t> sizes,
                                                   const std::vector<FrameId>& frames) {
-  std::vector<Fork> forks = sorted_forks(stacks, sizes, frames);
-  // Children fill their parent's room from its end.
-  for (std::size_t place = forks.size(); place-- > 0;)
-    forks[place].nodes = sizes[forks[place].parent] -= forks[place].nodes;
-  for (std::uint32_t& size : sizes) size = std::min(size, 1U);
-  for (const Fork& fork : forks) sizes[fork.id] = fork.nodes;
-  sizes[0] = 0;
-  return sizes;
+  const std::vector<Fork> forks = sorted_forks(stacks, sizes, frames);
+  // The last child takes the last numbers of its parent's subtree, and so on backwards. What is left of the parent's
+  // size when a child has taken its share is that child's distance.
+  std::vector<std::uint32_t> fork_distances(forks.size());
+  for (std::size_t index = forks.size(); index-- > 0;) {
+    std::uint32_t& room = sizes[forks[index].parent];
+    room -= forks[index].size;
+    fork_distances[index] = room;
+  }
+  // The sizes have served, and their memory holds the distances.
+  std::vector<std::uint32_t> distances = std::move(sizes);
+  for (std::uint32_t& distance : distances) distance = std::min(distance, 1U);
+  for (std::size_t index = 0; index < forks.size(); ++index) distances[forks[index].id] = fork_distances[index];
+  distances[0] = 0;
+  return distances;
 }
 
 }  // namespace
@@ -101,13 +124,15 @@ void canonicalize(StackSource& source) {
   }
   const std::vector<FrameId> frames = sort_frames(source, used);
 
+  // Each entry is a distance until the loop has passed it, and then a new id.
   std::vector<std::uint32_t> new_ids = distances_from_parents(source.stacks, std::move(sizes), frames);
   PlainArray<StackNode> sorted(node_count, source.stacks[StackId::root]);
   for (std::size_t id = 1; id < new_ids.size(); ++id) {
     if (new_ids[id] == 0) continue;
     const StackNode node = source.stacks[id_at<StackId>(id)];
     const std::uint32_t parent = new_ids[index_of(node.parent)];
-    sorted[new_ids[id] += parent] = {id_at<StackId>(parent), frames[index_of(node.frame)]};
+    new_ids[id] += parent;
+    sorted[new_ids[id]] = {id_at<StackId>(parent), frames[index_of(node.frame)]};
   }
   source.stacks = StackTable(std::move(sorted));
   for (Track& track : source.tracks) {

@@ -15,12 +15,12 @@ struct Membership {
 std::optional<Membership> by_rules(const std::string& name, const std::vector<GroupRule>& rules,
                                    std::vector<bool>& matched) {
   std::optional<Membership> found;
-  for (std::size_t place = 0; place < rules.size(); ++place) {
-    const GroupRule& rule = rules[place];
+  for (std::size_t index = 0; index < rules.size(); ++index) {
+    const GroupRule& rule = rules[index];
     // After a plain rule, its group's name is offered to the rules that remain.
     std::optional<std::string> group = rule.pattern.expand(found ? found->group : name, rule.name);
     if (!group) continue;
-    matched[place] = true;
+    matched[index] = true;
     if (group->empty()) return found.value_or(Membership{});
     found = Membership{std::move(*group), rule.entry};
     if (rule.entry) break;
@@ -47,13 +47,14 @@ GroupPlan plan_groups(FrameTable& frames, const FrameNames& names, const Groupin
     const std::optional<std::string>& name = names[id];
     if (!name) continue;
     Frame frame = frames[id_at<FrameId>(id)];
-    const Membership member =
-        by_rules(*name, grouping.rules, plan.rule_matched).value_or(by_presets(frame, grouping.presets));
+    const Membership by_preset = by_presets(frame, grouping.presets);
+    plan.preset_matched = plan.preset_matched || !by_preset.group.empty();
+    const Membership member = by_rules(*name, grouping.rules, plan.rule_matched).value_or(by_preset);
     FrameFate& fate = plan.fates[id];
-    for (std::size_t place = 0; place < grouping.folds.size(); ++place) {
-      const Pattern& fold = grouping.folds[place];
+    for (std::size_t index = 0; index < grouping.folds.size(); ++index) {
+      const Pattern& fold = grouping.folds[index];
       if (!fold.matches(*name) && (member.group.empty() || !fold.matches(member.group))) continue;
-      plan.fold_matched[place] = true;
+      plan.fold_matched[index] = true;
       fate.folded = true;
     }
     if (member.group.empty()) continue;

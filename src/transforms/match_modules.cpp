@@ -2,17 +2,11 @@
 
 #include <set>
 
-#include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/transforms/reshape.hpp"
+#include "trace2speedscope/model/metric_view.hpp"
+#include "trace2speedscope/transforms/projection.hpp"
 
 namespace t2s {
 namespace {
-
-// Full names, and those of unnamed addresses, start with the module.
-std::string_view without_module(const Frame& frame) {
-  std::string_view name = frame.name;
-  return remove_prefix(name, frame.module) && remove_prefix(name, "!") ? name : frame.name;
-}
 
 // Weights here are sums of inclusive ones, which can pass any integer, and are only compared roughly.
 struct ModuleContent {
@@ -22,7 +16,7 @@ struct ModuleContent {
 using Modules = std::map<std::string_view, ModuleContent>;
 
 Modules modules_of(const StackSource& source) {
-  const std::vector<Weight> inclusive = source.inclusive_weights();
+  const std::vector<Weight> inclusive = MetricView(source).inclusive_weights();
   std::vector<double> weights(source.frames.size());
   for (std::size_t id = 1; id < inclusive.size(); ++id)
     weights[index_of(source.stacks[id_at<StackId>(id)].frame)] += static_cast<double>(inclusive[id]);
@@ -31,8 +25,8 @@ Modules modules_of(const StackSource& source) {
     const Frame frame = source.frames[id_at<FrameId>(id)];
     if (weights[id] == 0 || frame.module.empty()) continue;
     ModuleContent& module = modules[frame.module];
-    if (frame.is_unnamed()) continue;
-    module.functions[without_module(frame)] += weights[id];
+    if (!frame.has_name) continue;
+    module.functions[frame.name_without_module()] += weights[id];
     module.weight += weights[id];
   }
   return modules;
@@ -80,11 +74,10 @@ std::map<std::string, std::string> match_renamed_modules(StackSource& before, co
     }
   }
   if (renamed.empty()) return renamed;
-  rename_frames(before, [&](Frame frame, std::string& buffer) {
+  map_frames(before, [&](FrameId /*id*/, Frame frame, std::string& buffer) {
     const auto found = renamed.find(std::string(frame.module));
     if (found == renamed.end()) return frame;
-    if (without_module(frame) != frame.name)
-      frame.name = buffer.assign(found->second).append(frame.name.substr(frame.module.size()));
+    if (frame.name_has_module) frame.name = buffer.assign(found->second).append(frame.name.substr(frame.module.size()));
     frame.module = found->second;
     return frame;
   });

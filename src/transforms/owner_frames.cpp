@@ -1,19 +1,11 @@
-// Processes and threads become frames only here, and only on request.
+#include "trace2speedscope/transforms/owner_frames.hpp"
+
 #include <map>
-#include <set>
 
 #include "trace2speedscope/base/format.hpp"
-#include "trace2speedscope/transforms/reshape.hpp"
 
 namespace t2s {
 namespace {
-
-bool has_several_process_names(const StackSource& source) {
-  std::set<std::string_view> names;
-  for (const Track& track : source.tracks) names.insert(source.process_of(track).name);
-  names.erase("");
-  return names.size() > 1;
-}
 
 // The brackets also keep a name that ends in digits from passing for a count in folded stacks.
 std::string thread_frame_name(const Thread& thread) {
@@ -37,8 +29,8 @@ class Grafter {
     const std::size_t known = copied_.size();
     for (; copies_[index_of(node)] == StackId::dropped; node = from_[node].parent) copied_.push_back(node);
     StackId copy = copies_[index_of(node)];
-    for (std::size_t place = copied_.size(); place-- > known;) {
-      copy = copies_[index_of(copied_[place])] = to_.child(copy, from_[copied_[place]].frame);
+    for (std::size_t index = copied_.size(); index-- > known;) {
+      copy = copies_[index_of(copied_[index])] = to_.child(copy, from_[copied_[index]].frame);
     }
     return copy;
   }
@@ -52,19 +44,27 @@ class Grafter {
 
 }  // namespace
 
+std::set<std::string_view> process_names(const StackSource& source) {
+  std::set<std::string_view> names;
+  for (const Track& track : source.tracks) names.insert(source.process_of(track).name);
+  names.erase("");
+  return names;
+}
+
 void add_owner_frames(StackSource& source, bool process_roots, ThreadFrames thread_frames) {
-  process_roots = process_roots && has_several_process_names(source);
   if (!process_roots && thread_frames == ThreadFrames::none) return;
-  const auto thread_frame = [&](const Track& track, ThreadFrames place) {
-    return thread_frames == place ? source.frames.marker(thread_frame_name(source.thread_of(track))) : FrameId::invalid;
+  const auto thread_frame = [&](const Track& track, ThreadFrames end) {
+    return thread_frames == end ? source.frames.marker(Marker::thread, thread_frame_name(source.thread_of(track)))
+                                : FrameId::invalid;
   };
 
   StackTable labelled;
   std::map<StackId, std::vector<Track*>> by_base;
   for (Track& track : source.tracks) {
     const std::string& name = source.process_of(track).name;
-    const FrameId process =
-        process_roots ? source.frames.marker("Process " + (name.empty() ? "?" : name)) : FrameId::invalid;
+    const FrameId process = process_roots
+                                ? source.frames.marker(Marker::process, "Process " + (name.empty() ? "?" : name))
+                                : FrameId::invalid;
     const StackId base =
         labelled.child(labelled.child(StackId::root, process), thread_frame(track, ThreadFrames::root));
     by_base[base].push_back(&track);

@@ -13,7 +13,7 @@
 namespace t2s {
 namespace {
 
-re2::StringPiece piece(std::string_view text) { return {text.data(), text.size()}; }
+re2::StringPiece for_re2(std::string_view text) { return {text.data(), text.size()}; }
 
 std::string plain_text_advice(std::string_view text) {
   return formatted("; it is a regular expression, so for that very text write '\\Q{}'", text);
@@ -39,7 +39,7 @@ std::string regex_from_perfview(std::string_view text) {
 std::vector<std::string_view> list_items(std::string_view argument, PatternSyntax syntax) {
   if (syntax == PatternSyntax::regex) return {argument};
   argument = trim(argument);
-  // Brackets with nothing after them are no comment: they are how our markers are spelled.
+  // Brackets with nothing after them are no comment: our markers are written so.
   const std::size_t comment_end = argument.starts_with('[') ? argument.find(']') : npos;
   if (comment_end != npos && (comment_end + 1 < argument.size() || contains(argument, "grouping"))) {
     argument.remove_prefix(comment_end + 1);
@@ -52,7 +52,7 @@ std::vector<std::string_view> list_items(std::string_view argument, PatternSynta
 }
 
 GroupRule parse_group_rule(std::string_view text, PatternSyntax syntax) {
-  // The last arrow divides, since a pattern may hold C++'s operator->. A missing one counts as place 0.
+  // The last arrow divides, since a pattern may hold C++'s operator->. A missing one counts as offset 0.
   const std::size_t after_first = std::max(text.rfind("->") + 1, text.rfind("=>") + 1);
   if (after_first == 0) {
     if (syntax == PatternSyntax::perfview) return {Pattern(std::string(text), syntax), "$&", false};
@@ -79,23 +79,23 @@ Pattern::Pattern(std::string text, PatternSyntax syntax) : text_(std::move(text)
   options.set_log_errors(false);
   regex_ = std::make_shared<RE2>(syntax == PatternSyntax::perfview ? regex_from_perfview(text_) : text_, options);
   if (regex_->ok()) return;
-  const std::size_t place = text_.find(regex_->error_arg());
-  const bool has_place = place != npos && regex_->error_arg() != text_;
+  const std::size_t offset = text_.find(regex_->error_arg());
+  const bool has_offset = offset != npos && regex_->error_arg() != text_;
   const bool braces = syntax == PatternSyntax::perfview && !text_.starts_with('@');
-  throw Error::usage(
-      formatted("'{}' is not a valid pattern{}: {}{}", text_, has_place ? formatted(" at character {}", place + 1) : "",
-                braces ? "its { and } do not pair up" : regex_->error(),
-                syntax == PatternSyntax::regex && !contains(text_, "\\") ? plain_text_advice(text_) : ""));
+  throw Error::usage(formatted(
+      "'{}' is not a valid pattern{}: {}{}", text_, has_offset ? formatted(" at character {}", offset + 1) : "",
+      braces ? "its { and } do not pair up" : regex_->error(),
+      syntax == PatternSyntax::regex && !contains(text_, "\\") ? plain_text_advice(text_) : ""));
 }
 
 int Pattern::captures() const { return regex_->NumberOfCapturingGroups(); }
 
-bool Pattern::matches(std::string_view name) const { return RE2::PartialMatch(piece(name), *regex_); }
+bool Pattern::matches(std::string_view name) const { return RE2::PartialMatch(for_re2(name), *regex_); }
 
 std::optional<std::string> Pattern::expand(std::string_view name, std::string_view replacement) const {
   std::array<re2::StringPiece, 10> groups;
   const int wanted = contains(replacement, "$") ? std::min(captures(), 9) + 1 : 0;
-  if (!regex_->Match(piece(name), 0, name.size(), RE2::UNANCHORED, groups.data(), wanted)) return std::nullopt;
+  if (!regex_->Match(for_re2(name), 0, name.size(), RE2::UNANCHORED, groups.data(), wanted)) return std::nullopt;
   std::string expanded;
   for (std::size_t at = 0; at < replacement.size(); ++at) {
     const char next = at + 1 < replacement.size() ? replacement[at + 1] : ' ';

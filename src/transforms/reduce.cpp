@@ -1,7 +1,11 @@
 #include "trace2speedscope/transforms/reduce.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
 
+#include "trace2speedscope/model/metric_view.hpp"
 #include "trace2speedscope/transforms/rewrite.hpp"
 
 namespace t2s {
@@ -34,8 +38,8 @@ void coarsen_timeline(StackSource& source, Nanos slice) {
 }
 
 void shorten_light_stacks(StackSource& source, Weight least_stack, Weight least_leaf) {
-  const std::vector<Weight> self = source.leaf_weights();
-  const std::vector<Weight> inclusive = source.inclusive_weights();
+  const std::vector<Weight> self = MetricView(source).leaf_weights();
+  const std::vector<Weight> inclusive = MetricView(source).inclusive_weights();
   std::vector<StackId> heavy_parts(inclusive.size(), StackId::root);
   for (std::size_t id = 1; id < inclusive.size(); ++id) {
     const auto stack = id_at<StackId>(id);
@@ -50,6 +54,34 @@ void shorten_light_stacks(StackSource& source, Weight least_stack, Weight least_
     if (heavy == leaf.parent) return old;
     return source.stacks.child(source.stacks.child(heavy, small), leaf.frame);
   });
+}
+
+void merge_light_threads(StackSource& source, std::size_t kept_threads) {
+  if (source.tracks.size() <= kept_threads) return;
+  const std::vector<Track> light(source.tracks.begin() + static_cast<std::ptrdiff_t>(kept_threads),
+                                 source.tracks.end());
+  source.tracks.resize(kept_threads);
+  std::set<ProcessId> kept_processes;
+  for (const Track& track : source.tracks) kept_processes.insert(source.thread_of(track).process);
+  // Where all threads are of one process, that needs no stand-in.
+  const auto is_of_first = [&](const Track& track) {
+    return source.thread_of(track).process == source.thread_of(light.front()).process;
+  };
+  if (std::all_of(light.begin(), light.end(), is_of_first))
+    kept_processes.insert(source.thread_of(light.front()).process);
+
+  const std::string name(marker_name(Marker::small));
+  const ProcessId small_process = source.add_process({std::nullopt, name, {}});
+  std::map<ProcessId, std::size_t> merged_tracks;
+  for (const Track& track : light) {
+    const ProcessId own = source.thread_of(track).process;
+    const ProcessId owner = kept_processes.contains(own) ? own : small_process;
+    const auto [merged, is_new] = merged_tracks.try_emplace(owner, source.tracks.size());
+    if (is_new) source.tracks.push_back({source.add_thread({owner, std::nullopt, name}), track.metric, false, {}});
+    std::vector<Run>& runs = source.tracks[merged->second].runs;
+    runs.insert(runs.end(), track.runs.begin(), track.runs.end());
+  }
+  for (const auto& [owner, index] : merged_tracks) source.tracks[index].sum_per_stack();
 }
 
 }  // namespace t2s

@@ -1,21 +1,18 @@
+#include "trace2speedscope/transforms/repair.hpp"
+
 #include <algorithm>
 #include <set>
-
-#include "trace2speedscope/transforms/reshape.hpp"
 
 namespace t2s {
 namespace {
 
 class Repairer {
  public:
-  explicit Repairer(StackSource& source) : stacks_(source.stacks), cut_(source.stacks.size()) {
-    const FrameId truncated = source.frames.marker(markers::truncated);
+  explicit Repairer(StackSource& source) : table_(source.frames), stacks_(source.stacks), cut_(source.stacks.size()) {
     for (std::size_t id = 1; id < cut_.size(); ++id) {
       const StackNode& node = stacks_[id_at<StackId>(id)];
-      cut_[id] = node.parent == StackId::root ? node.frame == truncated : cut_[index_of(node.parent)];
-    }
-    for (std::size_t id = 0; id < source.frames.size(); ++id) {
-      unnamed_.push_back(source.frames[id_at<FrameId>(id)].is_unnamed());
+      cut_[id] = node.parent == StackId::root ? table_.marker_of(node.frame) == Marker::truncated
+                                              : cut_[index_of(node.parent)];
     }
   }
 
@@ -39,27 +36,28 @@ class Repairer {
   }
 
  private:
-  // A fit is a place in a neighbour where the outermost frame that was kept stands.
+  // A fit is a stack in a neighbour that calls the outermost function that was kept.
   StackId restored(StackId cut, StackId before, StackId after) {
     stacks_.frames_of(cut, frames_);
     frames_.erase(frames_.begin());
     // Under recursion nothing says how many rounds were cut off, and one unnamed frame is like any other.
-    if (frames_.empty() || unnamed_[index_of(frames_.front())] ||
-        std::count(frames_.begin(), frames_.end(), frames_.front()) > 1) {
-      return cut;
-    }
+    if (frames_.empty() || !table_[frames_.front()].has_name) return cut;
+    const auto is_outermost = [this](FrameId frame) {
+      return table_.function_of(frame) == table_.function_of(frames_.front());
+    };
+    if (std::count_if(frames_.begin(), frames_.end(), is_outermost) > 1) return cut;
     std::set<StackId> fits;
     for (StackId node : {before, after}) {
       for (; node != StackId::root; node = stacks_[node].parent) {
-        if (stacks_[node].frame == frames_.front()) fits.insert(stacks_[node].parent);
+        if (is_outermost(stacks_[node].frame)) fits.insert(stacks_[node].parent);
       }
     }
     return fits.size() == 1 ? stacks_.extend(*fits.begin(), frames_) : cut;
   }
 
+  const FrameTable& table_;
   StackTable& stacks_;
   std::vector<bool> cut_;
-  std::vector<bool> unnamed_;
   std::vector<FrameId> frames_;
   PairMap<StackId> known_;
 };

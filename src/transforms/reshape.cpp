@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "trace2speedscope/model/metric_view.hpp"
 #include "trace2speedscope/transforms/rewrite.hpp"
 
 namespace t2s {
@@ -10,71 +11,48 @@ namespace {
 // A stack with no frame twice, which can be cut back and later restored in constant time.
 class LoopFreePath {
  public:
-  explicit LoopFreePath(std::size_t frame_count) : places_(frame_count), steps_(frame_count + 1) {}
+  explicit LoopFreePath(std::size_t frame_count) : depths_(frame_count), entries_(frame_count + 1) {}
 
   StackId enter(StackTable& stacks, FrameId frame) {
-    std::uint32_t& place = places_[index_of(frame)];
-    const bool repeats = place < length_ && steps_[place].frame == frame;
-    history_.push_back({length_, frame, place, steps_[length_]});
+    std::uint32_t& depth = depths_[index_of(frame)];
+    const bool repeats = depth < length_ && entries_[depth].frame == frame;
+    history_.push_back({length_, frame, depth, entries_[length_]});
     if (!repeats) {
-      place = length_;
-      steps_[place] = {frame, stacks.child(length_ == 0 ? StackId::root : steps_[length_ - 1].stack, frame)};
+      depth = length_;
+      entries_[depth] = {frame, stacks.child(length_ == 0 ? StackId::root : entries_[length_ - 1].stack, frame)};
     }
-    length_ = place + 1;
-    return steps_[place].stack;
+    length_ = depth + 1;
+    return entries_[depth].stack;
   }
 
   void leave() {
     const Undo& undo = history_.back();
     length_ = undo.length;
-    places_[index_of(undo.frame)] = undo.place;
-    steps_[length_] = undo.overwritten;
+    depths_[index_of(undo.frame)] = undo.depth;
+    entries_[length_] = undo.overwritten;
     history_.pop_back();
   }
 
  private:
-  struct Step {
+  struct Entry {
     FrameId frame = FrameId::invalid;
     StackId stack = StackId::root;
   };
   struct Undo {
     std::uint32_t length;
     FrameId frame;
-    std::uint32_t place;
-    Step overwritten;
+    std::uint32_t depth;
+    Entry overwritten;
   };
 
-  std::vector<std::uint32_t> places_;
-  std::vector<Step> steps_;
+  // By frame id: where in the path it last stood, which is out of date unless the entry there is that frame.
+  std::vector<std::uint32_t> depths_;
+  std::vector<Entry> entries_;
   std::uint32_t length_ = 0;
   std::vector<Undo> history_;
 };
 
 }  // namespace
-
-void rename_frames(StackSource& source, const Rename& rename) {
-  // The first pass finds the frames that merge, and the one kind that they get whichever of them came first.
-  FrameTable distinct;
-  std::vector<FrameKind> kinds;
-  std::vector<FrameId> new_ids(source.frames.size());
-  std::string buffer;
-  for (std::size_t id = 0; id < new_ids.size(); ++id) {
-    const Frame renamed = rename(source.frames[id_at<FrameId>(id)], buffer);
-    new_ids[id] = distinct.intern({renamed.name, {}, renamed.module});
-    kinds.resize(distinct.size(), renamed.kind);
-    kinds[index_of(new_ids[id])] = std::min(kinds[index_of(new_ids[id])], renamed.kind);
-  }
-  source.frames = {};
-  for (std::size_t id = 0; id < distinct.size(); ++id) {
-    Frame frame = distinct[id_at<FrameId>(id)];
-    frame.kind = kinds[id];
-    source.frames.intern(frame);
-  }
-  if (distinct.size() == new_ids.size() || source.stacks.relabel(new_ids)) return;
-  rewrite_stacks(source, [&](StackTable& stacks, StackId parent, StackId old) {
-    return stacks.child(parent, new_ids[index_of(source.stacks[old].frame)]);
-  });
-}
 
 void collapse_recursion(StackSource& source) {
   StackTable collapsed;
@@ -103,7 +81,7 @@ void invert_stacks(StackSource& source) {
 }
 
 void fold_light_subtrees(StackSource& source, Weight least) {
-  const std::vector<Weight> inclusive = source.inclusive_weights();
+  const std::vector<Weight> inclusive = MetricView(source).inclusive_weights();
   const FrameId small = source.frames.marker(markers::small);
   rewrite_stacks(source, [&](StackTable& stacks, StackId parent, StackId old) {
     if (inclusive[index_of(old)] >= least) return stacks.child(parent, source.stacks[old].frame);
@@ -131,8 +109,8 @@ std::uint64_t limit_depth(StackSource& source, std::uint32_t most_frames) {
   replace_sampled_stacks(source, [&](StackId old) {
     if (depths[index_of(old)] <= most_frames) return old;
     StackId node = old;
-    for (std::size_t place = inner_frames; place > 0; --place, node = source.stacks[node].parent) {
-      inner[place] = source.stacks[node].frame;
+    for (std::size_t index = inner_frames; index > 0; --index, node = source.stacks[node].parent) {
+      inner[index] = source.stacks[node].frame;
     }
     return source.stacks.extend(outer_parts[index_of(old)], inner);
   });
@@ -140,8 +118,9 @@ std::uint64_t limit_depth(StackSource& source, std::uint32_t most_frames) {
 }
 
 void count_samples(StackSource& source) {
-  source.metrics = {{"samples", Unit::count}};
+  source.metrics.front() = sample_count();
   for (Track& track : source.tracks) {
+    if (track.metric != MetricId{}) continue;
     for (Run& run : track.runs) run = {run.start, 0, run.samples, run.stack, run.samples};
   }
 }

@@ -1,21 +1,6 @@
 #include "trace2speedscope/transforms/rewrite.hpp"
 
-#include "trace2speedscope/base/checked.hpp"
-
 namespace t2s {
-namespace {
-
-void raise_decimals(StackSource& source, int decimals) {
-  for (int& own = source.metrics.front().decimals; own < decimals; ++own) {
-    Weight tenfold = 0;
-    for (int times = 0; times < 10; ++times) tenfold = add_weights(tenfold, source.total_weight());
-    for (Track& track : source.tracks) {
-      for (Run& run : track.runs) run.weight *= 10;
-    }
-  }
-}
-
-}  // namespace
 
 void remap_runs(StackSource& source, const std::vector<StackId>& new_ids) {
   for (Track& track : source.tracks) {
@@ -38,7 +23,8 @@ std::vector<bool> used_stacks(const StackSource& source) {
   return used;
 }
 
-std::vector<bool> used_frames(const StackSource& source, const std::vector<bool>& stacks_used) {
+FrameFlags used_frames(const StackSource& source) {
+  const std::vector<bool> stacks_used = used_stacks(source);
   std::vector<bool> used(source.frames.size());
   for (std::size_t id = 1; id < stacks_used.size(); ++id) {
     if (stacks_used[id]) used[index_of(source.stacks[id_at<StackId>(id)].frame)] = true;
@@ -46,31 +32,15 @@ std::vector<bool> used_frames(const StackSource& source, const std::vector<bool>
   return used;
 }
 
-void append_source(StackSource& source, StackSource other) {
-  raise_decimals(source, other.metrics.front().decimals);
-  raise_decimals(other, source.metrics.front().decimals);
-  add_weights(source.total_weight(), other.total_weight());
-
-  std::vector<FrameId> frames(other.frames.size());
-  for (std::size_t id = 0; id < frames.size(); ++id)
-    frames[id] = source.frames.intern(other.frames[id_at<FrameId>(id)]);
-  std::vector<StackId> stacks(other.stacks.size(), StackId::root);
-  for (std::size_t id = 1; id < stacks.size(); ++id) {
-    const StackNode& node = other.stacks[id_at<StackId>(id)];
-    stacks[id] = source.stacks.child(stacks[index_of(node.parent)], frames[index_of(node.frame)]);
-  }
-  remap_runs(other, stacks);
-
-  for (Track& track : other.tracks) {
-    track.thread = id_at<ThreadId>(source.threads.size() + index_of(track.thread));
-    source.tracks.push_back(std::move(track));
-  }
-  for (Thread& thread : other.threads) {
-    thread.process = id_at<ProcessId>(source.processes.size() + index_of(thread.process));
-    source.add_thread(std::move(thread));
-  }
-  for (Process& process : other.processes) source.add_process(std::move(process));
-  source.counts_samples = source.counts_samples && other.counts_samples;
+void replace_frames(StackSource& source, FrameTable frames, const std::vector<FrameId>& new_ids) {
+  source.frames = std::move(frames);
+  bool keeps_ids = true;
+  for (std::size_t id = 0; id < new_ids.size(); ++id) keeps_ids = keeps_ids && index_of(new_ids[id]) == id;
+  // Most merges of frames leave all stacks distinct, and then the tree need not be built again.
+  if (keeps_ids || (source.frames.size() <= new_ids.size() && source.stacks.relabel(new_ids))) return;
+  rewrite_stacks(source, [&](StackTable& stacks, StackId parent, StackId old) {
+    return stacks.child(parent, new_ids[index_of(source.stacks[old].frame)]);
+  });
 }
 
 }  // namespace t2s

@@ -15,15 +15,20 @@ std::string_view without_exe(std::string_view name) {
   return name;
 }
 
+// A window has its start and not its end, so that windows that adjoin add up. A sample that crosses an edge is trimmed,
+// and is counted where it starts.
 void keep_windows(Track& track, const std::vector<std::pair<Nanos, Nanos>>& windows) {
   std::vector<Run> kept;
   for (const auto& [from, to] : windows) {
     for (Run run : track.runs) {
-      const Nanos end = std::min(run.end(), to);
-      const bool is_point = run.duration == 0;
-      if (is_point ? run.start < from || run.start > to : end <= std::max(run.start, from)) continue;
-      run.start = std::max(run.start, from);
-      if (!is_point) run.weight = run.duration = end - run.start;
+      const bool starts_before = run.start < from;
+      if (run.start >= to || (starts_before && run.end() <= from)) continue;
+      if (run.duration > 0) {
+        const Nanos end = std::min(run.end(), to);
+        run.start = std::max(run.start, from);
+        run.weight = run.duration = end - run.start;
+      }
+      if (starts_before) run.samples = 0;
       kept.push_back(run);
     }
   }
@@ -37,8 +42,8 @@ std::vector<std::pair<Nanos, Nanos>> Selection::windows() const {
     throw Error::usage("to keep several windows, give each its own --from and --to");
   }
   std::set<std::pair<Nanos, Nanos>> given;
-  for (std::size_t place = 0; place < std::max(from.size(), to.size()); ++place) {
-    const auto window = *given.emplace(from.empty() ? 0 : from[place], place < to.size() ? to[place] : INT64_MAX).first;
+  for (std::size_t index = 0; index < std::max(from.size(), to.size()); ++index) {
+    const auto window = *given.emplace(from.empty() ? 0 : from[index], index < to.size() ? to[index] : INT64_MAX).first;
     if (window.second <= window.first) throw Error::usage("--to must be later than --from");
   }
   std::vector<std::pair<Nanos, Nanos>> merged;
@@ -56,11 +61,11 @@ bool Selector::keeps_process(const Process& process, const Thread& thread) {
   // Where perf printed no pids, a thread's name is all that is known of its process.
   const std::string_view name = without_exe(process.name.empty() && !process.pid ? thread.name : process.name);
   bool kept = selection_.processes.empty();
-  for (std::size_t place = 0; place < selection_.processes.size(); ++place) {
-    const std::string& wanted = selection_.processes[place];
+  for (std::size_t index = 0; index < selection_.processes.size(); ++index) {
+    const std::string& wanted = selection_.processes[index];
     if ((process.pid && process.pid == parse_integer<std::int64_t>(wanted)) ||
         equal_any_case(name, without_exe(wanted))) {
-      process_matched_[place] = true;
+      process_matched_[index] = true;
       matched_by_thread_name_ = matched_by_thread_name_ || (process.name.empty() && !process.pid);
       kept = true;
     }
@@ -70,11 +75,11 @@ bool Selector::keeps_process(const Process& process, const Thread& thread) {
 
 bool Selector::keeps_thread(const Thread& thread) {
   bool kept = selection_.threads.empty();
-  for (std::size_t place = 0; place < selection_.threads.size(); ++place) {
-    const Pattern& wanted = selection_.threads[place];
+  for (std::size_t index = 0; index < selection_.threads.size(); ++index) {
+    const Pattern& wanted = selection_.threads[index];
     const auto tid = parse_integer<std::int64_t>(wanted.text());
     if (tid ? thread.tid == tid : wanted.matches(thread.name)) {
-      thread_matched_[place] = true;
+      thread_matched_[index] = true;
       kept = true;
     }
   }
@@ -103,20 +108,30 @@ void Selector::warn_of_unmatched(Diagnostics& diagnostics) const {
         "the trace has no pids, so --process matched threads by name and misses any that were renamed; `perf script -F "
         "+pid` prints pids");
   }
-  for (std::size_t place = 0; place < process_matched_.size(); ++place) {
-    if (process_matched_[place]) continue;
-    diagnostics.warn(formatted("--process '{}' matches no process that has samples", selection_.processes[place]));
+  for (std::size_t index = 0; index < process_matched_.size(); ++index) {
+    if (process_matched_[index]) continue;
+    diagnostics.warn(formatted("--process '{}' matches no process that has samples", selection_.processes[index]));
   }
-  for (std::size_t place = 0; place < thread_matched_.size(); ++place) {
-    if (thread_matched_[place]) continue;
-    diagnostics.warn(formatted("--thread '{}' matches no thread that has samples", selection_.threads[place].text()));
+  for (std::size_t index = 0; index < thread_matched_.size(); ++index) {
+    if (thread_matched_[index]) continue;
+    diagnostics.warn(formatted("--thread '{}' matches no thread that has samples", selection_.threads[index].text()));
   }
 }
 
-void keep_metric(StackSource& source, MetricId metric) {
-  std::erase_if(source.tracks, [metric](const Track& track) { return track.metric != metric; });
-  for (Track& track : source.tracks) track.metric = MetricId{};
-  source.metrics = {source.metrics[index_of(metric)]};
+void put_metric_first(StackSource& source, MetricId metric) {
+  std::swap(source.metrics.front(), source.metrics[index_of(metric)]);
+  for (Track& track : source.tracks) {
+    if (track.metric == metric) {
+      track.metric = MetricId{};
+    } else if (track.metric == MetricId{}) {
+      track.metric = metric;
+    }
+  }
+}
+
+void drop_other_metrics(StackSource& source) {
+  std::erase_if(source.tracks, [](const Track& track) { return track.metric != MetricId{}; });
+  source.metrics.resize(1);
 }
 
 }  // namespace t2s

@@ -14,7 +14,7 @@ Comparison::Comparison(StackSource both, std::size_t old_threads)
       old_thread_count(old_threads),
       old_weights(source.stacks.size()),
       new_weights(source.stacks.size()) {
-  for (const Track& track : source.tracks) {
+  for (const Track& track : MetricView(source).tracks) {
     const bool is_old = index_of(track.thread) < old_thread_count;
     (is_old ? old_total : new_total) += track.weight();
     for (const Run& run : track.runs) (is_old ? old_weights : new_weights)[index_of(run.stack)] += run.weight;
@@ -24,9 +24,9 @@ Comparison::Comparison(StackSource both, std::size_t old_threads)
 double Comparison::points(Weight old_part, Weight new_part) const {
   // Rounded, so that equal shares and mirrored changes compare as equal.
   constexpr double steps_in_a_point = 1e9;
-  return std::round((percent_of(new_part, new_total) - percent_of(old_part, old_total)) * steps_in_a_point) /
-             steps_in_a_point +
-         0.0;
+  const double exact = percent_of(new_part, new_total) - percent_of(old_part, old_total);
+  const double rounded = std::round(exact * steps_in_a_point) / steps_in_a_point;
+  return rounded == 0 ? 0 : rounded;  // never minus zero
 }
 
 std::vector<FunctionChange> Comparison::changes() const {

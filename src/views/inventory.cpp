@@ -32,10 +32,10 @@ std::vector<MetricAmount> metric_amounts(const StackSource& source) {
   return amounts;
 }
 
-std::vector<ProcessAmount> process_amounts(const StackSource& source, MetricId metric) {
+std::vector<ProcessAmount> process_amounts(const MetricView& profile) {
+  const StackSource& source = profile.source;
   std::vector<ProcessAmount> processes(source.processes.size());
-  for (const Track& track : source.tracks) {
-    if (track.metric != metric) continue;
+  for (const Track& track : profile.tracks) {
     ProcessAmount& owner = processes[index_of(source.thread_of(track).process)];
     if (owner.threads.empty()) owner.process = source.process_of(track);
     owner.threads.push_back({source.thread_of(track), amount_of(track)});
@@ -49,24 +49,25 @@ std::vector<ProcessAmount> process_amounts(const StackSource& source, MetricId m
   return processes;
 }
 
-Unnamed unnamed_weight(const StackSource& source) {
-  std::vector<Weight> self(source.frames.size());
-  for (const Track& track : source.tracks) {
+Unnamed unnamed_weight(const MetricView& profile) {
+  std::vector<Weight> self(profile.frames.size());
+  for (const Track& track : profile.tracks) {
     for (const Run& run : track.runs) {
       // A wait or an allocated type is no code: what counts is the frame that it hangs from.
-      StackNode node = source.stacks[run.stack];
-      if (node.parent != StackId::root && source.frames[node.frame].kind == FrameKind::marker)
-        node = source.stacks[node.parent];
+      StackNode node = profile.stacks[run.stack];
+      if (node.parent != StackId::root && profile.frames.marker_of(node.frame) != Marker::none)
+        node = profile.stacks[node.parent];
       self[index_of(node.frame)] += run.weight;
     }
   }
   Unnamed unnamed;
   std::map<std::string, Weight> by_module;
   for (std::size_t id = 0; id < self.size(); ++id) {
-    const Frame frame = source.frames[id_at<FrameId>(id)];
-    if (self[id] == 0 || !frame.is_unnamed()) continue;
+    if (self[id] == 0) continue;
+    const Frame frame = profile.frames[id_at<FrameId>(id)];
+    if (frame.has_name && frame.marker != Marker::no_stack && frame.marker != Marker::truncated) continue;
     unnamed.weight += self[id];
-    if (frame.module != "?") by_module[std::string(frame.module)] += self[id];
+    if (frame.has_module()) by_module[std::string(frame.module)] += self[id];
   }
   for (const auto& entry : by_module) unnamed.modules.push_back(entry.first);
   std::stable_sort(unnamed.modules.begin(), unnamed.modules.end(),

@@ -27,11 +27,11 @@ const Transition* Timeline::next() {
 // A stack lies in several far parts of the table, and each is found only through the one before. So a run's stack is
 // asked for a part at a time, while the runs before it are written.
 void Timeline::look_ahead() {
-  for (std::size_t place = 0; place + 1 < scouts_.size(); ++place)
-    scouts_[place] = stacks_.beyond_prefetch(scouts_[place + 1]);
-  const std::size_t next = position_ + scouts_.size() - 1;
-  scouts_.back() = next < last_ ? runs_[next].stack : StackId::root;
-  for (const StackId scout : scouts_) stacks_.prefetch(scout);
+  for (std::size_t index = 0; index + 1 < prefetched_.size(); ++index)
+    prefetched_[index] = stacks_.beyond_prefetch(prefetched_[index + 1]);
+  const std::size_t next = position_ + prefetched_.size() - 1;
+  prefetched_.back() = next < last_ ? runs_[next].stack : StackId::root;
+  for (const StackId stack : prefetched_) stacks_.prefetch(stack);
 }
 
 const Transition* Timeline::move_to(StackId target, Nanos time) {
@@ -48,12 +48,14 @@ const Transition* Timeline::move_to(StackId target, Nanos time) {
   }
   transition_.time = time;
   transition_.closed.resize(depth_ - kept);
-  for (std::size_t place = 0; place < depth_ - kept; ++place) transition_.closed[place] = open_[depth_ - place].frame;
+  for (std::size_t index = 0; index < depth_ - kept; ++index) transition_.closed[index] = open_[depth_ - index].frame;
   depth_ = kept + added;
   if (open_.size() <= depth_) open_.resize(depth_ + 1);
   transition_.opened.resize(added);
-  for (std::size_t place = 0; place < added; ++place) {
-    transition_.opened[place] = (open_[kept + 1 + place] = missing_[added - 1 - place]).frame;
+  for (std::size_t index = 0; index < added; ++index) {
+    const OpenFrame opened = missing_[added - 1 - index];
+    open_[kept + 1 + index] = opened;
+    transition_.opened[index] = opened.frame;
   }
   return &transition_;
 }

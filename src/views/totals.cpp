@@ -46,39 +46,40 @@ std::vector<Totals> function_totals(const StackSource& source, std::vector<Weigh
   return totals;
 }
 
-std::vector<Totals> caller_totals(const StackSource& source, const std::vector<bool>& callees) {
-  const std::vector<Weight> self = source.self_weights();
-  std::vector<Totals> totals(source.frames.size());
+std::vector<Totals> caller_totals(const MetricView& profile, const std::vector<bool>& callees) {
+  const std::vector<Weight> self = profile.self_weights();
+  std::vector<Totals> totals(profile.frames.size());
   // By stack id: its innermost frame that is not a callee.
   std::vector<FrameId> outsiders(self.size(), FrameId::invalid);
   const auto caller_of = [&](StackId id) -> std::optional<std::uint32_t> {
-    const StackNode& node = source.stacks[id];
+    const StackNode& node = profile.stacks[id];
     const bool is_callee = callees[index_of(node.frame)];
-    const FrameId caller = outsiders[index_of(id)] = is_callee ? outsiders[index_of(node.parent)] : node.frame;
+    const FrameId caller = is_callee ? outsiders[index_of(node.parent)] : node.frame;
+    outsiders[index_of(id)] = caller;
     if (!is_callee || caller == FrameId::invalid) return std::nullopt;
     totals[index_of(caller)].self += self[index_of(id)];
     return index_of(caller);
   };
-  set_totals(sum_once_per_sample(source.stacks, source.inclusive_weights(), caller_of), totals);
+  set_totals(sum_once_per_sample(profile.stacks, profile.inclusive_weights(), caller_of), totals);
   return totals;
 }
 
-std::vector<Call> calls_between(const StackSource& source, const std::vector<bool>& shown) {
+std::vector<Call> calls_between(const MetricView& profile, const std::vector<bool>& shown) {
   InternTable<PairKey> pairs;
   std::vector<Call> calls;
   // By stack id: its innermost frame that is shown.
-  std::vector<FrameId> innermost(source.stacks.size(), FrameId::invalid);
+  std::vector<FrameId> innermost(profile.stacks.size(), FrameId::invalid);
   const auto call_of = [&](StackId id) -> std::optional<std::uint32_t> {
-    const StackNode& node = source.stacks[id];
+    const StackNode& node = profile.stacks[id];
     const FrameId caller = innermost[index_of(node.parent)];
     innermost[index_of(id)] = shown[index_of(node.frame)] ? node.frame : caller;
     if (!shown[index_of(node.frame)] || caller == FrameId::invalid) return std::nullopt;
     const std::uint32_t key = pairs.intern({index_of(caller), index_of(node.frame)});
     if (key == calls.size()) calls.push_back({caller, node.frame});
-    if (source.stacks[node.parent].frame == caller) calls[key].direct = true;
+    if (profile.stacks[node.parent].frame == caller) calls[key].direct = true;
     return key;
   };
-  const std::vector<Weight> weights = sum_once_per_sample(source.stacks, source.inclusive_weights(), call_of);
+  const std::vector<Weight> weights = sum_once_per_sample(profile.stacks, profile.inclusive_weights(), call_of);
   for (std::size_t key = 0; key < calls.size(); ++key) calls[key].weight = weights[key];
   std::stable_sort(calls.begin(), calls.end(), [](const Call& a, const Call& b) { return a.weight > b.weight; });
   return calls;

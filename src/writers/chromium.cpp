@@ -1,14 +1,15 @@
-// Chromium's trace-event JSON: begin and end events in microseconds, all threads on one clock.
+#include "trace2speedscope/writers/chromium.hpp"
+
 #include <algorithm>
 #include <map>
 #include <set>
 
+#include "about_json.hpp"
 #include "escape.hpp"
 #include "stack_text.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/views/timeline.hpp"
-#include "trace2speedscope/writers/profile_writers.hpp"
 
 namespace t2s {
 namespace {
@@ -27,7 +28,7 @@ class Numbers {
   std::int64_t next_spare_ = 1'000'000'000;
 };
 
-// For weights that have no place in time.
+// For weights that have no time.
 std::vector<Run> end_to_end(std::vector<Run> runs) {
   Nanos now = 0;
   for (Run& run : runs) {
@@ -40,11 +41,11 @@ std::vector<Run> end_to_end(std::vector<Run> runs) {
 
 class ChromiumWriter {
  public:
-  ChromiumWriter(const StackSource& source, const WriteOptions& options, Output& out)
-      : source_(source), options_(options), out_(out), last_closed_(source.frames.size()) {
+  ChromiumWriter(const MetricView& profile, const WriteOptions& options, Output& out)
+      : profile_(profile), options_(options), out_(out), last_closed_(profile.frames.size()) {
     TextTable names;
-    heads_ = label_frames(source.frames.size(), [&](FrameId id) {
-      const Frame frame = source.frames[id];
+    heads_ = label_frames(profile.frames.size(), [&](FrameId id) {
+      const Frame frame = profile.frames[id];
       name_ids_.push_back(names.intern(frame.name));
       return formatted(",\n{{\"name\":{},\"cat\":{},\"ph\":", json_string(frame.name),
                        json_string(frame.module.empty() ? "sample" : frame.module));
@@ -53,11 +54,11 @@ class ChromiumWriter {
 
   void write() {
     out_ << R"({"displayTimeUnit":"ms","otherData":{"name":)" << json_string(options_.title) << R"(,"exporter":)"
-         << json_string(options_.exporter) << R"(,"metric":)" << json_string(source_.metrics.front().name)
-         << R"(},"traceEvents":[)";
+         << json_string(options_.exporter) << R"(,"metric":)" << json_string(profile_.metric.name) << R"(,"about":)"
+         << compact_json(about_json(profile_.source.about)) << R"(},"traceEvents":[)";
     if (options_.all_threads) {
       write_name("process_name", 1, 0, options_.title);
-      write_thread(1, 1, "all threads", end_to_end(source_.stack_totals()));
+      write_thread(1, 1, "all threads", end_to_end(profile_.stack_totals()), false);
     } else {
       write_tracks();
     }
@@ -69,16 +70,17 @@ class ChromiumWriter {
     Numbers pids;
     Numbers tids;
     std::map<ProcessId, std::int64_t> assigned;
-    for (const Track& track : source_.tracks) {
-      const Thread& thread = source_.thread_of(track);
+    for (const Track& track : profile_.tracks) {
+      const Thread& thread = profile_.source.thread_of(track);
       if (!assigned.contains(thread.process)) {
-        const Process& process = source_.process_of(track);
+        const Process& process = profile_.source.process_of(track);
         assigned[thread.process] = pids.assign(process.pid);
         if (!process.name.empty()) write_name("process_name", assigned[thread.process], 0, process.name);
       }
       const std::string name = thread.name.empty() ? thread.label() : thread.name;
+      const bool has_clock = profile_.source.is_timeline(track);
       write_thread(assigned[thread.process], tids.assign(thread.tid), name.empty() ? "Thread" : name,
-                   source_.is_timeline(track) ? track.runs : end_to_end(track.runs));
+                   has_clock ? track.runs : end_to_end(track.runs), has_clock);
     }
   }
 
@@ -87,21 +89,27 @@ class ChromiumWriter {
          << pid << R"(,"tid":)" << tid << R"(,"args":{"name":)" << json_string(name) << "}}";
   }
 
-  void write_thread(std::int64_t pid, std::int64_t tid, const std::string& name, const std::vector<Run>& runs) {
+  void write_thread(std::int64_t pid, std::int64_t tid, const std::string& name, const std::vector<Run>& runs,
+                    bool has_clock) {
     write_name("thread_name", pid, tid, options_.remark.empty() ? name : name + " · " + options_.remark);
     const std::string owner = formatted(R"(,"pid":{},"tid":{},"ts":)", pid, tid);
-    Timeline timeline(source_.stacks, runs);
+    Timeline timeline(profile_.stacks, runs);
+    Nanos delay = 0;
     while (const Transition* transition = timeline.next()) {
-      const std::string end = format_decimal(transition->time - (reopens_a_name(*transition) ? 1 : 0), 3);
+      // A clock must not drift, so there the gap comes out of the sample before it. Weights that have no clock can be
+      // as small as the gap, so they keep their length and all that follows moves on.
+      const Nanos gap = reopens_a_name(*transition) ? 1 : 0;
+      if (!has_clock) delay += gap;
+      const std::string end = format_decimal(transition->time + delay - gap, 3);
       for (const FrameId frame : transition->closed) out_ << heads_[index_of(frame)] << "\"E\"" << owner << end << '}';
-      const std::string begin = format_decimal(transition->time, 3);
+      const std::string begin = format_decimal(transition->time + delay, 3);
       for (const FrameId frame : transition->opened)
         out_ << heads_[index_of(frame)] << "\"B\"" << owner << begin << '}';
     }
   }
 
   // Where a begin and an end share their time and name, speedscope takes the begin first and its totals go wrong.
-  // Ending a nanosecond early avoids that.
+  // A gap of a nanosecond avoids that.
   bool reopens_a_name(const Transition& transition) {
     ++transitions_;
     for (const FrameId frame : transition.closed) last_closed_[name_ids_[index_of(frame)]] = transitions_;
@@ -109,7 +117,7 @@ class ChromiumWriter {
                        [this](FrameId frame) { return last_closed_[name_ids_[index_of(frame)]] == transitions_; });
   }
 
-  const StackSource& source_;
+  const MetricView& profile_;
   const WriteOptions& options_;
   Output& out_;
   std::vector<std::string> heads_;
@@ -121,8 +129,8 @@ class ChromiumWriter {
 
 }  // namespace
 
-void write_chromium(const StackSource& source, const WriteOptions& options, Output& out) {
-  ChromiumWriter(source, options, out).write();
+void write_chromium(const MetricView& profile, const WriteOptions& options, Output& out) {
+  ChromiumWriter(profile, options, out).write();
 }
 
 }  // namespace t2s

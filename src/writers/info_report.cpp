@@ -1,7 +1,10 @@
+#include "trace2speedscope/writers/info_report.hpp"
+
+#include "about_json.hpp"
 #include "report_json.hpp"
 #include "table.hpp"
 #include "trace2speedscope/base/format.hpp"
-#include "trace2speedscope/writers/reports.hpp"
+#include "trace2speedscope/base/unicode.hpp"
 
 namespace t2s {
 namespace {
@@ -35,11 +38,8 @@ Json info_json(const InfoReport& report) {
   }
   Json processes = Json::array();
   for (const ProcessAmount& process : report.processes) processes.push_back(process_json(process, report.chosen));
-  return {{"format", report.format},
-          {"duration_ns", report.duration},
-          {"warnings", report.warnings},
-          {"metrics", metrics},
-          {"processes", processes}};
+  return {{"format", report.format}, {"duration_ns", report.about.span}, {"warnings", report.warnings},
+          {"metrics", metrics},      {"processes", processes},           {"about", about_json(report.about)}};
 }
 
 Table process_table(const InfoReport& report) {
@@ -55,12 +55,13 @@ Table process_table(const InfoReport& report) {
     table.add_row(cells(entry.amount, entry.process.label()), entry.process.command_line);
     const std::size_t shown = report.processes.size() == 1 ? entry.threads.size() : most_threads;
     Amount rest;
-    for (std::size_t place = 0; place < entry.threads.size(); ++place) {
-      const ThreadAmount& thread = entry.threads[place];
-      if (place < shown) table.add_row(cells(thread.amount, thread.thread.label()), {}, 2);
-      if (place >= shown) rest += thread.amount;
+    for (std::size_t index = 0; index < entry.threads.size(); ++index) {
+      const ThreadAmount& thread = entry.threads[index];
+      if (index < shown) table.add_row(cells(thread.amount, thread.thread.label()), {}, 2);
+      if (index >= shown) rest += thread.amount;
     }
-    if (rest.samples > 0) table.add_row(cells(rest, format_count(entry.threads.size() - shown, "more thread")), {}, 2);
+    if (entry.threads.size() > shown)
+      table.add_row(cells(rest, format_count(entry.threads.size() - shown, "more thread")), {}, 2);
   }
   return table;
 }
@@ -73,7 +74,17 @@ void write_info(const InfoReport& report, const ReportStyle& style, Output& out)
     return;
   }
   out << "Format:   " << report.format << '\n';
-  if (report.duration > 0) out << "Duration: " << format_duration(report.duration) << '\n';
+  if (report.about.span > 0) out << "Duration: " << format_duration(report.about.span) << '\n';
+  const auto write_fact = [&out](std::string_view label, std::string_view text) {
+    if (!text.empty()) out << formatted("{:<10}{}\n", label, printable(text));
+  };
+  write_fact("Title:", report.about.title);
+  write_fact("Recorded:", report.about.date);
+  write_fact("Recorder:", report.about.recorder);
+  write_fact("Runtime:", report.about.runtime);
+  for (const auto& [option, dropped] : report.about.options)
+    write_fact("Applied:", dropped.empty() ? option : formatted("{} (dropped {})", option, dropped));
+  for (const std::string& note : report.about.notes) write_fact("Note:", note);
   if (report.metrics.empty()) {
     out << "Samples:  none\n";
     return;

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "trace2speedscope/base/format.hpp"
-#include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/model/origin.hpp"
 
 namespace t2s {
@@ -43,8 +42,7 @@ constexpr long shades = 24;
 
 std::string colour_of(const Frame& frame) {
   // By the bare function, so that the style of names makes no difference.
-  std::string_view name = frame.name.substr(0, frame.name.find('('));
-  name.remove_prefix(name.find('!') + 1);
+  const std::string_view name = frame.name_without_module().substr(0, frame.name_without_module().find('('));
   return towards_white(swatch_of(origin_of(frame)).rgb, static_cast<long>(hash_text(name) % shades));
 }
 
@@ -62,14 +60,6 @@ std::vector<LegendEntry> legend_of(const FrameTable& frames) {
 std::string colour_of_change(double change) {
   const long strength = std::lround(std::min(1.0, std::abs(change)) * 90);
   return strength < 3 ? "#ececec" : towards_white(change > 0 ? 0xF0663C : 0x4A9BE0, 90 - strength);
-}
-
-std::string subtitle_of(const StackSource& source, const WriteOptions& options) {
-  std::string text = source.metrics.front().format_with_name(source.total_weight());
-  if (source.counts_samples && source.metrics.front().name != "samples")
-    text += " · " + format_count(source.total_samples(), "sample");
-  if (source.tracks.size() > 1) text += " · " + format_count(source.tracks.size(), "thread");
-  return options.remark.empty() ? text : text + " · " + options.remark;
 }
 
 }  // namespace t2s

@@ -1,10 +1,10 @@
-// What the pictures share: a colour for each origin of code, and the line under the title.
+// The colours of the pictures: one for each origin of code.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "trace2speedscope/writers/profile_writers.hpp"
+#include "trace2speedscope/model/frame_table.hpp"
 
 namespace t2s {
 
@@ -19,8 +19,5 @@ std::string colour_of(const Frame& frame);
 std::vector<LegendEntry> legend_of(const FrameTable& frames);
 // From -1 (shrank most) through 0 to 1 (grew most).
 std::string colour_of_change(double change);
-
-// "5.90 s wall · 4,709 samples · 3 threads", and what was given up.
-std::string subtitle_of(const StackSource& source, const WriteOptions& options);
 
 }  // namespace t2s

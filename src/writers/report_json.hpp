@@ -21,4 +21,6 @@ inline void write_json(const Json& json, Output& out) {
   out << json.dump(2, ' ', true, Json::error_handler_t::replace) << '\n';
 }
 
+inline std::string compact_json(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
 }  // namespace t2s

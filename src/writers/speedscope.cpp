@@ -1,27 +1,26 @@
-// The format of https://www.speedscope.app/file-format-schema.json. A timeline is an evented profile; all else is a
-// sampled one.
+#include "trace2speedscope/writers/speedscope.hpp"
+
 #include <algorithm>
 #include <set>
 
 #include "escape.hpp"
-#include "pieces.hpp"
+#include "parallel_write.hpp"
 #include "stack_text.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/views/timeline.hpp"
-#include "trace2speedscope/writers/profile_writers.hpp"
 
 namespace t2s {
 namespace {
 
 class SpeedscopeWriter {
  public:
-  SpeedscopeWriter(const StackSource& source, const WriteOptions& options, Output& out)
-      : source_(source),
+  SpeedscopeWriter(const MetricView& profile, const WriteOptions& options, Output& out)
+      : profile_(profile),
         options_(options),
-        metric_(source.metrics.front()),
+        metric_(profile.metric),
         out_(out),
-        numbers_(label_frames(source.frames.size(), [](FrameId frame) { return std::to_string(index_of(frame)); })) {}
+        numbers_(label_frames(profile.frames.size(), [](FrameId frame) { return std::to_string(index_of(frame)); })) {}
 
   void write() {
     out_ << R"({"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":)"
@@ -30,7 +29,7 @@ class SpeedscopeWriter {
     write_frames();
     out_ << R"(]},"profiles":[)";
     if (options_.all_threads) {
-      write_sampled(all_threads_label(), source_.total_weight(), source_.stack_totals());
+      write_sampled(all_threads_label(), profile_.total_weight(), profile_.stack_totals());
     } else {
       write_threads();
     }
@@ -39,8 +38,8 @@ class SpeedscopeWriter {
 
  private:
   void write_frames() {
-    for (std::size_t id = 0; id < source_.frames.size(); ++id) {
-      const Frame frame = source_.frames[id_at<FrameId>(id)];
+    for (std::size_t id = 0; id < profile_.frames.size(); ++id) {
+      const Frame frame = profile_.frames[id_at<FrameId>(id)];
       out_ << (id == 0 ? "\n" : ",\n") << R"({"name":)" << json_string(frame.name);
       // The viewer gives frames of one file neighbouring colours.
       if (!frame.module.empty()) out_ << R"(,"file":)" << json_string(frame.module);
@@ -50,21 +49,21 @@ class SpeedscopeWriter {
 
   [[nodiscard]] std::string all_threads_label() const {
     std::set<std::string> processes;
-    for (const Track& track : source_.tracks) processes.insert(source_.process_of(track).label());
+    for (const Track& track : profile_.tracks) processes.insert(profile_.source.process_of(track).label());
     return processes.size() == 1 && !processes.begin()->empty() ? *processes.begin() + " · all threads" : "all threads";
   }
 
   void write_threads() {
     Nanos end = options_.origin;
-    for (const Track& track : source_.tracks) end = std::max(end, track.runs.empty() ? 0 : track.runs.back().end());
-    for (const Track& track : source_.tracks) {
+    for (const Track& track : profile_.tracks) end = std::max(end, track.runs.empty() ? 0 : track.runs.back().end());
+    for (const Track& track : profile_.tracks) {
       const Weight weight = track.weight();
       if (weight == 0) continue;
-      if (source_.is_timeline(track)) {
-        write_head("evented", source_.label_of(track), weight, options_.origin, end);
+      if (profile_.source.is_timeline(track)) {
+        write_head("evented", profile_.source.label_of(track), weight, options_.origin, end);
         write_events(track);
       } else {
-        write_sampled(source_.label_of(track), weight, track.runs);
+        write_sampled(profile_.source.label_of(track), weight, track.runs);
       }
     }
   }
@@ -78,18 +77,18 @@ class SpeedscopeWriter {
   }
 
   void write_events(const Track& track) {
-    for (std::size_t id = opens_.size(); id < source_.frames.size(); ++id) {
+    for (std::size_t id = opens_.size(); id < profile_.frames.size(); ++id) {
       opens_.emplace_back(formatted(R"(,{{"type":"O","frame":{},"at":)", id));
       closes_.emplace_back(formatted(R"(,{{"type":"C","frame":{},"at":)", id));
     }
     const Nanos start =
         std::find_if(track.runs.begin(), track.runs.end(), [](const Run& run) { return run.duration > 0; })->start;
-    const auto spell = [&](std::size_t first, std::size_t last, Output& out) {
-      Timeline timeline(source_.stacks, track.runs, first, last);
+    const auto write_part = [&](std::size_t first, std::size_t last, Output& out) {
+      Timeline timeline(profile_.stacks, track.runs, first, last);
       while (const Transition* transition = timeline.next()) write_transition(*transition, start, out);
     };
     out_ << R"(,"events":)";
-    write_in_pieces(track.runs.size(), options_.jobs, spell, out_);
+    write_in_parallel(track.runs.size(), options_.jobs, write_part, out_);
     out_ << "]}";
   }
 
@@ -107,9 +106,9 @@ class SpeedscopeWriter {
     out.end_at(end);
   }
 
-  static char* write_each(std::span<const FrameId> frames, const Fragment* heads, Fragment time, char* place) {
-    for (const FrameId frame : frames) place = time.copy_to(heads[index_of(frame)].copy_to(place));
-    return place;
+  static char* write_each(std::span<const FrameId> frames, const Fragment* heads, Fragment time, char* end) {
+    for (const FrameId frame : frames) end = time.copy_to(heads[index_of(frame)].copy_to(end));
+    return end;
   }
 
   void write_sampled(const std::string& label, Weight total, const std::vector<Run>& runs) {
@@ -124,13 +123,13 @@ class SpeedscopeWriter {
       }
       weights.back() += run.weight;
     }
-    const auto spell = [&](std::size_t first, std::size_t last, Output& out) {
-      StackText lists(source_.stacks, numbers_, ',');
-      for (std::size_t place = first; place < last; ++place)
-        out << (place == 0 ? "[" : ",[") << lists.of(stacks[place]) << ']';
+    const auto write_part = [&](std::size_t first, std::size_t last, Output& out) {
+      StackText lists(profile_.stacks, numbers_, ',');
+      for (std::size_t index = first; index < last; ++index)
+        out << (index == 0 ? "[" : ",[") << lists.of(stacks[index]) << ']';
     };
     out_ << R"(,"samples":[)";
-    write_in_pieces(stacks.size(), options_.jobs, spell, out_);
+    write_in_parallel(stacks.size(), options_.jobs, write_part, out_);
     out_ << R"(],"weights":[)";
     for (const Weight& weight : weights) {
       if (&weight != weights.data()) out_ << ',';
@@ -139,7 +138,7 @@ class SpeedscopeWriter {
     out_ << "]}";
   }
 
-  const StackSource& source_;
+  const MetricView& profile_;
   const WriteOptions& options_;
   const Metric& metric_;
   Output& out_;
@@ -151,8 +150,8 @@ class SpeedscopeWriter {
 
 }  // namespace
 
-void write_speedscope(const StackSource& source, const WriteOptions& options, Output& out) {
-  SpeedscopeWriter(source, options, out).write();
+void write_speedscope(const MetricView& profile, const WriteOptions& options, Output& out) {
+  SpeedscopeWriter(profile, options, out).write();
 }
 
 }  // namespace t2s

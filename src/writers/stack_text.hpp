@@ -1,4 +1,4 @@
-// Spells stacks as their frames' labels with a separator between, changing only the part that differs from the stack
+// Writes stacks as their frames' labels with a separator between, changing only the part that differs from the stack
 // before. In canonical order that is a few frames, however deep the stacks are.
 #pragma once
 
@@ -18,7 +18,7 @@ class StackText {
 
   // Lasts until the next call.
   std::string_view of(StackId stack) {
-    for (; path_.back().stack != stack;) {
+    while (path_.back().stack != stack) {
       if (path_.back().stack > stack) {
         path_.pop_back();
       } else {
@@ -37,7 +37,7 @@ class StackText {
   }
 
  private:
-  struct Step {
+  struct Prefix {
     StackId stack;
     std::size_t length;
   };
@@ -45,7 +45,7 @@ class StackText {
   const StackTable& stacks_;
   const std::vector<std::string>& labels_;
   char separator_;
-  std::vector<Step> path_{{StackId::root, 0}};
+  std::vector<Prefix> path_{{StackId::root, 0}};
   std::vector<StackId> missing_;
   std::string text_;
 };

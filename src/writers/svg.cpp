@@ -1,8 +1,10 @@
-// A flame graph that is complete as a still image. Where scripts run, it also zooms and searches.
+#include "trace2speedscope/writers/svg.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
 
+#include "about_text.hpp"
 #include "assets.hpp"
 #include "clip_name.hpp"
 #include "escape.hpp"
@@ -51,13 +53,13 @@ void write_heading(const FlameGraph& graph, Output& out) {
   out << "</g>\n";
 }
 
-void write_box(const StackSource& source, const FlameGraph& graph, const FlameBox& box, Output& out) {
+void write_box(const MetricView& profile, const FlameGraph& graph, const FlameBox& box, Output& out) {
   const Weight total = graph.boxes.front().width;
   const double x = margin + percent_of(box.left, total) * graph_width / 100;
   const double width = percent_of(box.width, total) * graph_width / 100;
   const std::uint32_t y = graph_top + box.depth * row_height;
   const bool is_root = box.stack == StackId::root;
-  const Frame frame = is_root ? Frame{"all", {}, {}} : source.frames[source.stacks[box.stack].frame];
+  const Frame frame = is_root ? Frame{"all", {}, {}} : profile.frames[profile.stacks[box.stack].frame];
   const auto letters = static_cast<std::size_t>(std::max(0.0, (width - 6) / letter_width));
   // Lines of the tooltip: the name, the figures, and the module.
   out << formatted(R"(<g data-left="{}" data-width="{}"><title>{}&#10;{}{}{}</title>)", box.left, box.width,
@@ -70,10 +72,13 @@ void write_box(const StackSource& source, const FlameGraph& graph, const FlameBo
       << '\n';
 }
 
-void write_flame_graph(const StackSource& source, const FlameGraph& graph, Output& out) {
+void write_flame_graph(const MetricView& profile, const FlameGraph& graph, Output& out) {
   std::uint32_t rows = 0;
   for (const FlameBox& box : graph.boxes) rows = std::max(rows, box.depth + 1);
-  const std::uint32_t height = graph_top + rows * row_height + margin;
+  constexpr std::size_t letters_in_a_line = 170;
+  const std::vector<std::string> about = wrap_lines(about_lines(profile.source.about), letters_in_a_line);
+  const std::uint32_t graph_bottom = graph_top + rows * row_height;
+  const std::size_t height = graph_bottom + about.size() * row_height + margin;
   out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
       << formatted(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">)",
                    page_width, height)
@@ -82,36 +87,42 @@ void write_flame_graph(const StackSource& source, const FlameGraph& graph, Outpu
       << R"(<rect width="100%" height="100%" fill="#fff"/>)" << '\n';
   write_heading(graph, out);
   out << "<g id=\"frames\">\n";
-  for (const FlameBox& box : graph.boxes) write_box(source, graph, box, out);
+  for (const FlameBox& box : graph.boxes) write_box(profile, graph, box, out);
+  out << "</g>\n<g id=\"about\">\n";
+  for (std::size_t index = 0; index < about.size(); ++index) {
+    out << formatted(R"(<text x="{}" y="{}">{}</text>)", margin, graph_bottom + (index + 1) * row_height,
+                     xml_text(about[index]))
+        << '\n';
+  }
   out << "</g>\n<script><![CDATA[\n" << assets::labels_js << assets::flame_graph_js << "]]></script>\n</svg>\n";
 }
 
 }  // namespace
 
-void write_svg(const StackSource& source, const WriteOptions& options, Output& out) {
-  const Metric& metric = source.metrics.front();
-  const std::vector<Weight> self = source.self_weights();
-  const std::vector<Weight> inclusive = source.stacks.sum_subtrees(self);
-  const auto colour = [&](StackId stack) { return colour_of(source.frames[source.stacks[stack].frame]); };
+void write_svg(const MetricView& profile, const WriteOptions& options, Output& out) {
+  const Metric& metric = profile.metric;
+  const std::vector<Weight> self = profile.self_weights();
+  const std::vector<Weight> inclusive = profile.stacks.sum_subtrees(self);
+  const auto colour = [&](StackId stack) { return colour_of(profile.frames[profile.stacks[stack].frame]); };
   const auto details = [&](StackId stack) {
     const Weight weight = inclusive[index_of(stack)];
     return formatted("{} ({:.2f}%), self {}", metric.format(weight), percent_of(weight, inclusive.front()),
                      metric.format(self[index_of(stack)]));
   };
-  write_flame_graph(source,
-                    {options.title, subtitle_of(source, options), legend_of(source.frames),
-                     boxes_of(source.stacks, inclusive), colour, details},
+  write_flame_graph(profile,
+                    {options.title, subtitle_of(profile, options), legend_of(profile.frames),
+                     boxes_of(profile.stacks, inclusive), colour, details},
                     out);
 }
 
 void write_svg_difference(const Comparison& comparison, const WriteOptions& options, Output& out) {
-  const StackSource& source = comparison.source;
-  const Metric& metric = source.metrics.front();
-  const std::vector<Weight> before = source.stacks.sum_subtrees(comparison.old_weights);
-  const std::vector<Weight> after = source.stacks.sum_subtrees(comparison.new_weights);
+  const MetricView profile(comparison.source);
+  const Metric& metric = profile.metric;
+  const std::vector<Weight> before = profile.stacks.sum_subtrees(comparison.old_weights);
+  const std::vector<Weight> after = profile.stacks.sum_subtrees(comparison.new_weights);
   const auto points = [&](StackId stack) { return comparison.points(before[index_of(stack)], after[index_of(stack)]); };
   FlameGraph graph;
-  graph.boxes = boxes_of(source.stacks, after);
+  graph.boxes = boxes_of(profile.stacks, after);
   // Full colour never stands for less than this, or noise would look like a change.
   double largest = 5;
   for (const FlameBox& box : graph.boxes) largest = std::max(largest, std::abs(points(box.stack)));
@@ -133,7 +144,7 @@ void write_svg_difference(const Comparison& comparison, const WriteOptions& opti
                      format_share(after[id], comparison.new_total), metric.format(before[id]),
                      format_share(before[id], comparison.old_total), points(stack));
   };
-  write_flame_graph(source, graph, out);
+  write_flame_graph(profile, graph, out);
 }
 
 }  // namespace t2s

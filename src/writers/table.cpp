@@ -59,7 +59,7 @@ void Table::write_plain(std::optional<std::size_t> width, Output& out) const {
 void Table::write_markdown(Output& out) const {
   const bool has_asides = std::any_of(rows_.begin(), rows_.end(), [](const Row& row) { return !row.aside.empty(); });
   const std::vector<std::string>& headings = rows_.front().cells;
-  out << "| " << join(headings, " | ") << (has_asides ? " | Module |\n" : " |\n");
+  out << "| " << join(headings, " | ") << (has_asides ? " | " + aside_heading_ : "") << " |\n";
   for (std::size_t column = 1; column < headings.size(); ++column) out << "| ---: ";
   out << (has_asides ? "| --- | --- |\n" : "| --- |\n");
   for (auto row = rows_.begin() + 1; row != rows_.end(); ++row) {

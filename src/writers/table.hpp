@@ -5,13 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "trace2speedscope/writers/reports.hpp"
+#include "trace2speedscope/io/sink.hpp"
+#include "trace2speedscope/writers/report_style.hpp"
 
 namespace t2s {
 
 class Table {
  public:
-  explicit Table(std::vector<std::string> headings) : rows_{{std::move(headings), {}, 0}} {}
+  // Markdown has a column for the asides, under `aside_heading`.
+  explicit Table(std::vector<std::string> headings, std::string aside_heading = "Module")
+      : rows_{{std::move(headings), {}, 0}}, aside_heading_(std::move(aside_heading)) {}
 
   // The last cell is the name. `aside` follows it where there is room.
   void add_row(std::vector<std::string> cells, std::string aside = {}, std::size_t indent = 0);
@@ -27,6 +30,7 @@ class Table {
   void write_markdown(Output& out) const;
 
   std::vector<Row> rows_;
+  std::string aside_heading_;
 };
 
 // A line of prose above or below a table.

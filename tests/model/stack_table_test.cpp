@@ -6,6 +6,7 @@
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"
 #include "trace2speedscope/model/track_builder.hpp"
+#include "trace2speedscope/transforms/canonicalize.hpp"
 #include "trace2speedscope/transforms/rewrite.hpp"
 
 namespace t2s::test {

@@ -1,10 +1,12 @@
 #include "in_memory.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "pipeline/convert.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/model/validate.hpp"
 
 namespace t2s::test {
 namespace {
@@ -12,7 +14,10 @@ namespace {
 template <class Add>
 Loaded load_with(const Options& options, Add add) {
   Job job{options, {}, {}};
-  Loader loader(job, Detail::runs);
+  Needs needs = needs_of_sums(options);
+  needs.detail = std::max(needs.detail, Detail::runs);
+  needs.lines = options.report.subject == TopSubject::line;
+  Loader loader(job, needs);
   add(loader);
   Loaded loaded{loader.finish().source, job.diagnostics};
   if (const auto fault = validate(loaded.source)) throw std::logic_error(*fault);
@@ -56,11 +61,11 @@ std::string convert_bytes(std::string bytes, Options options) {
   if (options.output.empty()) options.output = "-";
   Job job{std::move(options), {}, {}};
   const Destination destination = choose_destination(job.options);
-  Loader loader(job, detail_for(destination, job.options));
+  Loader loader(job, needs_of(destination, job.options));
   loader.add(Content::of_bytes(std::move(bytes)), "-", "trace");
   std::string written;
-  write_profile(loader.finish(), destination, job, [&](const Spell& spell) {
-    emit(destination, job.options.jobs, spell, [&](std::string_view part) { written += part; });
+  write_profile(loader.finish(), destination, job, [&](const WriteContent& write_content) {
+    emit(destination, job.options.jobs, write_content, [&](std::string_view part) { written += part; });
     return written.size();
   });
   return written;
@@ -69,7 +74,7 @@ std::string convert_bytes(std::string bytes, Options options) {
 Stacks stacks_of(const StackSource& source) {
   Stacks stacks;
   std::vector<FrameId> frames;
-  for (const Run& total : source.stack_totals()) {
+  for (const Run& total : MetricView(source).stack_totals()) {
     source.stacks.frames_of(total.stack, frames);
     std::vector<std::string> names;
     names.reserve(frames.size());

@@ -14,6 +14,7 @@ struct Loaded {
   StackSource source;
   Diagnostics diagnostics;
 
+  [[nodiscard]] MetricView view() const { return MetricView(source); }
   // With full names.
   [[nodiscard]] Stacks stacks() const;
   // All diagnostics, one on each line.
@@ -21,7 +22,8 @@ struct Loaded {
   [[nodiscard]] bool damaged() const { return diagnostics.first_damage() != nullptr; }
 };
 
-// Reads and names, and throws std::logic_error if the model is not valid.
+// Reads and symbolizes, with source lines if the options ask for a report by line,
+// and throws std::logic_error if the model is not valid.
 Loaded load_bytes(std::string bytes, const Options& options = {});
 Loaded load_file(const std::string& path, const Options& options = {});
 Options with_metric(std::string metric);

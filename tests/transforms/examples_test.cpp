@@ -2,7 +2,7 @@
 #include "support/in_memory.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
-#include "trace2speedscope/transforms/reshape.hpp"
+#include "trace2speedscope/transforms/repair.hpp"
 
 namespace t2s::test {
 namespace {

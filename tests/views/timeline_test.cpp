@@ -5,8 +5,10 @@
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"
 #include "trace2speedscope/model/track_builder.hpp"
-#include "trace2speedscope/transforms/rewrite.hpp"
-#include "trace2speedscope/writers/profile_writers.hpp"
+#include "trace2speedscope/model/validate.hpp"
+#include "trace2speedscope/transforms/canonicalize.hpp"
+#include "trace2speedscope/writers/folded.hpp"
+#include "trace2speedscope/writers/speedscope.hpp"
 
 namespace t2s::test {
 namespace {
@@ -31,7 +33,7 @@ struct Samples {
     canonicalize(source);
     std::string json;
     Output out(function_sink([&](std::string_view bytes) { json += bytes; }));
-    write_speedscope(source, {all_threads, {}, {}, {}, 0}, out);
+    write_speedscope(MetricView(source), {all_threads, {}, {}, {}, 0}, out);
     out.finish();
     return parse_speedscope(json);
   }
@@ -121,7 +123,7 @@ TEST_CASE("a long profile has the same bytes on any number of threads", "[writer
       const auto written = [&](unsigned jobs) {
         std::string bytes;
         Output out(function_sink([&](std::string_view part) { bytes += part; }));
-        write(samples.source, {all_threads, {}, {}, {}, 0, jobs}, out);
+        write(MetricView(samples.source), {all_threads, {}, {}, {}, 0, jobs}, out);
         out.finish();
         return bytes;
       };

@@ -1,74 +1,88 @@
-// Every distinct frame once. All text in here is valid UTF-8.
+// Every distinct module, function and location once. A stack holds locations, and a FrameId is the index of one. All
+// text in here is valid UTF-8.
 #pragma once
 
-#include <string>
+#include <optional>
 #include <string_view>
+#include <vector>
 
 #include "trace2speedscope/base/ids.hpp"
 #include "trace2speedscope/base/intern_table.hpp"
+#include "trace2speedscope/model/frame.hpp"
 
 namespace t2s {
 
-enum class FrameKind : std::uint8_t {
-  managed,  // .NET code
-  jit,      // code that another runtime compiled
-  native,
-  system,  // native code that came with the operating system
-  kernel,
-  inlined,
-  plain,   // from a format that does not say
-  group,   // several functions under one name
-  marker,  // stands for something other than code, such as [no stack], a thread or an allocated type
-};
-
-// A view of a frame's text, to add one or to read one.
-struct Frame {
-  std::string_view name;
-  std::string_view signature;
-  std::string_view module;
-  FrameKind kind = FrameKind::plain;
-
-  // module!name(signature). A name that starts with its module already is not given it twice.
-  [[nodiscard]] std::string full_name() const;
-  // An address that has no name: "module!?".
-  [[nodiscard]] bool is_unnamed() const { return name.ends_with("!?"); }
-};
-
-namespace markers {
-constexpr std::string_view no_stack = "[no stack]";
-constexpr std::string_view truncated = "[truncated]";
-constexpr std::string_view waiting = "[waiting]";
-constexpr std::string_view small = "[small]";
-constexpr std::string_view too_deep = "[too deep]";
-}  // namespace markers
+enum class FunctionId : std::uint32_t {};
 
 class FrameTable {
  public:
+  FrameTable() { texts_.intern({}); }
+
   FrameId intern(const Frame& frame);
-  FrameId marker(std::string_view name) { return intern({name, {}, {}, FrameKind::marker}); }
-  // An empty module is an unknown one.
-  FrameId unnamed(std::string_view module, FrameKind kind);
+  FrameId marker(Marker marker) { return this->marker(marker, marker_name(marker)); }
+  FrameId marker(Marker marker, std::string_view name) { return intern({name, {}, {}, FrameKind::marker, marker}); }
+  FrameId marker(std::string_view type) { return marker(Marker::type, type); }
+  // An address that no symbol covers. An empty module is an unknown one.
+  FrameId unnamed(std::string_view module, FrameKind kind, std::string_view module_path = {});
 
   // The views last as long as the table.
   Frame operator[](FrameId frame) const;
-  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  [[nodiscard]] std::size_t size() const { return locations_.size(); }
+
+  // These answer without gathering a whole Frame, for loops over stacks.
+  [[nodiscard]] FunctionId function_of(FrameId frame) const { return locations_[index_of(frame)].function; }
+  [[nodiscard]] Marker marker_of(FrameId frame) const { return functions_[index_of(function_of(frame))].marker; }
+  [[nodiscard]] std::size_t function_count() const { return functions_.size(); }
+  // Whether any location has a line.
+  [[nodiscard]] bool has_lines() const { return has_lines_; }
+
+  // An origin is a judgement, and no part of a function's identity.
+  void set_origin(FunctionId function, Origin origin) { origins_[index_of(function)] = origin; }
 
  private:
-  struct Entry {
+  struct Module {
+    StringId name;
+    StringId path;
+    StringId build_id;
+
+    [[nodiscard]] std::uint64_t hash() const;
+    bool operator==(const Module&) const = default;
+  };
+  struct Function {
     StringId name;
     StringId signature;
-    StringId module;
+    StringId overload;
+    std::uint32_t module;
+    StringId file;
+    std::uint32_t first_line;
+    std::uint32_t column;
     FrameKind kind;
+    Marker marker;
+    bool has_name;
+    bool name_has_module;
 
-    [[nodiscard]] std::uint64_t hash() const {
-      return hash_key(hash_key(index_of(name), index_of(signature)), index_of(module));
-    }
-    bool operator==(const Entry&) const = default;
+    [[nodiscard]] std::uint64_t hash() const;
+    bool operator==(const Function&) const = default;
   };
+  struct Location {
+    FunctionId function;
+    StringId file;
+    std::uint32_t line;
+    bool inlined;
+
+    [[nodiscard]] std::uint64_t hash() const;
+    bool operator==(const Location&) const = default;
+  };
+
   StringId intern_text(std::string_view text);
+  [[nodiscard]] std::string_view text(StringId id) const { return texts_[index_of(id)]; }
 
   TextTable texts_;
-  InternTable<Entry> entries_;
+  InternTable<Module> modules_;
+  InternTable<Function> functions_;
+  InternTable<Location> locations_;
+  std::vector<std::optional<Origin>> origins_;  // by function
+  bool has_lines_ = false;
 };
 
 }  // namespace t2s

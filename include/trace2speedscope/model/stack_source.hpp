@@ -1,5 +1,5 @@
 // The centre of the program: what every reader makes, every transform rewrites and every writer reads.
-// validate() states the invariants.
+// validate.hpp states the invariants.
 #pragma once
 
 #include <optional>
@@ -7,12 +7,21 @@
 #include <vector>
 
 #include "trace2speedscope/base/ids.hpp"
+#include "trace2speedscope/model/about.hpp"
 #include "trace2speedscope/model/frame_table.hpp"
 #include "trace2speedscope/model/stack_table.hpp"
 
 namespace t2s {
 
 enum class Unit : std::uint8_t { nanoseconds, bytes, count };
+
+// What a metric means to the stages that treat some specially. None of them goes by its name.
+enum class MetricRole : std::uint8_t {
+  other,
+  cpu,      // time on a CPU
+  wall,     // time on a CPU or off it
+  samples,  // every sample weighs 1
+};
 
 // What a weight measures. Metrics have separate tracks and are never added together.
 struct Metric {
@@ -24,6 +33,7 @@ struct Metric {
   bool only_on_request = false;
   // The perf event as it was printed, where that is not the name.
   std::string event{};
+  MetricRole role = MetricRole::other;
 
   // "1.23 s", "4.5 MB" or "1,234"
   [[nodiscard]] std::string format(Weight weight) const;
@@ -32,8 +42,9 @@ struct Metric {
   [[nodiscard]] std::string_view unit_name() const;
 };
 
-inline Metric cpu_time() { return {"cpu", Unit::nanoseconds}; }
-inline Metric wall_time() { return {"wall", Unit::nanoseconds}; }
+inline Metric cpu_time() { return {.name = "cpu", .unit = Unit::nanoseconds, .role = MetricRole::cpu}; }
+inline Metric wall_time() { return {.name = "wall", .unit = Unit::nanoseconds, .role = MetricRole::wall}; }
+inline Metric sample_count() { return {.name = "samples", .unit = Unit::count, .role = MetricRole::samples}; }
 
 // Processes and threads are records of their own, since the system reuses ids.
 struct Process {
@@ -89,6 +100,16 @@ struct Track {
   void sum_per_stack();
 };
 
+// How far `Run::samples` can be trusted.
+enum class SampleCounts : std::uint8_t {
+  exact,
+  per_thread,  // a track's sum is exact, and is spread over its runs by their weight
+  none,        // the format keeps only weights, and `Run::samples` counts its entries
+};
+
+// Which names and frames a profile shows: the recorder's, or those of the program as its author wrote it.
+enum class View : std::uint8_t { raw, readable };
+
 struct StackSource {
   FrameTable frames;
   StackTable stacks;
@@ -96,8 +117,11 @@ struct StackSource {
   std::vector<Thread> threads;
   std::vector<Metric> metrics;  // the default one first
   std::vector<Track> tracks;
-  // False for formats that keep only weights: `Run::samples` then counts their entries.
-  bool counts_samples = true;
+  SampleCounts sample_counts = SampleCounts::exact;
+  // A stored profile may have given up its threads, and then each process has one track for all of them.
+  bool threads_summed = false;
+  View view = View::raw;
+  About about;
 
   ProcessId add_process(Process process);
   ThreadId add_thread(Thread thread);
@@ -116,20 +140,9 @@ struct StackSource {
   // "process (pid) · thread (tid)"
   [[nodiscard]] std::string label_of(const Track& track) const;
 
-  // These two are for a source that has been narrowed to one metric.
+  // TRANSITIONAL: use MetricView.
   [[nodiscard]] Weight total_weight() const;
   [[nodiscard]] std::uint64_t total_samples() const;
-
-  // All threads together: one run for each stack that has weight, in the order of their ids.
-  [[nodiscard]] std::vector<Run> stack_totals() const;
-  // Weight that ends in each stack, and weight that passes through each, by stack id.
-  [[nodiscard]] std::vector<Weight> self_weights() const;
-  [[nodiscard]] std::vector<Weight> inclusive_weights() const { return stacks.sum_subtrees(self_weights()); }
-  // Weight that ends in each frame, by frame id.
-  [[nodiscard]] std::vector<Weight> leaf_weights() const;
 };
-
-// The first broken invariant, or nothing for a sound source.
-std::optional<std::string> validate(const StackSource& source);
 
 }  // namespace t2s

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "trace2speedscope/base/diagnostics.hpp"
@@ -16,17 +19,34 @@ enum class Detail : std::uint8_t {
   samples,  // a timeline in which no samples are merged, so that a time window can count them
 };
 
+// What the command needs of its inputs. Each of these multiplies what has to be kept, so readers keep it only if asked.
+struct Needs {
+  Detail detail = Detail::runs;
+  bool lines = false;
+  // Whether the metrics that were not chosen stay in the source, with their addresses symbolized.
+  bool other_metrics = false;
+};
+
+// What a selection by CPU met, for the message if it leaves nothing.
+struct CpusSeen {
+  std::set<std::uint32_t> numbers;
+  bool any_sample_without = false;
+};
+
 struct Sample {
   ThreadId thread{};
   MetricId metric{};
   std::optional<Nanos> time;  // a track is timed if all its samples are
   Weight weight = 0;          // of a time metric, also how long the sample lasts
   StackId stack = StackId::root;
+  std::optional<std::uint32_t> cpu{};
 };
 
 class TrackBuilder {
  public:
-  TrackBuilder(StackSource& source, Detail detail) : source_(source), detail_(detail) {}
+  // A run has no room for a CPU's number, so the selection by CPU is made here. An empty set keeps all samples.
+  TrackBuilder(StackSource& source, Detail detail, std::set<std::uint32_t> cpus = {})
+      : source_(source), detail_(detail), cpus_(std::move(cpus)) {}
 
   // A sample never joins a run that began before `code_changed`: the same addresses may have meant other code then.
   void add(const Sample& sample, Nanos code_changed = INT64_MIN);
@@ -44,10 +64,12 @@ class TrackBuilder {
   // From the first sample to the end of the last.
   [[nodiscard]] Nanos span() const { return latest_ > earliest_ ? latest_ - earliest_ : 0; }
   [[nodiscard]] Nanos latest() const { return latest_; }
+  [[nodiscard]] const CpusSeen& cpus_seen() const { return cpus_seen_; }
+  bool keeps_cpu(std::optional<std::uint32_t> cpu);  // TRANSITIONAL: private
 
  private:
-  // A run that waits to be added to its track's totals, so that the cache misses of several overlap.
-  struct Waiting {
+  // Runs are added to their tracks' totals in batches, so that the cache misses of several overlap.
+  struct PendingRun {
     Run run;
     Nanos code_changed;
     std::uint32_t track;
@@ -59,18 +81,20 @@ class TrackBuilder {
 
   std::uint32_t track_for(ThreadId thread, MetricId metric, bool timed, Weight added);
   void look_up_track(ThreadId thread, MetricId metric);
-  void add_waiting_to_totals();
+  void add_pending_to_totals();
   std::uint64_t settle(Track& track) const;
   void order_used_metrics();
 
   StackSource& source_;
   Detail detail_;
+  std::set<std::uint32_t> cpus_;
+  CpusSeen cpus_seen_;
   InternTable<PairKey> track_ids_;
   std::vector<LastTrack> last_tracks_;  // by thread
   std::vector<Weight> metric_totals_;
   std::vector<int> metric_ranks_;
   std::vector<HashIndex> runs_by_stack_;  // by track
-  std::vector<Waiting> waiting_;
+  std::vector<PendingRun> pending_;
   Nanos earliest_ = INT64_MAX;
   Nanos latest_ = INT64_MIN;
 };

@@ -7,14 +7,15 @@
 #include <string>
 #include <vector>
 
+#include "trace2speedscope/model/track_builder.hpp"
 #include "trace2speedscope/symbols/symbol_finder.hpp"
 #include "trace2speedscope/transforms/grouping.hpp"
+#include "trace2speedscope/transforms/owner_frames.hpp"
+#include "trace2speedscope/transforms/projection.hpp"
 #include "trace2speedscope/transforms/select.hpp"
-#include "trace2speedscope/writers/reports.hpp"
+#include "trace2speedscope/writers/function_reports.hpp"
 
 namespace t2s {
-
-enum class NameStyle : std::uint8_t { short_names, full_names };
 
 struct Reshaping {
   std::vector<Pattern> include;
@@ -30,8 +31,6 @@ struct Reshaping {
   double min_percent = 0;
   NameStyle names = NameStyle::short_names;
 };
-
-enum class TopSubject : std::uint8_t { function, module, thread };
 
 struct ReportOptions {
   ReportStyle style;
@@ -61,6 +60,8 @@ struct Options {
   std::string input_format;  // empty: tell it from the content
   std::string metric;        // empty: the trace's main one
   std::string config;        // where some of these came from
+  std::string title;
+  std::vector<std::string> notes;
   bool strict = false;
   bool keep_command_line = false;
   unsigned jobs = 1;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "trace2speedscope/base/diagnostics.hpp"
 #include "trace2speedscope/io/bundle.hpp"
@@ -14,24 +15,19 @@
 namespace t2s {
 
 struct ReadOptions {
-  Detail detail = Detail::runs;
+  Needs needs;
   std::set<std::uint32_t> cpus;  // empty keeps all
   unsigned jobs = 1;
 };
 
 struct ReadContext {
   ReadContext(ReadOptions read_options, Diagnostics& sink)
-      : options(std::move(read_options)), diagnostics(sink), tracks(source, options.detail) {}
+      : options(std::move(read_options)), diagnostics(sink), tracks(source, options.needs.detail, options.cpus) {}
   ReadContext(const ReadContext&) = delete;
   ReadContext& operator=(const ReadContext&) = delete;
 
-  // A run has no CPU number, so this is the one selection that readers make.
-  bool keeps_cpu(std::optional<std::uint32_t> cpu) {
-    if (options.cpus.empty()) return true;
-    if (cpu) cpus_seen.insert(*cpu);
-    samples_without_cpu = samples_without_cpu || !cpu;
-    return cpu && options.cpus.contains(*cpu);
-  }
+  // TRANSITIONAL: give the TrackBuilder Sample::cpu instead.
+  bool keeps_cpu(std::optional<std::uint32_t> cpu) { return tracks.keeps_cpu(cpu); }
 
   ReadOptions options;
   Diagnostics& diagnostics;
@@ -42,9 +38,8 @@ struct ReadContext {
   // For a trace with no samples: what it holds instead, and how to record one that has some.
   std::string advice_if_empty;
 
-  // These two are kept only while selecting by CPU.
-  std::set<std::uint32_t> cpus_seen;
-  bool samples_without_cpu = false;
+  // The names of the files beside the trace that the reader took in as parts of the same recording.
+  std::vector<std::string> parts_read;
 };
 
 // Each format has a test of its first bytes, and a reader. A reader throws when nothing can be made of the input;

@@ -52,6 +52,7 @@ std::vector<GroupRule> parse_group_rules(std::string_view argument, PatternSynta
 // The full names of the frames that samples pass through, so that a pattern is tested once for each.
 class FrameNames {
  public:
+  FrameNames() = default;
   FrameNames(const FrameTable& frames, const std::vector<bool>& used);
 
   [[nodiscard]] std::vector<bool> matching(const Pattern& pattern) const;

@@ -12,15 +12,15 @@ namespace t2s {
 // merge.
 void remap_runs(StackSource& source, const std::vector<StackId>& new_ids);
 
-// step(new table, new id of the parent, old id) gives a node's new id.
-template <class Step>
-void rewrite_stacks(StackSource& source, Step step) {
+// rewrite(new table, new id of the parent, old id) gives a node's new id.
+template <class Rewrite>
+void rewrite_stacks(StackSource& source, Rewrite rewrite) {
   source.stacks.drop_index();
   StackTable rewritten;
   std::vector<StackId> new_ids(source.stacks.size(), StackId::root);
   for (std::size_t id = 1; id < new_ids.size(); ++id) {
     const auto node = id_at<StackId>(id);
-    new_ids[id] = step(rewritten, new_ids[index_of(source.stacks[node].parent)], node);
+    new_ids[id] = rewrite(rewritten, new_ids[index_of(source.stacks[node].parent)], node);
   }
   source.stacks = std::move(rewritten);
   remap_runs(source, new_ids);
@@ -38,15 +38,14 @@ void replace_sampled_stacks(StackSource& source, Replace replace) {
   remap_runs(source, new_ids);
 }
 
+// Gives the source another table of frames. `new_ids` is by old frame id, and stacks that become equal merge.
+void replace_frames(StackSource& source, FrameTable frames, const std::vector<FrameId>& new_ids);
+
+// By frame id.
+using FrameFlags = std::vector<bool>;
+
 // By id: whether any sample passes through it.
 std::vector<bool> used_stacks(const StackSource& source);
-std::vector<bool> used_frames(const StackSource& source, const std::vector<bool>& stacks_used);
-
-// Adds the samples of `other`, whose threads stay its own. Both have one metric, and it is the same.
-void append_source(StackSource& source, StackSource other);
-
-// Drops what no sample uses, and numbers the rest in an order that depends on nothing but the content: frames by name,
-// stacks depth first, tracks heaviest first. Writers rely on it.
-void canonicalize(StackSource& source);
+FrameFlags used_frames(const StackSource& source);
 
 }  // namespace t2s

@@ -44,7 +44,8 @@ class Selector {
   std::optional<std::pair<Nanos, Nanos>> span_;
 };
 
-// Leaves the source with that one metric.
-void keep_metric(StackSource& source, MetricId metric);
+// The first metric is the one that later stages weigh by and show.
+void put_metric_first(StackSource& source, MetricId metric);
+void drop_other_metrics(StackSource& source);
 
 }  // namespace t2s

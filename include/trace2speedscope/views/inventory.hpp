@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "trace2speedscope/model/stack_source.hpp"
+#include "trace2speedscope/model/metric_view.hpp"
 
 namespace t2s {
 
@@ -33,13 +33,13 @@ struct ProcessAmount {
 
 // In the order of the source's metrics.
 std::vector<MetricAmount> metric_amounts(const StackSource& source);
-std::vector<ProcessAmount> process_amounts(const StackSource& source, MetricId metric);
+std::vector<ProcessAmount> process_amounts(const MetricView& profile);
 
-// The self weight in frames that have no name, and the modules where most of it is.
+// The self weight in frames that have no name and in samples that have no stack, and the modules where most of it is.
 struct Unnamed {
   Weight weight = 0;
   std::vector<std::string> modules;
 };
-Unnamed unnamed_weight(const StackSource& source);
+Unnamed unnamed_weight(const MetricView& profile);
 
 }  // namespace t2s

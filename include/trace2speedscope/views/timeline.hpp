@@ -25,7 +25,7 @@ class Timeline {
   const Transition* next();
 
  private:
-  struct Step {
+  struct OpenFrame {
     StackId stack = StackId::root;
     FrameId frame = FrameId::invalid;
   };
@@ -38,11 +38,11 @@ class Timeline {
   std::size_t position_;
   std::size_t last_;
   // The root and then `depth_` open frames. Neither array ever shrinks.
-  std::vector<Step> open_{Step{}};
-  std::vector<Step> missing_{Step{}};
+  std::vector<OpenFrame> open_{OpenFrame{}};
+  std::vector<OpenFrame> missing_{OpenFrame{}};
   std::size_t depth_ = 0;
-  // How far the stacks of the next runs have been asked for.
-  std::array<StackId, 4> scouts_{};
+  // For each of the next runs, the part of its stack that was last prefetched.
+  std::array<StackId, 4> prefetched_{};
   Nanos open_until_ = 0;
   Transition transition_;
 };

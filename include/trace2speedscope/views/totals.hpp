@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "trace2speedscope/model/stack_source.hpp"
+#include "trace2speedscope/model/metric_view.hpp"
 
 namespace t2s {
 
@@ -18,7 +18,7 @@ std::vector<Totals> function_totals(const StackSource& source, std::vector<Weigh
 
 // By frame id, for the frames that call a `callee` and are none themselves: the weight that passes through such a
 // call, and the part of it that ends in the callee.
-std::vector<Totals> caller_totals(const StackSource& source, const std::vector<bool>& callees);
+std::vector<Totals> caller_totals(const MetricView& profile, const std::vector<bool>& callees);
 
 struct Call {
   FrameId caller;
@@ -28,6 +28,6 @@ struct Call {
 };
 
 // The calls between the frames that are `shown`, heaviest first.
-std::vector<Call> calls_between(const StackSource& source, const std::vector<bool>& shown);
+std::vector<Call> calls_between(const MetricView& profile, const std::vector<bool>& shown);
 
 }  // namespace t2s

@@ -166,7 +166,7 @@ void read_folded(Bundle& bundle, ReadContext& context) {
   }
   unreadable.report(context.diagnostics);
   warn_of_vanished_weights(vanished_weights, context.diagnostics);
-  context.source.counts_samples = false;
+  context.source.sample_counts = SampleCounts::none;
   context.advice_if_empty = "Each line should be `root;child;leaf COUNT`";
   add_samples(counts, context);
 }

@@ -243,7 +243,7 @@ void read_speedscope(Bundle& bundle, ReadContext& context) {
   speedscope::Document document = speedscope::parse_document(input);
   if (document.frames.empty() && document.fault) throw Error(*document.fault);
   if (document.fault) context.diagnostics.damage(*document.fault + "; everything before that was read");
-  context.source.counts_samples = false;
+  context.source.sample_counts = SampleCounts::none;
   context.advice_if_empty = "Its list of profiles is empty, or they have no weight";
   speedscope::Importer(document, context).import();
 }

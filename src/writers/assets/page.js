@@ -139,6 +139,7 @@
 
   byId("title").textContent = data.title;
   byId("subtitle").textContent = data.subtitle;
+  for (const line of data.about) add(byId("about"), "div", { textContent: line });
   for (const [label, colour] of data.legend) {
     const entry = add(byId("legend"), "span");
     add(entry, "i").style.background = colour;

@@ -1,0 +1,11 @@
+// Tells from a stack whether its thread was waiting, for traces that sample threads whether they run or not.
+#pragma once
+
+#include "trace2speedscope/transforms/filter.hpp"
+
+namespace t2s {
+
+// Whether a thread with that stack does nothing but wait. A heuristic.
+StackFlags waiting_stacks(const StackSource& source);
+
+}  // namespace t2s

@@ -1,0 +1,33 @@
+#include "trace2speedscope/model/about.hpp"
+
+#include <algorithm>
+
+namespace t2s {
+namespace {
+
+template <class Item, class Same>
+void append_new(std::vector<Item>& items, const std::vector<Item>& more, Same same) {
+  for (const Item& item : more) {
+    const auto is_it = [&](const Item& known) { return same(known, item); };
+    if (items.size() < About::most_listed && std::none_of(items.begin(), items.end(), is_it)) items.push_back(item);
+  }
+}
+
+}  // namespace
+
+void About::merge(const About& other) {
+  const auto equal = [](const std::string& a, const std::string& b) { return a == b; };
+  append_new(inputs, other.inputs, [](const InputFile&, const InputFile&) { return false; });
+  input_count += other.input_count;
+  for (std::string About::*fact : {&About::recorder, &About::runtime, &About::date, &About::title}) {
+    if ((this->*fact).empty()) this->*fact = other.*fact;
+  }
+  span = std::max(span, other.span);
+  append_new(options, other.options, [](const AppliedOption& a, const AppliedOption& b) {
+    return a.option == b.option && a.dropped == b.dropped;
+  });
+  append_new(damage, other.damage, equal);
+  append_new(notes, other.notes, equal);
+}
+
+}  // namespace t2s

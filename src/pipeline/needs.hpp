@@ -1,0 +1,18 @@
+// The one place that decides how much the readers keep, from what the command is going to show.
+#pragma once
+
+#include "destination.hpp"
+
+namespace t2s {
+
+// For writing a profile.
+Needs needs_of(const Destination& destination, const Options& options);
+// For `top`.
+Needs needs_of_top(const Options& options);
+// For `info` and `diff`, which look only at sums.
+Needs needs_of_sums(const Options& options);
+
+// Whether the output has time order. The options may have needed it of the readers when it has none.
+bool shows_time(const Destination& destination, const Options& options);
+
+}  // namespace t2s

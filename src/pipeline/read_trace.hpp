@@ -1,0 +1,26 @@
+// The first stage: from the bytes of one trace to its tracks.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "input_formats.hpp"
+
+namespace t2s {
+
+// What a reader leaves behind.
+struct TraceContent {
+  StackSource source;
+  // If set, the runs of the source hold stacks of addresses, which symbolize() has yet to turn into frames.
+  std::optional<UnnamedStacks> unnamed;
+  std::string advice_if_empty;
+  std::vector<std::string> parts_read;
+  CpusSeen cpus_seen;
+};
+
+// `file_name` is what the profile says that it came from.
+TraceContent read_trace(OpenTrace& trace, const std::string& file_name, const ReadOptions& options,
+                        Diagnostics& diagnostics);
+
+}  // namespace t2s

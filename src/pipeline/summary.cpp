@@ -1,0 +1,94 @@
+#include "summary.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
+
+namespace t2s {
+namespace {
+
+constexpr std::size_t most_in_a_remark = 4;
+
+std::optional<std::string> remark_on_span(const MetricView& profile) {
+  const Nanos span = profile.source.about.span;
+  if (profile.metric.unit != Unit::nanoseconds || span == 0 || profile.total_weight() <= span + span / 20)
+    return std::nullopt;
+  return formatted("That is the sum over threads; the samples span {}.", format_duration(span));
+}
+
+std::optional<std::string> remark_on_processes(const MetricView& profile) {
+  const Weight total = profile.total_weight();
+  std::vector<std::string> shares;
+  for (const ProcessAmount& entry : process_amounts(profile)) {
+    if (!entry.process.label().empty())
+      shares.push_back(entry.process.label() + " " + format_share(entry.amount.weight, total));
+  }
+  if (shares.size() < 2) return std::nullopt;
+  return formatted("Busiest, for --process: {}.", list_some(shares, most_in_a_remark));
+}
+
+std::optional<std::string> remark_on_names(const MetricView& profile, bool takes_symbols) {
+  const Unnamed unnamed = unnamed_weight(profile);
+  const Weight total = profile.total_weight();
+  if (unnamed.weight <= total / (unnamed.modules.empty() ? 100 : 1000)) return std::nullopt;
+  std::string text = format_share(total - unnamed.weight, total) + " of the self weight has names";
+  if (!unnamed.modules.empty()) {
+    text += "; no symbols for " + list_some(unnamed.modules, most_in_a_remark);
+    if (takes_symbols) text += " (see --symbols)";
+  }
+  return text + ".";
+}
+
+}  // namespace
+
+std::string describe_reading(const Profile& profile) {
+  const MetricView view(profile.source);
+  const bool counts_samples = profile.source.sample_counts != SampleCounts::none;
+  std::string text =
+      formatted("Read {} ({}): {}, {}, {}.", profile.name, join(profile.formats, ", "),
+                format_count(view.total_samples(), counts_samples ? "sample" : "stack"),
+                profile.source.threads_summed ? "all threads summed" : format_count(view.tracks.size(), "thread"),
+                view.metric.format_with_name(view.total_weight()));
+  std::vector<std::string> others;
+  for (const MetricAmount& entry : profile.metrics) {
+    if (entry.metric.name != view.metric.name) others.push_back(entry.metric.name);
+  }
+  if (!others.empty()) text += formatted(" Also there, for --metric: {}.", list_some(others, 8));
+  return text;
+}
+
+std::vector<std::string> remarks_on_content(const Profile& profile) {
+  const MetricView view(profile.source);
+  std::vector<std::string> remarks;
+  for (const auto& remark :
+       {remark_on_span(view), remark_on_processes(view), remark_on_names(view, profile.takes_symbols)}) {
+    if (remark) remarks.push_back(*remark);
+  }
+  return remarks;
+}
+
+std::string option_text(std::string_view option, std::string_view value) { return formatted("{} '{}'", option, value); }
+
+std::string describe_dropped(const Metric& metric, Weight before, Weight after) {
+  return formatted("{}, {}", metric.format_with_name(before - after), format_share(before - after, before));
+}
+
+std::string why_nothing_is_left(const FrameTable& frames, const std::vector<Weight>& leaf_weights) {
+  std::map<std::string, Weight> by_name;
+  for (std::size_t id = 0; id < leaf_weights.size(); ++id) {
+    if (leaf_weights[id] > 0) by_name[frames[id_at<FrameId>(id)].full_name()] += leaf_weights[id];
+  }
+  if (by_name.empty()) return "all its samples weigh nothing";
+  std::vector<std::string> names;
+  names.reserve(by_name.size());
+  for (const auto& entry : by_name) names.push_back(entry.first);
+  std::stable_sort(names.begin(), names.end(),
+                   [&](const std::string& a, const std::string& b) { return by_name.at(a) > by_name.at(b); });
+  return "the filters leave no samples. The heaviest functions are " + list_some(names, 5);
+}
+
+}  // namespace t2s

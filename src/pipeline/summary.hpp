@@ -1,0 +1,25 @@
+// The sentences that tell a user what was read, and what the options made of it.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "loader.hpp"
+
+namespace t2s {
+
+// "Read app.nettrace (nettrace): 4,709 samples, 3 threads, 5.90 s wall."
+std::string describe_reading(const Profile& profile);
+// Whether the total is a sum over threads, which processes are busiest, and how much has no name.
+std::vector<std::string> remarks_on_content(const Profile& profile);
+
+// --exclude 'Sleep'
+std::string option_text(std::string_view option, std::string_view value);
+// "3.20 s wall, 76.1%"
+std::string describe_dropped(const Metric& metric, Weight before, Weight after);
+
+// "the filters leave no samples", and what there was. `leaf_weights` is by frame id.
+std::string why_nothing_is_left(const FrameTable& frames, const std::vector<Weight>& leaf_weights);
+
+}  // namespace t2s
