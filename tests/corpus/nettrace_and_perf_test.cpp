@@ -1,4 +1,5 @@
 // Real traces against the figures that came with them.
+#include <algorithm>
 #include <cmath>
 
 #include "readers/perf_script/chunk_parser.hpp"
@@ -59,10 +60,9 @@ struct ParsedText {
     for (const perf::ParsedRecord& record : chunk.records) {
       if (record.header.is_side_record()) continue;
       ReadSample& sample = samples.emplace_back(ReadSample{record.header, {}});
-      for (std::size_t place = record.frame_count; place-- > 0;) {
-        const perf::FrameUse use = chunk.frames[record.first_frame + place];
-        sample.frames.push_back(parser.lines()[use.line].value_or(perf::FrameLine{}));
-        if (use.inlined) sample.frames.back().inlined = true;
+      const std::span<const perf::LineId> ids = chunk.frames_of(record);
+      for (auto id = ids.rbegin(); id != ids.rend(); ++id) {
+        sample.frames.push_back(parser.lines()[*id].value_or(perf::FrameLine{}));
       }
     }
   }
@@ -71,6 +71,8 @@ struct ParsedText {
   perf::ChunkParser parser;
   std::vector<ReadSample> samples;
 };
+
+bool is_softirq(const perf::FrameLine& frame) { return contains(frame.symbol, "softirq"); }
 
 std::string or_dash(std::optional<std::int64_t> number) { return number ? std::to_string(*number) : "-"; }
 
@@ -123,7 +125,7 @@ TEST_CASE("nettrace files agree with dotnet-trace's library", "[corpus]") {
     const Loaded loaded = load_file(path);
     CHECK(std::to_string(loaded.source.tracks.size()) == row[3]);
     // The reference stops at the last sorted mark of a cut file.
-    CHECK(std::to_string(loaded.source.total_samples()) == (row[0].starts_with("killed") ? "5614" : row[4]));
+    CHECK(std::to_string(loaded.view().total_samples()) == (row[0].starts_with("killed") ? "5614" : row[4]));
     const std::string stem = path.substr(0, path.rfind(".net"));
     const std::string only = stem + ".samples-only.folded.gz";
     const std::string reference =
@@ -161,7 +163,7 @@ TEST_CASE("every perf file has its expected samples, periods, threads and frames
       frames += stack.size();
       if (header.period) periods = periods.value_or(0) + *header.period;
       threads.insert(or_dash(header.pid) + "/" + or_dash(header.tid));
-      const bool idle = header.tid == 0 && header.pid.value_or(0) == 0;
+      const bool idle = header.is_of_idle_task() && std::none_of(stack.begin(), stack.end(), is_softirq);
       working_samples += idle ? 0 : 1;
       working_periods += idle ? 0 : header.period.value_or(0);
     }
@@ -169,8 +171,8 @@ TEST_CASE("every perf file has its expected samples, periods, threads and frames
           join({row.begin() + 2, row.end()}, " "));
     if (working_samples == 0) continue;
     const Loaded loaded = load_file(*folder + row[0], with_metric(row[1] == "-" ? "" : row[1]));
-    CHECK(loaded.source.total_samples() == working_samples);
-    if (periods) CHECK(loaded.source.total_weight() == working_periods);
+    CHECK(loaded.view().total_samples() == working_samples);
+    if (periods) CHECK(loaded.view().total_weight() == working_periods);
   }
 }
 
@@ -196,8 +198,8 @@ TEST_CASE("every form of a recording has the samples of perf's own interface and
       Options options = with_metric(form == "no-event" ? "" : row[0]);
       options.selection.threads.emplace_back(row[1]);
       const Loaded loaded = load_file(path, options);
-      CHECK(std::to_string(loaded.source.total_samples()) == row[2]);
-      if (!form.ends_with("no-period")) CHECK(std::to_string(loaded.source.total_weight()) == row[3]);
+      CHECK(std::to_string(loaded.view().total_samples()) == row[2]);
+      if (!form.ends_with("no-period")) CHECK(std::to_string(loaded.view().total_weight()) == row[3]);
     }
   }
 }
@@ -222,9 +224,28 @@ TEST_CASE("forms that carry the same facts give the same profile", "[corpus]") {
 
   for (const auto& [form, column] :
        {std::pair("sched.switch-events.txt.gz", 3U), std::pair("sched.default.txt.gz", 4U)}) {
-    Weight microseconds = 0;
-    for (const Row& row : read_table(*folder + "sched.offcpu.tsv")) microseconds += std::stoll(row.at(column));
-    CHECK(self_of(load_file(*folder + form, with_metric("wall")).stacks()).at("[waiting]") == microseconds * 1000);
+    Stacks expected;
+    for (const Row& row : read_table(*folder + "sched.offcpu.tsv")) {
+      expected[row.at(1) == "R" ? "[preempted]" : "[waiting]"] += 1000 * std::stoll(row.at(column));
+    }
+    const Stacks leaves = self_of(load_file(*folder + form, with_metric("wall")).stacks());
+    for (const auto& [leaf, weight] : expected) CHECK(leaves.at(leaf) == weight);
+  }
+}
+
+TEST_CASE("wall time from perf's switches agrees with the program's stopwatch", "[corpus]") {
+  const auto folder = corpus_path("");
+  if (!folder) return;
+  for (const auto& [name, milliseconds] :
+       {std::pair("faults/throttled-switches.perf.txt.gz", 1222),
+        std::pair("causes/offcpu-every-switch.perf.txt.gz", 470 + 316 + 426 + 212),
+        std::pair("causes/offcpu-dwarf.perf.txt.gz", 402 + 323 + 430 + 211),
+        std::pair("causes/offcpu-context-switches.perf.txt.gz", 497 + 340 + 430 + 207)}) {
+    CAPTURE(name);
+    Options options = with_metric("wall");
+    options.selection.threads.emplace_back("request");
+    const Weight total = load_file(*folder + name, options).view().total_weight();
+    CHECK(std::abs(total - milliseconds * ms) < milliseconds * ms / 100);
   }
 }
 

@@ -1,7 +1,8 @@
-"""Fresh recordings against `perf report`."""
+"""Fresh recordings against `perf report` and a program's own stopwatch."""
 
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import unittest
@@ -10,6 +11,16 @@ from support import DOTNET_WORKLOAD, NATIVE_WORKLOAD, PROGRAM, ROOT, InFolder, n
 
 RECORD = ("perf", "record", "--no-buildid-cache", "-e", "cpu-clock", "-F", "999", "-g", "-o")
 MAY_RECORD = subprocess.run([*RECORD, "-", "true"], capture_output=True, check=False).returncode == 0
+
+KERNEL_ONLY = ("perf", "record", "--no-buildid-cache", "-e", "context-switches:k", "-o", "-", "true")
+MAY_RECORD_KERNEL = subprocess.run(KERNEL_ONLY, capture_output=True, check=False).returncode == 0
+
+
+def recipe_for_waits():
+    """The manual's two commands, each as a list of words."""
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/recording.md").read_text(), re.DOTALL)
+    (block,) = (block for block in blocks if "perf record" in block and "--metric wall" in block)
+    return [shlex.split(line) for line in block.splitlines()]
 
 
 @unittest.skipUnless(MAY_RECORD, "perf may not record here")
@@ -27,6 +38,22 @@ class Perf(InFolder):
     def test_a_native_program(self):
         self.command(*RECORD, "data", *NATIVE_WORKLOAD, "split", "2")
         self.compare_with_report(("sixty", "thirty", "ten"))
+
+    @unittest.skipUnless(MAY_RECORD_KERNEL, "perf may not sample the kernel here, where threads are switched")
+    def test_the_manuals_recipe_for_waits_agrees_with_a_stopwatch(self):
+        record, view = recipe_for_waits()
+        shutil.copy(NATIVE_WORKLOAD[0], self.folder / "program")
+        # perf keeps copies of what it records under the home folder.
+        stopwatch = self.command(*record, "waits", "2", env={"HOME": str(self.folder)})
+        elapsed, napping = map(int, stopwatch.stdout.split())
+        self.assertNotIn("[no stack]", self.tool(*view[1:], "--strict").stdout)
+
+        folded = self.tool(*view[2:], "--format", "folded", "-o", "-").stdout
+        stacks = [(stack, int(weight)) for stack, _, weight in (line.rpartition(" ") for line in folded.splitlines())]
+        # A busy machine adds to the stopwatch and to the waits alike. What differs is the program's start and end,
+        # and the CPU time, which is sampled.
+        self.assertAlmostEqual(sum(weight for _, weight in stacks) / elapsed, 1, delta=0.15)
+        self.assertAlmostEqual(sum(weight for stack, weight in stacks if "nanosleep" in stack) / napping, 1, delta=0.15)
 
     @needs_dotnet
     def test_a_dotnet_program(self):

@@ -1,4 +1,6 @@
-#include "readers/perf_script/lines.hpp"
+#include "perf_text.hpp"
+#include "readers/perf_script/frame_line.hpp"
+#include "readers/perf_script/header_line.hpp"
 #include "support/catch.hpp"
 #include "support/file_builders.hpp"
 #include "support/in_memory.hpp"
@@ -10,10 +12,8 @@
 namespace t2s::test {
 namespace {
 
-const std::string chain = "\n\t            1100 leaf+0x1 (/opt/app)\n\t            1200 main+0x2 (/opt/app)\n\n";
-
 std::string parts_of(std::string_view line) {
-  const perf::FrameLine frame = perf::parse_frame_line(line).value_or(perf::FrameLine{0, "none", {}, false});
+  const perf::FrameLine frame = perf::parse_frame_line(line).value_or(perf::FrameLine{.symbol = "none"});
   return formatted("{}|{}", frame.symbol, frame.module);
 }
 
@@ -51,13 +51,13 @@ TEST_CASE("every set of header fields gives the same stacks", "[perf]") {
         "    5.000001:    1000000 cycles: ", "worker 1 13703 2020-08-05 12:00:00.123456   5.000001:    1000000 cycles:",
         "worker 1 13703    1000000 ", "   1000000 cycles: ", "w    1000000 "}) {
     CAPTURE(header);
-    const Loaded loaded = load_bytes(formatted("{0}{1}{0}{1}", header, chain));
+    const Loaded loaded = load_bytes(formatted("{0}{1}{0}{1}", header, call_chain));
     CHECK(loaded.stacks() == Stacks{{"app!main;app!leaf", 2 * ms}});
     CHECK(loaded.messages().empty());
   }
   for (const std::string header : {"worker 1 13703 cycles: ", "worker 1 13703 ", "worker ", ""}) {
     CAPTURE(header);
-    CHECK(load_bytes(formatted("{0}{1}{0}{1}", header, chain)).stacks() == Stacks{{"app!main;app!leaf", 2}});
+    CHECK(load_bytes(formatted("{0}{1}{0}{1}", header, call_chain)).stacks() == Stacks{{"app!main;app!leaf", 2}});
   }
 }
 
@@ -71,8 +71,9 @@ TEST_CASE("inlined, managed, mangled and unknown frames are named", "[perf]") {
 }
 
 TEST_CASE("a clock is time with its gaps left empty, and other events stay counts in order", "[perf]") {
-  const std::string text = "a 1 7.000: 1000000 cpu-clock:" + chain + "a 1 7.001: 5 page-faults/period=5/:\n\n" +
-                           "a 1 9.000: 2000000 cpu-clock:" + chain + "a 1 9.001: 7 page-faults/period=5/:" + chain;
+  const std::string text = "a 1 7.000: 1000000 cpu-clock:" + call_chain + "a 1 7.001: 5 page-faults/period=5/:\n\n" +
+                           "a 1 9.000: 2000000 cpu-clock:" + call_chain +
+                           "a 1 9.001: 7 page-faults/period=5/:" + call_chain;
   const ParsedProfile cpu = parse_speedscope(convert_bytes(text)).front();
   CHECK(cpu.name == "a (1) · 3.00 ms cpu");
   CHECK(cpu.events.at(3) == "C main 1000000");
@@ -83,8 +84,8 @@ TEST_CASE("a clock is time with its gaps left empty, and other events stay count
 }
 
 TEST_CASE("a clock with no period takes it from the preamble, its terms, or the gaps", "[perf]") {
-  const std::string samples = "a 1 1.000: cpu-clock:" + chain + "a 1 1.002: cpu-clock:" + chain +
-                              "a 1 1.004: cpu-clock:" + chain + "a 1 9.0: cpu-clock:" + chain;
+  const std::string samples = "a 1 1.000: cpu-clock:" + call_chain + "a 1 1.002: cpu-clock:" + call_chain +
+                              "a 1 1.004: cpu-clock:" + call_chain + "a 1 9.0: cpu-clock:" + call_chain;
   const std::string preamble = "# event : name = cpu-clock, , { sample_period, sample_freq } = 250, ";
   CHECK(total_of(load_bytes(preamble + "freq = 1, task = 1\n" + samples).stacks()) == 16 * ms);
   CHECK(total_of(load_bytes(preamble + "task = 1\n" + samples).stacks()) == 1000);
@@ -93,35 +94,14 @@ TEST_CASE("a clock with no period takes it from the preamble, its terms, or the 
   CHECK_THAT(load_bytes(samples).messages(), has("estimated"));
 }
 
-TEST_CASE("a wait runs from a switch to the first sign of running", "[perf]") {
-  CHECK(
-      load_bytes(perf_specimen(), with_metric("wall")).stacks().at("libc.so.6!?;kernel.kallsyms!schedule;[waiting]") ==
-      4 * ms);
-  const std::string text = "d 77 1.000: sched:sched_switch: d 1:77 [120] S ==> net:rx 2:78 [120]" + chain +
-                           "n 78 1.005: sched:sched_switch: net:rx 2:78 [120] X ==> d 1:77 [120]" + chain +
-                           "d 77 1.006: sched:sched_switch: d 1:77 [120] R ==> x:5 [120]" + chain +
-                           "d 77 1.008: PERF_RECORD_SWITCH IN\nn 78 1.020: PERF_RECORD_SWITCH IN\n";
-  CHECK(load_bytes(text).stacks() == Stacks{{"app!main;app!leaf;[waiting]", 7 * ms}});
-}
-
 TEST_CASE("idle samples, lost events, noise and a cut are each reported once", "[perf]") {
-  const std::string text = "Warning:\nswapper 0 1.0: 1 cycles:" + chain +
-                           "a 1 1.1: PERF_RECORD_LOST lost 9\nCheck IO!\na 1 1.2: 1 cycles:" + chain;
+  const std::string text = "Warning:\nswapper 0 1.0: 1 cycles:" + call_chain +
+                           "a 1 1.1: PERF_RECORD_LOST lost 9\nCheck IO!\na 1 1.2: 1 cycles:" + call_chain;
   const Loaded loaded = load_bytes(text.substr(0, text.size() - 6));
   CHECK(loaded.stacks() == Stacks{{"[truncated];app!leaf", 1}});
   CHECK_THAT(loaded.messages(), has("skipped 2 lines that could not be read; the first is line 1") &&
                                     has("1 sample of the idle task") && has("lost 9 events") &&
                                     has("cut off inside its last sample"));
-}
-
-TEST_CASE("a last line that lacks its event or module is a cut, and invents nothing", "[perf]") {
-  for (const char* end :
-       {"a 1 1.1: 1 cyc", "a 1 1.1: 1 cycles:\n\t 1100 le", "a 1 1.1: 1 cycles:              1100 le"}) {
-    const Loaded loaded = load_bytes("a 1 1.0: 1 cycles:" + chain + end);
-    CHECK_THAT(loaded.messages(), has("cut off"));
-    CHECK_FALSE(self_of(loaded.stacks()).contains("le"));
-  }
-  CHECK(load_bytes("             1100 leaf\n             1200 main\n").stacks() == Stacks{{"leaf", 1}, {"main", 1}});
 }
 
 TEST_CASE("the maps in a perfcollect archive name what perf could not", "[perf]") {
@@ -149,7 +129,7 @@ TEST_CASE("the number of threads changes neither the bytes nor a line's number",
   Options threaded;
   threaded.jobs = 4;
   CHECK(convert_bytes(text, threaded) == convert_bytes(text));
-  CHECK(load_bytes(text, threaded).source.total_samples() == 30'000);
+  CHECK(load_bytes(text, threaded).view().total_samples() == 30'000);
   CHECK_THAT(load_bytes(text, threaded).messages(), has("line 120001"));
 }
 
@@ -178,7 +158,8 @@ TEST_CASE("real recordings give the figures of perf report", "[perf]") {
   CHECK(names.source.threads.back().name.size() <= 16);
   const Stacks wall =
       self_of(load_file(project_path("tests/data/sched.switch-events.txt.gz"), with_metric("wall")).stacks());
-  CHECK(wall.at("[waiting]") == 1'107'200'000);
+  CHECK(wall.at("[waiting]") == 892'684'000);
+  CHECK(wall.at("[preempted]") == 214'516'000);
   CHECK(total_of(wall) == 1'107'200'000 + 90'090'090);
 }
 

@@ -1,62 +1,70 @@
-// Turns a piece of text that starts and ends between samples into headers and frames. It touches nothing shared, so
-// several can run at once.
+// Turns a chunk of text, which starts and ends between samples, into records and frames. A parser touches nothing that
+// is shared, so several can run at once.
+//
+// No line says what kind it is, and indentation proves nothing: perf pads a thread's name when it prints no call
+// chain, and mail turns tabs into blanks. The parser therefore has a state, and tries each line as the kinds that can
+// come next. Nearly all lines are frames that it has met before, so it gives each distinct line an id, and remembers
+// which line followed it. While the next line is the predicted one, reading it costs a single comparison.
+//
+//   text                                       state after it   result
+//   app 7 1.001: 1000 cycles:                  open             record 0
+//   <tab> 10 parse (/app)                      open             frame: line 0
+//   <tab> 20 main (/app)                       open             frame: line 1, which line 0 predicts from here on
+//   <blank>                                    between
+//   Warning: 3 lost chunks                     between          an unreadable line
+//   app 7 1.002: 1000 cycles:  20 main (/app)  own_frame        record 1, with the one frame in its header
+//   app 7 1.003: 1000 cycles:                  open             record 2
+//   <tab> 10 parse (/app)                      open             frame: line 0, found by its hash
+//   <tab> 20 main (/app)                       open             frame: line 1, as predicted
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
-#include "frame_lines.hpp"
+#include "frame_line_table.hpp"
+#include "header_line.hpp"
+#include "text_style.hpp"
 
 namespace t2s::perf {
 
-// The surest kind of header in a file. A looser kind counts only if a frame follows it, or a warning could pass for
-// one.
-enum class Layout : std::uint8_t { timed, untimed, bare };
-
-struct Style {
-  Layout layout = Layout::timed;
-  // Mail and some terminals put a blank line after every line. Only a header can then end a sample.
-  bool double_spaced = false;
-};
-
-// Empty if this is not perf's text.
-std::optional<Layout> detect_layout(std::string_view head);
-Style detect_style(std::string_view head);
-// The length of the longest start of the text that holds only whole samples.
-std::size_t whole_samples_length(std::string_view text, Style style);
-
-struct FrameUse {
-  std::uint32_t line = 0;
-  bool inlined = false;  // as its source line says
-};
-
+// A sample or a side record.
 struct ParsedRecord {
   Header header;
   std::uint64_t line_number = 0;
-  std::size_t first_frame = 0;  // leaf first
+  std::size_t first_frame = 0;
   std::size_t frame_count = 0;
   bool cut_off = false;
+  // Whether this is a sample of the idle task that was not serving an interrupt.
+  bool is_idle = false;
 };
 
 // Line numbers count from the chunk's start.
 struct Chunk {
   std::vector<ParsedRecord> records;
-  std::vector<FrameUse> frames;
+  std::vector<LineId> frames;
   std::vector<std::string_view> comments;
   std::uint64_t line_count = 0;
   std::uint64_t unreadable_lines = 0;
   std::uint64_t first_unreadable_number = 0;
   std::string_view first_unreadable;
   bool cut_off = false;
+
+  // The leaf comes first.
+  [[nodiscard]] std::span<const LineId> frames_of(const ParsedRecord& record) const {
+    return std::span(frames).subspan(record.first_frame, record.frame_count);
+  }
 };
 
 class ChunkParser {
  public:
-  explicit ChunkParser(Style style) : layout_(style.layout), double_spaced_(style.double_spaced) {}
+  explicit ChunkParser(Style style, bool keeps_source_lines = false)
+      : layout_(style.layout), double_spaced_(style.double_spaced), keeps_source_lines_(keeps_source_lines) {}
 
   // `broken_off` says that the stream failed after this text. The result lasts until the next call.
   const Chunk& parse(std::string_view text, bool broken_off = false);
-  FrameLines& lines() { return lines_; }
+  FrameLineTable& lines() { return lines_; }
 
  private:
   enum class State : std::uint8_t {
@@ -68,16 +76,19 @@ class ChunkParser {
 
   void read_line(std::string_view line);
   bool read_frame(std::string_view line);
-  void read_expected_frames(std::string_view& text);
+  void read_predicted_frames(std::string_view& text);
+  void read_frame_detail(std::string_view line);
   bool read_header(std::string_view line);
   void open_record(const Header& header, bool certain);
   void close_record();
   void count_unreadable(std::string_view line, std::uint64_t number);
-  [[nodiscard]] bool is_unfinished(std::string_view last_line);
+  [[nodiscard]] bool is_whole(std::string_view last_line) const;
+  void note_cut_line(std::string_view line);
 
   Layout layout_;
   bool double_spaced_;
-  FrameLines lines_;
+  bool keeps_source_lines_;
+  FrameLineTable lines_;
   Chunk chunk_;
   State state_ = State::between;
   std::string_view doubtful_line_;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
+#include "event_name.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
@@ -12,9 +14,6 @@
 
 namespace t2s::perf {
 namespace {
-
-// Its periods are nanoseconds, and its times are made up.
-constexpr std::string_view off_cpu_event = "offcpu-time";
 
 std::optional<std::int64_t> number_after(std::string_view text, std::string_view key) {
   const std::size_t start = text.find(key);
@@ -39,6 +38,21 @@ std::optional<Nanos> median_gap(const std::vector<Sample>& samples) {
   return gaps[(gaps.size() - 1) / 2];
 }
 
+// An event must not take the name of a metric that this reader makes.
+std::string metric_name_for(std::string event) {
+  if (event == cpu_time().name || event == wall_time().name) event += ":event";
+  return event;
+}
+
+// The modifiers that say what is counted. The others, such as the precision, may differ between kinds of core.
+std::string privilege_levels(std::string_view modifiers) {
+  std::string levels;
+  for (const char level : std::string_view("ukh")) {
+    if (modifiers.find(level) != npos) levels += level;
+  }
+  return levels;
+}
+
 }  // namespace
 
 EventWeights::Event& EventWeights::event_named(std::string_view printed) {
@@ -50,7 +64,7 @@ EventWeights::Event& EventWeights::event_named(std::string_view printed) {
     throw Error(formatted("there are more kinds of event than the limit of {}", limits::event_kinds));
   Event& event = events_.emplace_back();
   event.printed = printed;
-  const std::string_view base = event_base_name(printed);
+  const std::string_view base = parse_event_name(printed).base;
   event.is_clock = base == "cpu-clock" || base == "task-clock";
   event.interval = number_after(printed, "period=");
   if (const auto hertz = number_after(printed, "freq=")) event.interval = interval_at(*hertz);
@@ -68,27 +82,32 @@ void EventWeights::read_comment(std::string_view line) {
   if (contains(fields, ", type = 1,") && contains(fields, ", config = 0x0,")) event.is_clock = true;
   if (const auto number = number_after(fields, "sample_freq } = ")) {
     event.interval = contains(fields, ", freq = 1,") ? interval_at(*number) : *number;
+    if (is_switch_tracepoint(name) && event.interval != 1) skips_switches_ = true;
   }
 }
 
 void EventWeights::choose_metric(Event& event, bool has_period) {
-  const std::string_view base = event_base_name(event.printed);
-  const bool is_tracepoint = contains(base, ":");
-  const bool is_time = event.is_clock ? has_period || event.interval : has_period && base == off_cpu_event;
-  const std::string_view nameless = has_period ? "events" : "samples";
-  Metric metric{event.printed.empty() ? std::string(nameless) : event.printed,
-                is_time ? Unit::nanoseconds : Unit::count};
+  const bool is_time = event.is_clock ? has_period || event.interval : has_period && is_off_cpu_event(event.printed);
   const bool is_cpu_time = is_time && event.is_clock && !cpu_metric_;
-  if (is_cpu_time) metric.event = std::exchange(metric.name, cpu_time().name);
-  // An event must not take the name of a metric that we make.
-  if (!is_cpu_time && (metric.name == cpu_time().name || metric.name == wall_time().name)) metric.name += ":event";
+  Metric metric{metric_name_for(event.printed), is_time ? Unit::nanoseconds : Unit::count};
+  if (event.printed.empty()) metric = has_period ? Metric{"events", Unit::count} : sample_count();
+  if (is_cpu_time) {
+    metric = cpu_time();
+    metric.event = event.printed;
+  }
   event.metric = context_.source.metric_id(metric);
   if (is_cpu_time) cpu_metric_ = event.metric;
 
-  const bool is_cycles = base == "cycles" || base == "cpu-cycles";
-  const MetricRank other_rank = is_tracepoint ? tracepoint_rank : (is_cycles ? cycles_rank : counter_rank);
-  context_.tracks.rank_metric(*event.metric, event.is_clock ? clock_rank : other_rank);
-  if (!has_period && !is_time && !is_tracepoint && !event.printed.empty()) {
+  const std::string_view base = parse_event_name(event.printed).base;
+  if (event.is_clock) {
+    event.rank = clock_rank;
+  } else if (is_tracepoint(event.printed)) {
+    event.rank = tracepoint_rank;
+  } else if (base == "cycles" || base == "cpu-cycles" || base == "cpu_cycles") {
+    event.rank = cycles_rank;
+  }
+  context_.tracks.rank_metric(*event.metric, event.rank);
+  if (!has_period && !is_time && !is_tracepoint(event.printed) && !event.printed.empty()) {
     context_.diagnostics.warn(formatted("{} has no periods, so each of its samples weighs 1", event.printed));
   }
 }
@@ -128,6 +147,46 @@ void EventWeights::release_held(Event& event) {
 
 void EventWeights::finish() {
   for (Event& event : events_) release_held(event);
+  sum_over_pmus();
+}
+
+// On a processor with several kinds of core, perf opens an event once for each kind, and a thread's samples carry the
+// name for the core that it ran on. Only their sum describes the program.
+void EventWeights::sum_over_pmus() {
+  using ByLevels = std::map<std::string, std::vector<const Event*>>;
+  std::map<std::string_view, ByLevels> by_base;
+  for (const Event& event : events_) {
+    const EventName name = parse_event_name(event.printed);
+    if (event.metric && !name.pmu.empty()) by_base[name.base][privilege_levels(name.modifiers)].push_back(&event);
+  }
+  for (const auto& [base, by_levels] : by_base) {
+    for (const auto& [levels, parts] : by_levels) {
+      // The sum of cpu_core/cycles/u and cpu_atom/cycles/u is called `cycles`, unless that name would be ambiguous.
+      const bool needs_levels = by_levels.size() > 1 && !levels.empty();
+      Metric sum{metric_name_for(needs_levels ? formatted("{}:{}", base, levels) : std::string(base))};
+      const std::string_view modifiers = parse_event_name(parts.front()->printed).modifiers;
+      if (!modifiers.empty()) sum.event = formatted("{}:{}", base, modifiers);
+      add_sum(parts, std::move(sum));
+    }
+  }
+}
+
+void EventWeights::add_sum(const std::vector<const Event*>& parts, Metric sum) {
+  std::set<std::string_view> pmus;
+  for (const Event* part : parts) pmus.insert(parse_event_name(part->printed).pmu);
+  // An event that was opened twice on one PMU counts the same work twice.
+  if (parts.size() < 2 || pmus.size() != parts.size()) return;
+  const auto has_its_name = [&](const Event& event) { return event.metric && event.printed == sum.name; };
+  if (std::any_of(events_.begin(), events_.end(), has_its_name)) sum.name += ":all-cores";
+  if (sum.event == sum.name) sum.event.clear();
+  sum.unit = context_.source.metrics[index_of(parts.front()->metric.value_or(MetricId{}))].unit;
+  const MetricId total = context_.source.metric_id(sum);
+  context_.tracks.rank_metric(total, parts.front()->rank);
+  for (const Event* part : parts) {
+    const MetricId metric = part->metric.value_or(MetricId{});
+    context_.tracks.copy_runs(metric, total);
+    context_.tracks.rank_metric(metric, one_pmu_rank);
+  }
 }
 
 }  // namespace t2s::perf

@@ -2,28 +2,39 @@
 // the gap to the next sample is never a weight, since a thread that waits takes no samples.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "lines.hpp"
+#include "header_line.hpp"
 #include "trace2speedscope/readers/reader.hpp"
 
 namespace t2s::perf {
 
-// The order in which metrics are the default.
-enum MetricRank : std::uint8_t { clock_rank, cycles_rank, counter_rank, wall_rank, tracepoint_rank };
+// The first of these that a recording has is its default metric.
+enum MetricRank : std::uint8_t {
+  clock_rank,
+  cycles_rank,
+  counter_rank,
+  traced_wall_rank,  // wall time from sched:sched_switch
+  tracepoint_rank,
+  other_wall_rank,
+  one_pmu_rank,  // an event on one kind of core, where others have it too
+};
 
 class EventWeights {
  public:
   explicit EventWeights(ReadContext& context) : context_(context) {}
 
-  // A line of the preamble, which may give an event's frequency.
+  // A line of the preamble may give an event's frequency.
   void read_comment(std::string_view line);
   // `sample` lacks its metric and weight.
   void add(const Header& header, Sample sample);
   void finish();
 
   [[nodiscard]] std::optional<MetricId> cpu_metric() const { return cpu_metric_; }
+  // Whether the preamble says that only some context switches have a sample of the tracepoint.
+  [[nodiscard]] bool skips_switches() const { return skips_switches_; }
 
  private:
   struct Event {
@@ -31,17 +42,21 @@ class EventWeights {
     bool is_clock = false;
     std::optional<Nanos> interval;  // of a clock whose samples have no period
     std::optional<MetricId> metric;
+    MetricRank rank = counter_rank;
     std::vector<Sample> held;  // until the interval can be estimated
   };
   Event& event_named(std::string_view printed);
   void choose_metric(Event& event, bool has_period);
   void release_held(Event& event);
+  void sum_over_pmus();
+  void add_sum(const std::vector<const Event*>& parts, Metric sum);
 
   ReadContext& context_;
   TextTable names_;
   std::vector<Event> events_;
   std::size_t described_events_ = 0;
   std::optional<MetricId> cpu_metric_;
+  bool skips_switches_ = false;
 };
 
 }  // namespace t2s::perf

@@ -1,13 +1,16 @@
+#include "header_line.hpp"
+
 #include <algorithm>
 
-#include "lines.hpp"
+#include "event_name.hpp"
+#include "frame_line.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
 
 namespace t2s::perf {
 namespace {
 
-// The kernel's limit. Android's simpleperf prints longer names.
+// The kernel cuts a thread's name at this length. Android's simpleperf prints longer names.
 constexpr std::size_t longest_comm = 15;
 // perf pads an address and a period to these widths, which tells them from other numbers.
 constexpr std::size_t address_columns = 16;
@@ -95,7 +98,7 @@ std::size_t find_frame_after_payload(std::string_view text) {
 void read_payload(std::string_view rest, Header& header) {
   if (rest.empty()) return;
   std::size_t frame = npos;
-  if (contains(event_base_name(header.event), ":")) {
+  if (is_tracepoint(header.event)) {
     frame = find_frame_after_payload(rest);
   } else if (!trim_front(rest).starts_with("PERF_RECORD_")) {
     frame = find_padded_address(rest);
@@ -129,17 +132,19 @@ void read_after_time(std::string_view rest, Header& header) {
   read_payload(rest, header);
 }
 
-// digits.digits, with a comma in some locales.
+// A time is digits.digits, with a comma in some locales.
 std::optional<Nanos> time_in(std::string_view word) {
   const std::size_t point = word.find_first_not_of("0123456789");
   if (point == 0 || point == npos || (word[point] != '.' && word[point] != ',')) return std::nullopt;
   const std::string_view decimals = word.substr(point + 1, 9);
-  const auto seconds = parse_integer<std::uint32_t>(word.substr(0, point));
   const auto fraction = parse_integer<std::uint32_t>(decimals);
-  if (!seconds || !fraction || *seconds >= limits::magnitude / 1'000'000'000) return std::nullopt;
+  if (!fraction) return std::nullopt;
+  constexpr Nanos second = 1'000'000'000;
+  const auto seconds = parse_integer<Nanos>(word.substr(0, point));
+  if (!seconds || *seconds > limits::magnitude / second) return limits::magnitude;
   Nanos nanos = *fraction;
   for (std::size_t digits = decimals.size(); digits < 9; ++digits) nanos *= 10;
-  return Nanos{*seconds} * 1'000'000'000 + nanos;
+  return std::min(*seconds * second + nanos, limits::magnitude);
 }
 
 // Tries each word that ends in a colon as the anchor. A thread's name may hold one too, so the last anchor wins that
@@ -213,19 +218,6 @@ std::optional<Header> parse_bare_header(std::string_view line) {
   }
   read_task_and_period(task, header);
   return header.comm.size() <= longest_comm ? std::optional(header) : std::nullopt;
-}
-
-std::string_view event_base_name(std::string_view event) {
-  std::string_view name = take_until(event, '/');
-  // In pmu/name/ the name is inside, and in name/term=value/ it is not.
-  const std::string_view inside = event.substr(0, event.find_first_of(",/"));
-  if (!inside.empty() && !contains(inside, "=") &&
-      (name.starts_with("cpu_") || name == "cpu" || name.starts_with("arm"))) {
-    name = inside;
-  }
-  const std::size_t colon = name.rfind(':');
-  const bool has_modifiers = colon != npos && name.find_first_not_of("ukhpPGHSDIWe", colon + 1) == npos;
-  return has_modifiers ? name.substr(0, colon) : name;
 }
 
 }  // namespace t2s::perf

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "lines.hpp"
+#include "frame_line.hpp"
 #include "trace2speedscope/io/bundle.hpp"
 
 namespace t2s::perf {

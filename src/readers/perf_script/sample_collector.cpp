@@ -1,24 +1,24 @@
 #include "sample_collector.hpp"
 
+#include <algorithm>
+
+#include "event_name.hpp"
+#include "preamble.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 
 namespace t2s::perf {
-namespace {
-
-bool is_idle(const Header& header) { return header.tid == 0 && header.pid.value_or(0) == 0; }
-
-}  // namespace
 
 SampleCollector::SampleCollector(ReadContext& context, const Listing& companions)
     : context_(context),
       maps_(companions, context.diagnostics),
       namer_(context.source, maps_),
-      tasks_(context.source),
+      threads_(context.source),
       weights_(context),
-      waits_(context) {}
+      waits_(context, threads_, weights_) {}
 
 template <class Visit>
 void SampleCollector::for_each_record(const Chunk& chunk, Visit visit) const {
@@ -31,55 +31,65 @@ void SampleCollector::for_each_record(const Chunk& chunk, Visit visit) const {
   }
 }
 
-bool SampleCollector::keeps(const Header& header) {
-  return !header.is_side_record() && !is_idle(header) && context_.keeps_cpu(header.cpu);
-}
-
-void SampleCollector::add(const Chunk& chunk, FrameLines& lines) {
-  for (const std::string_view comment : chunk.comments) weights_.read_comment(comment);
+void SampleCollector::add(const Chunk& chunk, FrameLineTable& lines) {
+  for (const std::string_view comment : chunk.comments) {
+    weights_.read_comment(comment);
+    read_preamble_line(comment, context_.source.about);
+  }
   for_each_record(chunk, [&](const ParsedRecord& record) {
-    if (keeps(record.header))
-      namer_.queue(record, std::span(chunk.frames).subspan(record.first_frame, record.frame_count), lines);
+    if (!record.header.is_side_record() && !record.is_idle) namer_.queue(record, chunk.frames_of(record), lines);
   });
   auto next = namer_.take_queued().begin();
   for_each_record(chunk, [&](const ParsedRecord& record) {
     if (record.header.is_side_record()) return add_side_record(record.header);
-    add_sample(record.header, keeps(record.header) ? std::optional((next++)->stack) : std::nullopt);
+    add_sample(record.header, record.is_idle ? std::nullopt : std::optional((next++)->stack));
   });
   unreadable_.add(lines_read_ + chunk.first_unreadable_number, chunk.first_unreadable, chunk.unreadable_lines);
   lines_read_ += chunk.line_count;
+  readable_lines_ += chunk.records.size() + chunk.frames.size();
   cut_off_ = cut_off_ || chunk.cut_off;
 }
 
 void SampleCollector::add_side_record(const Header& header) {
-  tasks_.read_side_record(header.payload);
   std::string_view words = header.payload;
-  const std::string_view kind = take_word(words);
-  const std::string_view second_word = take_word(words);
-  if (kind.starts_with("PERF_RECORD_LOST")) lost_events_ += parse_integer<std::uint32_t>(take_word(words)).value_or(1);
-  if (kind.starts_with("PERF_RECORD_SWITCH") && second_word == "IN" && header.tid && header.time && origin_) {
-    waits_.note_switch_in(*header.tid, *header.time - *origin_);
+  if (take_word(words).starts_with("PERF_RECORD_LOST")) {
+    take_word(words);  // "lost"
+    lost_events_ += parse_integer<std::uint32_t>(take_word(words)).value_or(1);
+  } else if (header.time && *header.time < limits::magnitude) {
+    // Time counts from the first sample, so a wait that began earlier counts from there.
+    waits_.add_side_record(header, std::max<Nanos>(0, *header.time - origin_.value_or(*header.time)));
   }
+  threads_.read_side_record(header.payload);
 }
 
-void SampleCollector::add_sample(const Header& header, std::optional<StackId> stack) {
-  if (!origin_) origin_ = header.time;
-  const std::optional<Nanos> time = header.time ? std::optional(*header.time - origin_.value_or(0)) : std::nullopt;
-  if (time && header.tid) waits_.note_running(*header.tid, *time);
-
-  std::optional<Sample> sample;
-  if (is_idle(header)) ++idle_samples_;
-  if (stack) {
-    sample = Sample{tasks_.thread_of(header), MetricId{}, time, 0, *stack};
-    weights_.add(header, *sample);
+std::optional<Nanos> SampleCollector::time_of_sample(const Header& header) {
+  if (!header.time) return std::nullopt;
+  if (*header.time >= limits::magnitude) {
+    // perf gives these samples a time near 2^64, so that they sort last.
+    if (is_off_cpu_event(header.event)) return std::nullopt;
+    throw Error("a sample's time is past the limit of 2^61 nanoseconds, which is 73 years");
   }
-  if (time && header.event.starts_with("sched:sched_switch")) waits_.note_switch(header.payload, *time, sample);
+  if (!origin_) origin_ = header.time;
+  return *header.time - origin_.value_or(0);
+}
+
+// An idle sample has no `stack`.
+void SampleCollector::add_sample(const Header& header, std::optional<StackId> stack) {
+  const std::optional<Nanos> time = time_of_sample(header);
+  if (!stack) {
+    ++idle_samples_;
+    if (time) waits_.add_idle_sample(header, *time);
+    return;
+  }
+  const ThreadId thread = threads_.thread_of_sample(header);
+  if (time) waits_.add_sample(header, {thread, *time, *stack, header.cpu});
+  weights_.add(header, {thread, MetricId{}, time, 0, *stack, header.cpu});
 }
 
 void SampleCollector::finish() {
   weights_.finish();
-  waits_.finish(weights_.cpu_metric());
-  tasks_.finish();
+  waits_.finish();
+  threads_.finish();
 
   Diagnostics& diagnostics = context_.diagnostics;
   unreadable_.report(diagnostics);

@@ -2,22 +2,24 @@
 
 #include <algorithm>
 
+#include "java_inlining.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/symbols/code_map.hpp"
-#include "trace2speedscope/symbols/symbol_names.hpp"
+#include "trace2speedscope/symbols/dotnet_map_names.hpp"
 
 namespace t2s::perf {
 namespace {
 
-// kernel.perf_event_max_stack, by default. The kernel drops the outer frames and leaves no mark.
+// This is the default of kernel.perf_event_max_stack. The kernel drops the outer frames and leaves no mark.
 constexpr std::size_t kernel_depth_limit = 127;
 
 struct Module {
   std::string_view name;
   FrameKind kind;
+  std::string_view path{};
 };
 
 bool is_unknown(std::string_view text) { return text.empty() || text == "[unknown]"; }
@@ -41,42 +43,35 @@ Module module_of(const FrameLine& line) {
     return {path.substr(1, path.size() - 2), in_user_space ? FrameKind::system : FrameKind::kernel};
   }
   const std::string_view name = module_name_of(path);
-  if (name.starts_with("vmlinux") || name.ends_with(".ko") || contains(name, ".ko.")) return {name, FrameKind::kernel};
+  if (name.starts_with("vmlinux") || name.ends_with(".ko") || contains(name, ".ko."))
+    return {name, FrameKind::kernel, path};
   const bool installed = path.starts_with("/usr/lib") || path.starts_with("/lib") || path.starts_with("/system/") ||
                          path.starts_with("/apex/");
-  return {name, installed && contains(name, ".so") ? FrameKind::system : FrameKind::native};
-}
-
-// Java agents put a chain of inlined calls into one symbol, caller first.
-bool is_inline_chain(std::string_view symbol, std::string_view module) {
-  const std::size_t arrow = symbol.find("->");
-  return arrow != npos && is_jit(module) && contains(symbol.substr(0, arrow), "::") &&
-         !symbol.substr(0, arrow).ends_with("operator") && !parse_dotnet_map_name(symbol);
+  return {name, installed && contains(name, ".so") ? FrameKind::system : FrameKind::native, path};
 }
 
 }  // namespace
 
-void StackNamer::queue(const ParsedRecord& record, std::span<const FrameUse> frames, FrameLines& lines) {
+void StackNamer::queue(const ParsedRecord& record, std::span<const LineId> frames, FrameLineTable& lines) {
   std::vector<FrameId>& named = queued_.frames();
   if (is_truncated(record, frames, lines)) {
     named.push_back(source_.frames.marker(markers::truncated));
   } else if (frames.empty()) {
     named.push_back(source_.frames.marker(markers::no_stack));
   }
-  std::uint32_t container = FrameLines::none;
-  for (std::size_t place = frames.size(); place-- > 0;) {
-    const FrameUse use = frames[place];
-    FrameId& cached = lines.frame(use.line);
-    if (cached != FrameId::invalid && !use.inlined) {
-      container = use.line;
+  LineId container = no_line;
+  for (std::size_t index = frames.size(); index-- > 0;) {
+    const LineId id = frames[index];
+    FrameId& cached = lines.cached_frame(id);
+    if (cached != FrameId::invalid) {
+      container = id;
       named.push_back(cached);
       continue;
     }
-    FrameLine line = lines[use.line].value_or(FrameLine{});
-    line.inlined = line.inlined || use.inlined;
+    FrameLine line = lines[id].value_or(FrameLine{});
     if (!line.inlined) {
-      container = use.line;
-    } else if (container != FrameLines::none && lines[container]->address == line.address) {
+      container = id;
+    } else if (container != no_line && lines[container]->address == line.address) {
       // An inlined call lies in the module of the real frame at the same address.
       line.module = lines[container]->module;
     }
@@ -85,13 +80,13 @@ void StackNamer::queue(const ParsedRecord& record, std::span<const FrameUse> fra
   queued_.end_stack(StackId::root);
 }
 
-bool StackNamer::is_truncated(const ParsedRecord& record, std::span<const FrameUse> frames, const FrameLines& lines) {
+bool StackNamer::is_truncated(const ParsedRecord& record, std::span<const LineId> frames, const FrameLineTable& lines) {
   if (frames.size() > limits::stack_depth) {
     throw Error(formatted("a stack of {} frames is over the limit of {}", frames.size(), limits::stack_depth));
   }
-  const auto is_real = [&](const FrameUse& use) {
-    const std::optional<FrameLine>& line = lines[use.line];
-    return !use.inlined && line && !line->inlined;
+  const auto is_real = [&](LineId id) {
+    const std::optional<FrameLine>& line = lines[id];
+    return line && !line->inlined;
   };
   const bool at_limit =
       frames.size() >= kernel_depth_limit &&
@@ -100,43 +95,66 @@ bool StackNamer::is_truncated(const ParsedRecord& record, std::span<const FrameU
   return at_limit || record.cut_off;
 }
 
-// The slow path: a line met for the first time, or one whose frame depends on its sample.
-void StackNamer::add_frames(FrameId& cached, const FrameLine& line, const Header& header) {
+// This is the slow path, for a line that is met for the first time or whose frames cannot be cached with it.
+void StackNamer::add_frames(FrameId& cached, FrameLine line, const Header& header) {
   std::vector<FrameId>& named = queued_.frames();
-  std::string_view symbol = line.symbol;
-  const bool needs_maps = is_unknown(symbol) && !maps_.empty() && module_of(line).kind != FrameKind::kernel;
-  if (needs_maps) symbol = maps_.find(line, header.pid ? header.pid : header.tid).value_or(symbol);
-  if (is_inline_chain(symbol, line.module)) {
-    FrameLine part = line;
-    for (std::size_t arrow = 0; arrow != npos; part.inlined = true) {
-      arrow = symbol.find("->");
-      named.push_back(frame_of(symbol.substr(0, arrow), part));
-      if (arrow != npos) symbol.remove_prefix(arrow + 2);
-    }
+  const bool needs_maps = is_unknown(line.symbol) && !maps_.empty() && module_of(line).kind != FrameKind::kernel;
+  if (needs_maps) line.symbol = maps_.find(line, header.pid ? header.pid : header.tid).value_or(line.symbol);
+  const bool depends_on_sample = needs_maps || line.inlined;
+  if (!depends_on_sample && !(is_jit(line.module) && may_hold_inlined_calls(line.symbol))) {
+    cached = frame_of(line);
+    named.push_back(cached);
     return;
   }
-  if (!needs_maps && !line.inlined) {
-    named.push_back(cached = frame_of(symbol, line));
-    return;
-  }
-  key_.assign(symbol).append(line.inlined ? "\n" : "\t").append(line.module);
+  key_.assign(line.symbol).append(line.inlined ? "\n+" : "\n-").append(line.module);
+  if (line.source_line != 0) key_.append(formatted("\n{}:{}", line.source_file, line.source_line));
   const std::uint32_t id = special_keys_.intern(key_);
-  if (id == special_frames_.size()) special_frames_.push_back(frame_of(symbol, line));
-  named.push_back(special_frames_[id]);
+  if (id == special_frames_.size()) special_frames_.push_back(frames_of(line));
+  const std::vector<FrameId>& frames = special_frames_[id];
+  if (!depends_on_sample && frames.size() == 1) cached = frames.front();
+  named.insert(named.end(), frames.begin(), frames.end());
 }
 
-FrameId StackNamer::frame_of(std::string_view symbol, const FrameLine& line) {
-  Module module = module_of(line);
-  if (is_unknown(symbol)) {
-    saw_double_mapped_code_ = saw_double_mapped_code_ || is_double_mapped(line.module);
-    return source_.frames.unnamed(module.name, module.kind);
+std::vector<FrameId> StackNamer::frames_of(const FrameLine& line) {
+  if (!is_jit(line.module) || parse_dotnet_map_name(line.symbol)) return {frame_of(line)};
+  const std::vector<std::string_view> methods = split_inlined_calls(line.symbol);
+  std::vector<FrameId> frames;
+  frames.reserve(methods.size());
+  for (const std::string_view method : methods) {
+    FrameLine call = line;
+    call.symbol = method;
+    call.inlined = line.inlined || !frames.empty();
+    // The source line is that of the innermost method.
+    if (frames.size() + 1 < methods.size()) {
+      call.source_file = {};
+      call.source_line = 0;
+    }
+    frames.push_back(frame_of(call));
   }
-  if (const auto managed = parse_dotnet_map_name(symbol, line.module))
-    return source_.frames.intern(managed->frame(FrameKind::managed));
-  const std::string name = module.kind == FrameKind::jit ? without_jit_variant(symbol) : demangle(symbol);
-  if (line.inlined && module.kind != FrameKind::kernel && module.kind != FrameKind::system)
-    module.kind = FrameKind::inlined;
-  return source_.frames.intern({name, {}, module.name, module.kind});
+  return frames;
+}
+
+FrameId StackNamer::frame_of(const FrameLine& line) {
+  const Module module = module_of(line);
+  const auto intern = [&](Frame frame) {
+    frame.module_path = module.path;
+    frame.line_file = line.source_file;
+    frame.line = line.source_line;
+    frame.inlined = line.inlined;
+    return source_.frames.intern(frame);
+  };
+  if (is_unknown(line.symbol)) {
+    saw_double_mapped_code_ = saw_double_mapped_code_ || is_double_mapped(line.module);
+    return intern(source_.frames[source_.frames.unnamed(module.name, module.kind, module.path)]);
+  }
+  if (const auto managed = parse_dotnet_map_name(line.symbol, line.module)) {
+    return intern(managed->frame(FrameKind::managed));
+  }
+  const bool is_installed = module.kind == FrameKind::kernel || module.kind == FrameKind::system;
+  const FrameKind kind = line.inlined && !is_installed ? FrameKind::inlined : module.kind;
+  const DemangledName name = module.kind == FrameKind::jit ? DemangledName{without_jit_variant(line.symbol), {}}
+                                                           : demangler_.demangle(line.symbol);
+  return intern({.name = name.name, .module = module.name, .kind = kind, .overload = name.parameters});
 }
 
 }  // namespace t2s::perf

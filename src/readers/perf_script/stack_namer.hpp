@@ -2,10 +2,13 @@
 #pragma once
 
 #include <span>
+#include <string>
+#include <vector>
 
 #include "chunk_parser.hpp"
 #include "jit_maps.hpp"
 #include "trace2speedscope/model/stack_source.hpp"
+#include "trace2speedscope/symbols/demangle.hpp"
 
 namespace t2s::perf {
 
@@ -14,7 +17,7 @@ class StackNamer {
   StackNamer(StackSource& source, JitMaps& maps) : source_(source), maps_(maps) {}
 
   // Queue the samples of a chunk, and then take their stacks in that order.
-  void queue(const ParsedRecord& record, std::span<const FrameUse> frames, FrameLines& lines);
+  void queue(const ParsedRecord& record, std::span<const LineId> frames, FrameLineTable& lines);
   std::span<const StackWalk> take_queued() { return queued_.extend(source_.stacks); }
 
   [[nodiscard]] std::uint64_t truncated_samples() const { return truncated_samples_; }
@@ -22,16 +25,18 @@ class StackNamer {
   [[nodiscard]] bool saw_double_mapped_code() const { return saw_double_mapped_code_; }
 
  private:
-  bool is_truncated(const ParsedRecord& record, std::span<const FrameUse> frames, const FrameLines& lines);
-  void add_frames(FrameId& cached, const FrameLine& line, const Header& header);
-  FrameId frame_of(std::string_view symbol, const FrameLine& line);
+  bool is_truncated(const ParsedRecord& record, std::span<const LineId> frames, const FrameLineTable& lines);
+  void add_frames(FrameId& cached, FrameLine line, const Header& header);
+  std::vector<FrameId> frames_of(const FrameLine& line);
+  FrameId frame_of(const FrameLine& line);
 
   StackSource& source_;
   JitMaps& maps_;
+  Demangler demangler_;
   StackBatch queued_;
-  // What was costly to work out for an inlined or unknown frame, by its text and context.
+  // Some lines stand for several frames, or for one that depends on the sample. These are kept by text and context.
   TextTable special_keys_;
-  std::vector<FrameId> special_frames_;
+  std::vector<std::vector<FrameId>> special_frames_;
   std::string key_;
   std::uint64_t truncated_samples_ = 0;
   bool saw_double_mapped_code_ = false;

@@ -1,67 +1,205 @@
 #include "waits.hpp"
 
-#include "event_weights.hpp"
+#include <string>
+
+#include "event_name.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 
 namespace t2s::perf {
 namespace {
 
-struct Task {
-  std::optional<std::int64_t> tid;
-  std::string_view state;
+constexpr std::string_view switch_arrow = " ==> ";
+
+struct SwitchedTask {
+  std::optional<std::int64_t> tid{};
+  std::string_view state{};
+
+  [[nodiscard]] bool has_exited() const { return state.find_first_of("XZx") == 0; }
+  [[nodiscard]] bool was_preempted() const { return state.starts_with('R'); }
 };
 
-// One side of a switch, as `prev_comm=a prev_pid=1 prev_prio=120 prev_state=S` or as `a:1 [120] S`.
-Task read_task(std::string_view text) {
-  if (const std::size_t key = text.rfind("_pid="); key != npos) {
-    std::string_view rest = text.substr(key + 5);
+// One side of a switch reads `prev_comm=a prev_pid=1 prev_prio=120 prev_state=S` or `a:1 [120] S`.
+SwitchedTask read_switched_task(std::string_view text) {
+  constexpr std::string_view tid_key = "_pid=";
+  if (const std::size_t key = text.rfind(tid_key); key != npos) {
+    std::string_view rest = text.substr(key + tid_key.size());
     return {parse_integer<std::int64_t>(take_word(rest)), text.substr(text.rfind('=') + 1)};
   }
   const std::string_view named = text.substr(0, text.rfind(" ["));
   return {parse_integer<std::int64_t>(named.substr(named.rfind(':') + 1)), trim(text.substr(text.rfind(']') + 1))};
 }
 
+PairKey key_of_tid(std::int64_t tid) { return {static_cast<std::uint64_t>(tid), 0}; }
+
 }  // namespace
 
-void Waits::note_running(std::int64_t tid, Nanos time) {
-  if (!wall_) return;
-  std::optional<Sample>& wait = open_[{static_cast<std::uint64_t>(tid), 0}];
-  // perf may print a sample late; one from before the switch ends nothing.
-  if (!wait || time < wait->time) return;
-  wait->weight = time - wait->time.value_or(time);
-  if (wait->weight > 0) context_.tracks.add(*wait);
-  any_ended_ = any_ended_ || wait->weight > 0;
-  wait.reset();
+Waits::Waits(ReadContext& context, ThreadReader& threads, const EventWeights& weights)
+    : context_(context),
+      threads_(threads),
+      weights_(weights),
+      wall_(context.source.metric_id(wall_time())),
+      wall_time_(context, wall_) {}
+
+Waits::State& Waits::state_of(ThreadId thread) {
+  if (index_of(thread) >= states_.size()) states_.resize(index_of(thread) + std::size_t{1});
+  return states_[index_of(thread)];
 }
 
-void Waits::note_switch_in(std::int64_t tid, Nanos time) {
-  has_switch_records_ = true;
-  note_running(tid, time);
+StackId Waits::no_stack() {
+  StackSource& source = context_.source;
+  if (!no_stack_) no_stack_ = source.stacks.child(StackId::root, source.frames.marker(Marker::no_stack));
+  return *no_stack_;
 }
 
-void Waits::note_switch(std::string_view payload, Nanos time, const std::optional<Sample>& stopped) {
-  constexpr std::string_view arrow = " ==> ";
-  const std::size_t middle = payload.find(arrow);
-  if (middle != npos && !has_switch_records_) {
-    if (const auto next = read_task(payload.substr(middle + arrow.size())).tid) note_running(*next, time);
+void Waits::note_running(const ThreadEvent& event) {
+  State& state = state_of(event.thread);
+  if (state.phase == Phase::counted) {
+    wall_time_.stop_tracking(event.thread, event.time);
+  } else if (state.phase != Phase::running && state.phase != Phase::exited) {
+    // perf may print a sample late, and one from before the switch ends nothing.
+    if (event.time < state.stopped_at) return;
+    if (wall_time_.end_wait(event.thread, event.time) > 0) {
+      ++waits_;
+      if (state.phase == Phase::recorded_only) ++waits_without_stack_;
+    }
   }
-  if (!stopped) return;
-  // Without a payload, the sample still says which thread stopped.
-  const Task previous = middle == npos ? Task{context_.source.threads[index_of(stopped->thread)].tid, {}}
-                                       : read_task(payload.substr(0, middle));
-  const bool exited =
-      previous.state.starts_with('X') || previous.state.starts_with('Z') || previous.state.starts_with('x');
-  if (previous.tid.value_or(0) == 0 || exited) return;
-  if (!wall_) {
-    wall_ = context_.source.metric_id(wall_time());
-    context_.tracks.rank_metric(*wall_, wall_rank);
-  }
-  const StackId stack = context_.source.stacks.child(stopped->stack, context_.source.frames.marker(markers::waiting));
-  open_[{static_cast<std::uint64_t>(previous.tid.value_or(0)), 0}] = Sample{stopped->thread, *wall_, time, 0, stack};
+  state.phase = Phase::running;
+  if (!state.running_since) state.running_since = event.time;
 }
 
-void Waits::finish(std::optional<MetricId> cpu_metric) {
-  if (any_ended_ && wall_ && cpu_metric) context_.tracks.copy_runs(*cpu_metric, *wall_);
+void Waits::note_stopped(const ThreadEvent& event, Phase phase) {
+  State& state = state_of(event.thread);
+  const Nanos start = state.running_since.value_or(event.time);
+  // The first switch has its samples before any record has been seen.
+  const bool may_have_records = has_switch_records_ || running_times_.empty();
+  if (!weights_.cpu_metric() && may_have_records && event.time > start) {
+    running_times_.push_back({event.thread, wall_, start, event.time - start, no_stack(), event.cpu});
+  }
+  state = {.phase = phase, .stopped_at = event.time};
+}
+
+void Waits::add_sample(const Header& header, const ThreadEvent& event) {
+  if (header.is_of_idle_task()) return add_idle_sample(header, event.time);
+  if (is_switch_tracepoint(header.event)) return add_traced_switch(header, event);
+  if (header.tid.value_or(-1) < 0) return;
+  if (is_switch_counter(header.event)) return add_counted_switch(event);
+  // A hardware counter can take a sample in the middle of a switch, before the record.
+  const Phase phase = state_of(event.thread).phase;
+  const bool is_switching = phase == Phase::traced || phase == Phase::traced_and_counted || phase == Phase::counted;
+  if (!has_switch_records_ || !is_switching) note_running(event);
+}
+
+void Waits::add_idle_sample(const Header& header, Nanos time) {
+  if (is_switch_tracepoint(header.event)) note_next_thread(header.payload, time);
+}
+
+void Waits::note_next_thread(std::string_view payload, Nanos time) {
+  const std::size_t arrow = payload.find(switch_arrow);
+  // A record is more exact than the tracepoint, which fires some microseconds before the thread runs.
+  if (arrow == npos || has_switch_records_) return;
+  const std::optional<std::int64_t> tid = read_switched_task(payload.substr(arrow + switch_arrow.size())).tid;
+  if (!tid) return;
+  if (const std::optional<ThreadId> thread = by_traced_tid_[key_of_tid(*tid)]) note_running({*thread, time});
+}
+
+void Waits::add_traced_switch(const Header& header, ThreadEvent event) {
+  // Without a payload, the header still says which thread stopped.
+  const std::size_t arrow = header.payload.find(switch_arrow);
+  const SwitchedTask task =
+      arrow == npos ? SwitchedTask{header.tid} : read_switched_task(header.payload.substr(0, arrow));
+  note_next_thread(header.payload, event.time);
+  if (task.tid.value_or(0) <= 0) return;
+  if (header.tid.value_or(-1) < 0) {
+    // Several threads may share a header that has no tid, and each of them has waits of its own.
+    Header with_tid = header;
+    with_tid.tid = task.tid;
+    event.thread = threads_.thread_of_side_record(with_tid);
+  }
+  note_running(event);
+  note_stopped(event, task.has_exited() ? Phase::exited : Phase::traced);
+  if (task.has_exited()) return wall_time_.stop_tracking(event.thread, event.time);
+  has_traced_switches_ = true;
+  skips_switches_ = skips_switches_ || header.period > 1;
+  by_traced_tid_[key_of_tid(task.tid.value_or(0))] = event.thread;
+  wall_time_.switch_out(event, task.was_preempted() ? Marker::preempted : Marker::waiting);
+}
+
+void Waits::add_counted_switch(const ThreadEvent& event) {
+  Phase& phase = state_of(event.thread).phase;
+  if (phase == Phase::traced) {
+    phase = Phase::traced_and_counted;
+    return;
+  }
+  note_running(event);
+  note_stopped(event, Phase::counted);
+  wall_time_.switch_out(event, Marker::waiting);
+}
+
+//   PERF_RECORD_SWITCH[_CPU_WIDE] IN|OUT [preempt] ...
+void Waits::add_side_record(const Header& header, Nanos time) {
+  std::string_view words = header.payload;
+  const std::string_view kind = take_word(words);
+  const bool is_exit = kind.starts_with("PERF_RECORD_EXIT");
+  if (!is_exit && !kind.starts_with("PERF_RECORD_SWITCH")) return;
+  has_switch_records_ = has_switch_records_ || !is_exit;
+  if (header.tid.value_or(0) <= 0 || !has_switch_records_) return;
+  const ThreadEvent event{threads_.thread_of_side_record(header), time, StackId::root, header.cpu};
+  if (is_exit) {
+    note_running(event);
+    note_stopped(event, Phase::exited);
+  } else if (take_word(words) == "IN") {
+    // If the switch out was lost, nothing says how long the thread had run.
+    state_of(event.thread).running_since.reset();
+    note_running(event);
+  } else {
+    add_switch_out_record(event, take_word(words) == "preempt");
+  }
+}
+
+void Waits::add_switch_out_record(ThreadEvent event, bool preempted) {
+  Phase& phase = state_of(event.thread).phase;
+  if (phase == Phase::exited) return;
+  if (phase == Phase::traced || phase == Phase::traced_and_counted || phase == Phase::counted) {
+    phase = Phase::recorded;
+    if (preempted) wall_time_.note_preempted(event.thread);
+    return;
+  }
+  event.stack = no_stack();
+  note_stopped(event, Phase::recorded_only);
+  wall_time_.switch_out(event, preempted ? Marker::preempted : Marker::waiting);
+}
+
+void Waits::finish() {
+  if (waits_ == 0) return;
+  context_.tracks.rank_metric(wall_, has_traced_switches_ ? traced_wall_rank : other_wall_rank);
+  if (const std::optional<MetricId> cpu = weights_.cpu_metric()) {
+    wall_time_.copy_cpu_time(*cpu);
+  } else if (has_switch_records_) {
+    for (const Sample& sample : running_times_) context_.tracks.add(sample);
+  }
+  warn_of_gaps();
+}
+
+void Waits::warn_of_gaps() {
+  std::vector<std::string> gaps;
+  if (waits_without_stack_ > 0) {
+    gaps.push_back(formatted("{} of {} had no sample at their switch, and show as [no stack]",
+                             format_count(waits_without_stack_), format_count(waits_, "wait")));
+  }
+  if (!has_switch_records_ && (skips_switches_ || weights_.skips_switches())) {
+    gaps.emplace_back("waits are missing, because perf sampled only some of the switches");
+  }
+  if (!weights_.cpu_metric()) {
+    gaps.push_back(formatted("the time on a CPU {}, because no clock was sampled",
+                             has_switch_records_ ? "shows as [no stack]" : "is missing"));
+  }
+  if (gaps.empty()) return;
+  context_.diagnostics.warn(
+      formatted("in the metric wall, {}. Record without -F: "
+                "`perf record -g -e cpu-clock/freq=999/ -e context-switches/period=1/ --switch-events`",
+                join(gaps, "; ")));
 }
 
 }  // namespace t2s::perf

@@ -1,32 +1,80 @@
-// Time off the CPU. A wait starts at a sched_switch, under the stack where the thread stopped, and ends at the first
-// sign that the thread runs again. One that is still open at the end has no known length.
+// Finds the waits in perf's context switches, for the metric `wall`. One switch can show up to three times, in this
+// order:
+//
+//   sched:sched_switch        a sample of the tracepoint: the stack, the thread's state, and the next thread
+//   context-switches          a sample of the software event: the stack alone
+//   PERF_RECORD_SWITCH OUT    a side record: whether the thread was preempted
+//
+// -F makes the kernel skip samples, but every switch has its record. A wait starts at the first of the three and ends
+// at the thread's PERF_RECORD_SWITCH IN. Without records it ends at a switch to the thread or at the thread's next
+// sample, and only the tracepoint starts one.
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <vector>
 
-#include "lines.hpp"
-#include "trace2speedscope/readers/reader.hpp"
+#include "event_weights.hpp"
+#include "header_line.hpp"
+#include "thread_reader.hpp"
+#include "trace2speedscope/readers/wall_time.hpp"
 
 namespace t2s::perf {
 
 class Waits {
  public:
-  explicit Waits(ReadContext& context) : context_(context) {}
+  Waits(ReadContext& context, ThreadReader& threads, const EventWeights& weights);
 
-  void note_running(std::int64_t tid, Nanos time);
-  // A PERF_RECORD_SWITCH is more exact than the tracepoint, which fires some microseconds before the thread runs.
-  void note_switch_in(std::int64_t tid, Nanos time);
-  // `stopped` is the switch's own sample, if that was kept.
-  void note_switch(std::string_view payload, Nanos time, const std::optional<Sample>& stopped);
-  // Wall time is the waits and the CPU time together.
-  void finish(std::optional<MetricId> cpu_metric);
+  void add_sample(const Header& header, const ThreadEvent& event);
+  // The idle task has no waits, but it switches to other threads.
+  void add_idle_sample(const Header& header, Nanos time);
+  void add_side_record(const Header& header, Nanos time);
+  // Call this after EventWeights::finish().
+  void finish();
 
  private:
+  // How much of its latest switch out a thread has shown.
+  enum class Phase : std::uint8_t {
+    running,
+    traced,              // the tracepoint's sample
+    traced_and_counted,  // both samples
+    counted,             // the software event's sample, which is no wait until the record comes
+    recorded,            // a sample and the record
+    recorded_only,       // the record alone, so that the wait has no stack
+    exited,
+  };
+  struct State {
+    Phase phase = Phase::running;
+    std::optional<Nanos> running_since{};
+    Nanos stopped_at = 0;
+  };
+
+  State& state_of(ThreadId thread);
+  void add_traced_switch(const Header& header, ThreadEvent event);
+  void add_counted_switch(const ThreadEvent& event);
+  void add_switch_out_record(ThreadEvent event, bool preempted);
+  void note_next_thread(std::string_view payload, Nanos time);
+  void note_running(const ThreadEvent& event);
+  void note_stopped(const ThreadEvent& event, Phase phase);
+  StackId no_stack();
+  void warn_of_gaps();
+
   ReadContext& context_;
-  std::optional<MetricId> wall_;
-  PairMap<std::optional<Sample>> open_;
-  bool any_ended_ = false;
+  ThreadReader& threads_;
+  const EventWeights& weights_;
+  MetricId wall_;
+  WallTime wall_time_;
+  std::vector<State> states_;  // by thread
+  // The tracepoint has the kernel's own tids, which differ from those of the headers inside a container.
+  PairMap<std::optional<ThreadId>> by_traced_tid_;
+  // Where a recording turns out to have no clock, the times between its switch records stand for the CPU time.
+  std::vector<Sample> running_times_;
+  std::optional<StackId> no_stack_;
+  bool has_traced_switches_ = false;
+  bool skips_switches_ = false;
   bool has_switch_records_ = false;
+  std::uint64_t waits_ = 0;
+  std::uint64_t waits_without_stack_ = 0;
 };
 
 }  // namespace t2s::perf

@@ -1,8 +1,9 @@
-// A native program to record with perf. Usage: workload split|varied SECONDS [EXTRA]
+// A native program to record with perf. Usage: workload split|varied|waits SECONDS [EXTRA]
 // Build it with -O1 -fno-omit-frame-pointer -fno-optimize-sibling-calls.
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <iostream>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -62,12 +63,34 @@ void run(bool varied, double seconds, int extra, std::uint64_t state) {
   }
 }
 
+[[gnu::noinline]] void nap() { std::this_thread::sleep_for(std::chrono::microseconds(500)); }
+
+// Takes thousands of short naps between bits of work, which is more than -F 999 would sample. It prints how many
+// nanoseconds all of it took, and how many of them were naps.
+void wait_and_work(double seconds) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point start = Clock::now();
+  Clock::duration napping{};
+  while (Clock::now() - start < std::chrono::duration<double>(seconds)) {
+    mix(100'000);
+    const Clock::time_point before = Clock::now();
+    nap();
+    napping += Clock::now() - before;
+  }
+  const auto nanoseconds = [](Clock::duration time) { return std::chrono::nanoseconds(time).count(); };
+  std::cout << nanoseconds(Clock::now() - start) << ' ' << nanoseconds(napping) << '\n';
+}
+
 }  // namespace workload
 
 int main(int argc, char** argv) {
   if (argc < 3) return 2;
   const bool varied = std::string_view(argv[1]) == "varied";
   const double seconds = std::stod(argv[2]);
+  if (std::string_view(argv[1]) == "waits") {
+    workload::wait_and_work(seconds);
+    return 0;
+  }
   const int extra = argc > 3 ? std::stoi(argv[3]) : 0;
   std::vector<std::thread> threads;
   for (std::uint64_t seed = 1; seed <= (varied ? 4 : 1); ++seed)
