@@ -46,9 +46,10 @@ class Perf(InFolder):
         # perf keeps copies of what it records under the home folder.
         stopwatch = self.command(*record, "waits", "2", env={"HOME": str(self.folder)})
         elapsed, napping = map(int, stopwatch.stdout.split())
-        self.assertNotIn("[no stack]", self.tool(*view[1:], "--strict").stdout)
+        self.assertIn("[waiting]", self.tool(*view[1:], "--strict").stdout)
 
         folded = self.tool(*view[2:], "--format", "folded", "-o", "-").stdout
+        self.assertNotIn("[no stack]", folded)
         stacks = [(stack, int(weight)) for stack, _, weight in (line.rpartition(" ") for line in folded.splitlines())]
         # A busy machine adds to the stopwatch and to the waits alike. What differs is the program's start and end,
         # and the CPU time, which is sampled.
