@@ -1,0 +1,18 @@
+// Readable names of methods on the Java virtual machine. The recorders write one method as:
+//
+//     Lshop/Cart;.total(I)J        Lshop/Cart;::total        perf-map-agent
+//     shop/Cart.total              shop.Cart::total          async-profiler, and tools that fold stacks
+//     long shop.Cart.total(int)                              the JVM's own perf map
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "trace2speedscope/names/readable_name.hpp"
+
+namespace t2s::names {
+
+// A name that shows no sign of being Java's gives nothing.
+std::optional<ReadableName> readable_java_name(std::string_view text);
+
+}  // namespace t2s::names
