@@ -1,119 +1,117 @@
 #include "input_formats.hpp"
 
 #include <array>
+#include <cstddef>
+#include <utility>
+#include <vector>
 
+#include "altered_files.hpp"
+#include "archive_choice.hpp"
+#include "near_misses.hpp"
 #include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/fixed_regex.hpp"
 #include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/readers/folded_survey.hpp"
 
 namespace t2s {
 namespace {
 
-// From the surest test to the loosest. In an archive, an earlier format also wins over a later one.
+// In an archive, an earlier format wins over a later one.
 constexpr std::array input_formats{
     InputFormat{.name = "nettrace", .sniff = looks_like_nettrace, .read = read_nettrace, .is_recording = true},
     InputFormat{.name = "etl", .sniff = looks_like_etl, .read = read_etl, .comes_in_parts = true, .is_recording = true},
-    InputFormat{"perf", looks_like_perf_script, read_perf_script},
+    InputFormat{.name = "perf", .sniff = looks_like_perf_script, .read = read_perf_script, .has_signature = false},
     InputFormat{.name = "perf", .sniff = looks_like_perf_data, .read = read_perf_data, .is_recording = true},
-    InputFormat{"speedscope", looks_like_speedscope, read_speedscope},
-    InputFormat{"folded", looks_like_folded, read_folded},
+    InputFormat{.name = "speedscope", .sniff = looks_like_speedscope, .read = read_speedscope},
+    InputFormat{.name = "folded", .sniff = looks_like_folded, .read = read_folded, .has_signature = false},
 };
+constexpr const InputFormat& folded_format = input_formats.back();
 
-const InputFormat* sniff(std::string_view head, std::string_view only) {
+template <class Test>
+const InputFormat* first_format(Test test) {
   for (const InputFormat& format : input_formats) {
-    if (!(only.empty() || only == format.name) || !format.sniff(head)) continue;
-    // Nearly any text can pass for folded stacks.
-    const bool mistaken = only.empty() && format.read == read_folded && describe_near_miss(head);
-    return mistaken ? nullptr : &format;
+    if (test(format)) return &format;
   }
   return nullptr;
 }
 
-const InputFormat* named(std::string_view name) {
-  for (const InputFormat& format : input_formats) {
-    if (format.name == name) return &format;
+const InputFormat* recording_format_in(std::string_view head) {
+  return first_format([&](const InputFormat& format) { return format.is_recording && format.sniff(head); });
+}
+
+Verdict refusal(std::string_view description) { return {nullptr, formatted("is {}", description)}; }
+
+// A thread's id and a time to the microsecond, as perf prints them before each sample.
+bool has_perf_sample(std::string_view head) {
+  static const FixedRegex sample(R"re((?m)^[^"\n]* \d+(/\d+)? +(\[\d+\] +)?\d+[.,]\d{6,9}: )re");
+  return sample.occurs_in(head);
+}
+
+Verdict folded_unless_difference(const FoldedSurvey& survey) {
+  if (!survey.is_difference()) return {&folded_format};
+  return refusal(
+      "folded stacks with two counts on each line, as a diff tool writes; give `diff` the two profiles themselves. If "
+      "the first number is part of a name, add --input-format folded");
+}
+
+// The tests go from the surest to the loosest, so that no name in a file can make it pass for something else.
+Verdict guess_format(std::string_view head) {
+  const FoldedSurvey survey = survey_folded(head);
+  // Of all other formats, only perf's tracepoints without stacks can end every line in a number.
+  const bool is_surely_folded = survey.is_flawless() && (survey.with_callers > 0 || !has_perf_sample(head));
+  if (!is_surely_folded) {
+    const auto is_signed = [&](const InputFormat& format) { return format.has_signature && format.sniff(head); };
+    if (const InputFormat* format = first_format(is_signed)) return {format};
+    if (const auto description = describe_foreign_binary(head)) return refusal(*description);
+    if (const auto description = describe_unreadable_text(head)) return refusal(*description);
+    // Some other tool's banner, or the program's own output, may stand above text that we do read.
+    if (!survey.is_mostly_stacks_with_callers() && !has_perf_sample(head)) {
+      if (const auto description = describe_foreign_text(head)) return refusal(*description);
+    }
   }
-  return nullptr;
+  if (const auto description = describe_decorated_text(head)) return refusal(*description);
+  const InputFormat* format = is_surely_folded ? &folded_format : first_format([&](const InputFormat& candidate) {
+    return !candidate.has_signature && candidate.sniff(head);
+  });
+  return format == &folded_format ? folded_unless_difference(survey) : Verdict{format};
+}
+
+Verdict check_named_format(std::string_view head, std::string_view name) {
+  const InputFormat* format =
+      first_format([&](const InputFormat& candidate) { return candidate.name == name && candidate.sniff(head); });
+  if (format != nullptr && format->has_signature) return {format};
+  const InputFormat* named = first_format([&](const InputFormat& candidate) { return candidate.name == name; });
+  if (named != nullptr && !named->has_signature) {
+    if (const auto description = describe_unreadable_text(head)) return refusal(*description);
+  }
+  return {format};
+}
+
+std::optional<std::string_view> describe_alteration(Content& content) {
+  const std::string_view head = content.head();
+  return describe_altered_binary(
+      head, {.was_decoded = content.was_decoded(), .has_signature = recording_format_in(head) != nullptr});
+}
+
+// Content shows only what is inside gzip, so the file's own bytes are read again.
+void refuse_altered_gzip(Content& content, const std::string& path) {
+  if (!content.plain_path().empty() || content.was_decoded() || path == "-" || path_kind(path) != PathKind::file)
+    return;
+  static_cast<void>(content.head());
+  const std::string packed = open_storage(path)->bytes_at(0, 64 * limits::kibibyte);
+  if (const auto description =
+          describe_altered_binary(packed, {.failed_to_unpack = content.input().damage().has_value()}))
+    throw Error(refusal(*description).refusal);
 }
 
 [[noreturn]] void fail_unknown(Content& content) {
-  const std::string_view head = content.head();
   if (const auto& damage = content.input().damage()) throw Error(*damage);
-  if (trim(head).empty()) throw Error("is empty");
-  if (const auto description = describe_near_miss(head)) throw Error(formatted("is {}", *description));
+  if (trim(content.head()).empty()) throw Error("is empty");
   throw Error(formatted("is in an unknown format; expected one of {}, plain or in gzip or zip",
                         join(input_format_names(), ", ")));
-}
-
-// Symbols, logs and the like are large or many, and some would pass for folded stacks.
-bool may_be_trace(std::string_view name) {
-  for (const std::string_view ending : {".pdb", ".map", ".r2rmap", ".log", ".xml", ".dump", "LogFile.txt"}) {
-    if (remove_suffix_any_case(name, ending)) return ending == ".dump" && !base_name(name).starts_with("jit-");
-  }
-  return !name.starts_with("__MACOSX/") && !contains(name, "lttngTrace/");
-}
-
-struct Candidates {
-  const InputFormat* format = nullptr;
-  std::vector<std::size_t> traces;
-  std::vector<std::size_t> archives;
-  std::optional<Error> failure;
-};
-
-Candidates find_candidates(const std::vector<Member>& members, std::string_view only_format) {
-  Candidates found;
-  for (std::size_t place = 0; place < members.size(); ++place) {
-    if (!may_be_trace(members[place].name)) continue;
-    try {
-      Content content = members[place].open(false);
-      const InputFormat* format = sniff(content.head(), only_format);
-      if (content.is_archive()) {
-        found.archives.push_back(place);
-      } else if (format == nullptr) {
-        if (const auto& damage = content.input().damage()) throw Error(*damage);
-      } else if (found.format == nullptr || format < found.format) {
-        found.format = format;
-        found.traces = {place};
-      } else if (format == found.format) {
-        found.traces.push_back(place);
-      }
-    } catch (const Error& error) {
-      found.failure = error;
-    }
-  }
-  return found;
-}
-
-std::string names_of(const std::vector<Member>& members, const std::vector<std::size_t>& places) {
-  std::vector<std::string> names;
-  names.reserve(places.size());
-  for (const std::size_t place : places) names.push_back(members[place].name);
-  return list_some(names, 6);
-}
-
-// Returns the member to go on with: the trace, or else the one archive inside.
-std::size_t choose_member(const std::vector<Member>& members, const Options& options) {
-  const Candidates found = find_candidates(members, options.input_format);
-  const std::vector<std::size_t>& places = found.traces.empty() ? found.archives : found.traces;
-  if (places.size() > 1 && (found.format == nullptr || !found.format->comes_in_parts)) {
-    throw Error(
-        formatted("holds several traces ({}); unpack it and name the ones you want", names_of(members, places)));
-  }
-  if (!places.empty()) return places.front();
-  if (found.failure) throw Error(*found.failure);
-  if (members.size() == 1) return 0;
-  std::vector<std::size_t> all;
-  while (all.size() < members.size()) all.push_back(all.size());
-  throw Error(members.empty() ? "is an empty zip archive"
-                              : formatted("is a zip archive with no trace in it, only {}", names_of(members, all)));
-}
-
-std::optional<std::string_view> recording_format_in(Content& content) {
-  for (const InputFormat& format : input_formats) {
-    if (format.is_recording && format.sniff(content.head())) return format.name;
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -128,7 +126,7 @@ std::optional<std::string_view> recording_format_of(const std::string& path) {
     unopened.pop_back();
     try {
       Content content = member.open(false);
-      if (const auto format = recording_format_in(content)) return format;
+      if (const InputFormat* format = recording_format_in(content.head())) return format->name;
       if (!content.is_archive()) continue;
       for (Member& inner : content.archive_members(ignored)) unopened.push_back(std::move(inner));
     } catch (const Error&) {
@@ -146,21 +144,33 @@ std::vector<std::string> input_format_names() {
   return names;
 }
 
+Verdict examine(Content& content, std::string_view named_format) {
+  if (const auto description = describe_alteration(content)) return refusal(*description);
+  if (content.is_archive()) return {};
+  return named_format.empty() ? guess_format(content.head()) : check_named_format(content.head(), named_format);
+}
+
 OpenTrace identify(Content content, const std::string& path, Job& job) {
+  const std::string& named_format = job.options.input_format;
+  refuse_altered_gzip(content, path);
   Bundle bundle{file_name_of(path), std::move(content), {}, false};
-  while (bundle.content.is_archive()) {
+  Verdict verdict = examine(bundle.content, named_format);
+  while (verdict.refusal.empty() && bundle.content.is_archive()) {
     std::vector<Member> members = bundle.content.archive_members(job.diagnostics);
-    const auto chosen = members.begin() + static_cast<std::ptrdiff_t>(choose_member(members, job.options));
+    const std::size_t index = choose_member(members, named_format, job.diagnostics);
+    const auto chosen = members.begin() + static_cast<std::ptrdiff_t>(index);
     bundle = {std::string(base_name(chosen->name)), chosen->open(job.options.jobs > 1), {}, true};
     members.erase(chosen);
     bundle.companions = std::move(members);
+    verdict = examine(bundle.content, named_format);
   }
-  const InputFormat* format = sniff(bundle.content.head(), job.options.input_format);
-  if (format == nullptr && !bundle.content.head().empty()) format = named(job.options.input_format);
-  if (format == nullptr) fail_unknown(bundle.content);
-  bundle.format_guessed = job.options.input_format.empty();
+  if (!verdict.refusal.empty()) throw Error(verdict.refusal);
+  if (verdict.format == nullptr && !bundle.content.head().empty())
+    verdict.format = first_format([&](const InputFormat& format) { return format.name == named_format; });
+  if (verdict.format == nullptr) fail_unknown(bundle.content);
+  bundle.format_guessed = named_format.empty();
   if (!bundle.from_archive && path != "-") bundle.companions = folder_members(folder_of(path));
-  return {format, std::move(bundle)};
+  return {verdict.format, std::move(bundle)};
 }
 
 }  // namespace t2s

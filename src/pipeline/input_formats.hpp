@@ -18,7 +18,18 @@ struct InputFormat {
   bool comes_in_parts = false;
   // Whether a recorder wrote it, so that it cannot be made again from another file.
   bool is_recording = false;
+  // Without a signature, `sniff` is a guess from the shape of the lines.
+  bool has_signature = true;
 };
+
+// Both members are empty for an archive, and for content of which nothing is known.
+struct Verdict {
+  const InputFormat* format = nullptr;
+  std::string refusal{};  // "is a core dump, ..."
+};
+
+// `named_format` is that of --input-format, or empty. Formats are in one array, and an earlier one is the better trace.
+Verdict examine(Content& content, std::string_view named_format);
 
 struct OpenTrace {
   const InputFormat* format;
@@ -31,8 +42,5 @@ OpenTrace identify(Content content, const std::string& path, Job& job);
 // The name of the format, if an existing file is a recording or holds one in gzip or zip. It never throws for bad
 // input.
 std::optional<std::string_view> recording_format_of(const std::string& path);
-
-// "a Git LFS pointer, ...", for files that are often mistaken for traces.
-std::optional<std::string_view> describe_near_miss(std::string_view head);
 
 }  // namespace t2s

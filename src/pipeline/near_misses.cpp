@@ -1,10 +1,12 @@
-// Files that people hand to a trace converter by mistake, and what to do instead.
-#include <algorithm>
-#include <array>
+#include "near_misses.hpp"
 
-#include "input_formats.hpp"
+#include <array>
+#include <cstdint>
+#include <vector>
+
 #include "trace2speedscope/base/byte_cursor.hpp"
 #include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/fixed_regex.hpp"
 #include "trace2speedscope/base/text.hpp"
 
 namespace t2s {
@@ -12,97 +14,188 @@ namespace {
 
 using namespace std::string_view_literals;
 
-struct NearMiss {
+struct ForeignBinary {
   std::string_view starts_with;
   std::string_view holds;
   std::string_view description;
 };
 
-constexpr std::string_view serializer = "\x14\0\0\0!FastSerialization.1"sv;
-constexpr std::string_view chromium =
-    "a Chromium trace, which we write but do not read; open it in Perfetto or speedscope";
-constexpr std::string_view web_page = "an HTML page, not a trace; a download may have failed or needed a login";
-constexpr std::string_view utf32 = "text in UTF-32; save it as UTF-8";
+constexpr std::string_view fast_serialization = "\x14\0\0\0!FastSerialization.1"sv;
+constexpr std::string_view elf_signature = "\177ELF";
 constexpr std::string_view other_archive = "compressed in a way we do not open (only gzip and zip); unpack it first";
+constexpr std::string_view gperftools =
+    "a gperftools CPU profile, pprof's older format, which we do not read; `pprof --collapsed PROGRAM FILE` makes "
+    "folded stacks of it";
 
-constexpr std::array near_misses{
-    NearMiss{serializer, "GCHeapDump",
-             "a .gcdump heap snapshot, which has no samples; open it in PerfView or Visual Studio"},
-    NearMiss{serializer, "",
-             "an .etlx file, TraceEvent's index of a trace; give the .nettrace or .etl that it was made from"},
-    NearMiss{"version https://git-lfs", "", "a Git LFS pointer, not the file itself; run `git lfs pull`"},
-    NearMiss{"\x7F"
-             "ELF",
-             "CORE", "a core dump, which has no samples; open it in a debugger"},
-    NearMiss{"\x7F"
-             "ELF",
-             "", "an ELF program or core dump, not a trace"},
-    NearMiss{"\xFF\xFE\0\0"sv, "", utf32},
-    NearMiss{"\0\0\xFE\xFF"sv, "", utf32},
-    NearMiss{"MDMP", "", "a Windows memory dump, which has no samples; open it in a debugger"},
-    NearMiss{"MZ", "PE\0\0"sv, "a Windows program or library, not a trace"},
-    NearMiss{"Microsoft C/C++ MSF", "", "a PDB symbol file, not a trace; name its folder with --symbols"},
-    NearMiss{"BSJB", "", "a portable PDB symbol file, not a trace"},
-    NearMiss{"\xD0\xCF\x11\xE0", "",
-             "an OLE compound file, as some .diagsession files are, and we read only the zip kind; run `VSDiagnostics "
-             "expandDiagSession FILE` and give the .etl, or record with `PerfView collect` or `wpr -start CPU`"},
-    NearMiss{"SIMPLEPERF", "", "a simpleperf protobuf report; give the text that report_sample.py prints"},
-    NearMiss{"FLR\0"sv, "", "a Java Flight Recorder file; convert it to folded stacks first"},
-    NearMiss{"\xFD"
-             "7zXZ",
-             "", other_archive},
-    NearMiss{"\x28\xB5\x2F\xFD", "", other_archive},
-    NearMiss{"BZh", "1AY&SY", other_archive},
-    NearMiss{"7z\xBC\xAF", "", other_archive},
-    NearMiss{"Rar!", "", other_archive},
-    NearMiss{"", "\0ustar"sv, "a tar archive; unpack it first"},
-    NearMiss{"{", "\"traceEvents\"", chromium},
-    NearMiss{"[", "\"ph\"", chromium},
-    NearMiss{"{", "\"callFrame\"", "a V8 .cpuprofile, which we do not read; speedscope opens it as it is"},
-    NearMiss{"{", "", "JSON, but not a speedscope profile"},
-    NearMiss{"<", "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">",
-             "a page that this program wrote, which it does not read; give the trace or a speedscope file of it"},
-    NearMiss{"<", "<html", web_page},
-    NearMiss{"<", "<HTML", web_page},
-    NearMiss{"<!DOCTYPE html", "", web_page},
-    NearMiss{"<!doctype html", "", web_page},
-    NearMiss{"<", "<svg", "an SVG picture; give the trace or the folded stacks that it was drawn from"},
-    NearMiss{"<?xml", "", "an XML document, not a trace; a download may have failed"},
-    NearMiss{"#", "# Samples: ", "the output of `perf report`; give that of `perf script`, or the perf.data itself"},
+constexpr std::array foreign_binaries{
+    ForeignBinary{fast_serialization, "GCHeapDump",
+                  "a .gcdump heap snapshot, which has no samples; open it in PerfView or Visual Studio"},
+    ForeignBinary{fast_serialization, "",
+                  "an .etlx file, TraceEvent's index of a trace; give the .nettrace or .etl that it was made from"},
+    ForeignBinary{elf_signature, "CORE", "a core dump, which has no samples; open it in a debugger"},
+    ForeignBinary{elf_signature, "", "an ELF program or core dump, not a trace"},
+    ForeignBinary{"MDMP", "\0"sv, "a Windows memory dump, which has no samples; open it in a debugger"},
+    ForeignBinary{"MZ", "PE\0\0"sv, "a Windows program or library, not a trace"},
+    ForeignBinary{"Microsoft C/C++ MSF", "\0"sv, "a PDB symbol file, not a trace; name its folder with --symbols"},
+    ForeignBinary{"BSJB", "\0"sv, "a portable PDB symbol file, not a trace"},
+    ForeignBinary{
+        "\xD0\xCF\x11\xE0", "",
+        "an OLE compound file, as some .diagsession files are, and we read only the zip kind; run `VSDiagnostics "
+        "expandDiagSession FILE` and give the .etl, or record with `PerfView collect` or `wpr -start CPU`"},
+    ForeignBinary{"SIMPLEPERF", "\0"sv, "a simpleperf protobuf report; give the text that report_sample.py prints"},
+    ForeignBinary{"FLR\0"sv, "", "a Java Flight Recorder file; convert it to folded stacks first"},
+    // Its header is the words 0, 3 and 0, of 64 or 32 bits.
+    ForeignBinary{"\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0"sv, "", gperftools},
+    ForeignBinary{"\0\0\0\0\3\0\0\0\0\0\0\0"sv, "", gperftools},
+    ForeignBinary{"gmon", "\0"sv, "gprof's gmon.out, which has no stacks; open it with `gprof`"},
+    ForeignBinary{"go 1.", " trace\0"sv, "a Go execution trace; open it with `go tool trace`"},
+    ForeignBinary{"\x17\x08\x44tracing", "", "a trace-cmd recording; open it with `trace-cmd report`"},
+    ForeignBinary{"JAVA PROFILE", "\0"sv, "a Java heap dump, which has no samples"},
+    ForeignBinary{"SQLite format 3", "\0"sv, "an SQLite database, not a trace"},
+    ForeignBinary{"\3757zXZ", "", other_archive},
+    ForeignBinary{"\x28\xB5\x2F\xFD", "", other_archive},
+    ForeignBinary{"\x04\x22\x4D\x18", "", other_archive},
+    ForeignBinary{"BZh", "1AY&SY", other_archive},
+    ForeignBinary{"7z\xBC\xAF", "", other_archive},
+    ForeignBinary{"Rar!\x1A", "", other_archive},
+    ForeignBinary{"", "\0ustar"sv, "a tar archive; unpack it first"},
 };
 
-// It has no magic number: only protobuf fields with low numbers, one after the other.
+struct ForeignText {
+  std::string_view expression;
+  std::string_view description;
+};
+
+// The first row that matches wins. With (?m), ^ is the start of any line; with (?s), a dot matches a line's end too.
+constexpr std::array foreign_texts{
+    ForeignText{R"(^version https://git-lfs)", "a Git LFS pointer, not the file itself; run `git lfs pull`"},
+    ForeignText{R"re((?s)^(\{.*"traceEvents"|\[\s*\{.*"ph")\s*:)re",
+                "a Chromium trace, which we write but do not read; open it in Perfetto or speedscope"},
+    ForeignText{R"re((?s)^\{.*"selfSize"\s*:)re",
+                "a V8 heap profile (.heapprofile), which we do not read; speedscope opens it as it is"},
+    ForeignText{R"re(^\{\s*"snapshot"\s*:)re",
+                "a V8 heap snapshot, which has no samples; open it in Chrome's DevTools"},
+    ForeignText{R"re((?s)^\{.*"(callFrame|hitCount)"\s*:)re",
+                "a V8 .cpuprofile, which we do not read; speedscope opens it as it is"},
+    ForeignText{
+        R"re((?s)^\{.*"meta"\s*:.*"(preprocessedProfileVersion|markerSchema|stackwalk|processType)"\s*:)re",
+        "a Firefox Profiler file, as samply also writes, which we do not read; open it at profiler.firefox.com"},
+    ForeignText{R"re((?s)^\{.*"(gc|missed)_samples"\s*:)re",
+                "a profile of Ruby's stackprof, which we do not read; speedscope opens it as it is"},
+    ForeignText{R"re(^\{"log":")re", "a container's log in Docker's JSON; give the file as the profiler wrote it"},
+    ForeignText{R"re(^(\{\s*("[^"\n]*"\s*:|\})|\[\s*(\{\s*"|\]\s*$)))re", "JSON, but not a speedscope profile"},
+
+    ForeignText{R"((?s)^<.*default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline')",
+                "a page that this program wrote, which it does not read; give the trace or a speedscope file of it"},
+    ForeignText{R"((?is)^(<!doctype html|<html|<.*<html).*(flame ?graph|speedscope))",
+                "an HTML page with a flame graph; give the trace or the folded stacks that it was drawn from"},
+    ForeignText{R"((?is)^(<!doctype html|<html|<.*<html))",
+                "an HTML page, not a trace; a download may have failed or needed a login"},
+    ForeignText{R"((?s)^(<.*)?<svg\s)", "an SVG picture; give the trace or the folded stacks that it was drawn from"},
+    ForeignText{R"((?s)^(<.*)?<Stack(Window|Source)\b)",
+                "PerfView's XML of stacks, which we do not read; in PerfView, use Save View As and choose speedscope"},
+    ForeignText{
+        R"((?s)^(<.*)?<trace-query-result\b)",
+        "the XML of `xctrace export`, which we do not read; inferno-collapse-xctrace makes folded stacks of it"},
+    ForeignText{R"(^(<\?xml[^>]*>\s*)?<Error>)", "a server's error message in XML; a download may have failed"},
+    ForeignText{R"(^<\?xml)", "an XML document, not a trace"},
+
+    ForeignText{R"((?s)^#.*# Samples: )",
+                "the output of `perf report`; give that of `perf script`, or the perf.data itself"},
+    ForeignText{R"((?m)^ Performance counter stats for )",
+                "the output of `perf stat`, which has no stacks; record with `perf record -g`"},
+    ForeignText{R"(^# tracer: )", "the kernel's ftrace text, which we do not read; open it in Perfetto"},
+    ForeignText{
+        R"((?ms)\A# callgrind format|^events: .*^fn=)",
+        "a callgrind or cachegrind profile, which has calls but no stacks; open it in KCachegrind or speedscope"},
+    ForeignText{R"((?ms)^time_unit: .*^snapshot=)", "a heap profile of valgrind's massif; open it with `ms_print`"},
+    ForeignText{R"((?m)^CPU +ID +FUNCTION:NAME|^ +\S*`\S.*\n +\d+\r?$)",
+                "the output of DTrace, which we do not read; FlameGraph's stackcollapse.pl makes folded stacks of it"},
+    ForeignText{R"((?m)^Attach(ing|ed) \d+ probes?|^@\w*\[.*(\]: \d+)?\r?\n(    \S|@|\r?$))",
+                "the output of bpftrace, which we do not read; FlameGraph's stackcollapse-bpftrace.pl makes folded "
+                "stacks of it"},
+    ForeignText{R"((?m)^    - +\S.* \(\d+\)\r?\n +\d+\r?$)",
+                "the output of a BCC tool such as profile or offcputime; run it with -f, which prints folded stacks"},
+    ForeignText{R"((?m)^Analysis of sampling |^Call graph:\r?$)",
+                "a report of macOS `sample`, which we do not read; FlameGraph's stackcollapse-sample.awk makes folded "
+                "stacks of it"},
+    ForeignText{R"(^(Weight|Bytes Used|Running Time)\t.*\tSymbol Name)",
+                "a call tree copied from Instruments, which we do not read; speedscope opens it as it is"},
+    ForeignText{R"re(^"?Level"?,"?Function Name)re",
+                "a call tree of Visual Studio's profiler in CSV, which we do not read; inferno-collapse-vsprof makes "
+                "folded stacks of it"},
+    ForeignText{R"((?m)^"?Function Stack"?,)",
+                "a VTune report in CSV, which we do not read; inferno-collapse-vtune makes folded stacks of it"},
+    ForeignText{R"(^(heap profile: |--- (contention|mutex|threadz)|\w+ profile: total \d|PeriodType: ))",
+                "a pprof profile as text, which we do not read; open it with `go tool pprof`"},
+    ForeignText{R"((?m)^Full thread dump )",
+                "a Java thread dump; FlameGraph's stackcollapse-jstack.pl makes folded stacks of several"},
+    ForeignText{R"((?m)^goroutine \d+ \[)", "a dump of Go's goroutines, which has no samples"},
+    ForeignText{R"(^--- Execution profile ---)",
+                "async-profiler's text report; run it with `-o collapsed`, which prints folded stacks"},
+    ForeignText{R"(^Flat profile:)", "a report of gprof, which has no stacks"},
+    ForeignText{R"((?m)^ *\d+ function calls .*in [\d.]+ seconds)",
+                "a report of Python's cProfile, which has no stacks; py-spy writes folded stacks and speedscope files"},
+    ForeignText{R"(^v8-version,)", "V8's log from `node --prof`; read it with `node --prof-process`"},
+    ForeignText{R"(^BeginHeader\r?\n)", "xperf's dump of a trace as text; give the .etl itself"},
+    ForeignText{R"(^digraph )", "a Graphviz graph; give the trace or the folded stacks that it was drawn from"},
+    ForeignText{R"((?m)\Adiff --git |\A--- .*\n\+\+\+ )", "a patch; give the files themselves"},
+    ForeignText{R"(^(\S.* \[\d+( \d+)*\]\r?\n){2})",
+                "folded stacks with their counts in brackets; each line has to end in a blank and one number"},
+};
+
+// pprof has no signature: only protobuf fields with low numbers, each a number or a length, one after the other.
 bool looks_like_pprof(std::string_view head) {
+  constexpr unsigned wire_type_bits = 3;
+  constexpr unsigned number_type = 0;
+  constexpr unsigned length_type = 2;
+  constexpr unsigned highest_field = 15;
+  constexpr int fields_needed = 6;
+  constexpr int fields_checked = 16;
   ByteCursor fields(head);
   int count = 0;
   try {
-    for (; count < 16 && !fields.at_end(); ++count) {
-      const std::uint8_t key = fields.u8();
-      if (key < 8 || key >= 128 || (key & 5U) != 0) return false;
+    for (; count < fields_checked && !fields.at_end(); ++count) {
+      const unsigned key = fields.u8();
+      const unsigned field = key >> wire_type_bits;
+      const unsigned type = key % (1U << wire_type_bits);
+      if (field == 0 || field > highest_field || (type != number_type && type != length_type)) return false;
       const std::uint64_t value = fields.varint();
-      if ((key & 2U) != 0) fields.skip(value);
+      if (type == length_type) fields.skip(value);
     }
   } catch (const Error&) {
     return false;
   }
-  return count >= 6 && head.find('\0') != npos;
-}
-
-bool is_text_with_zeros(std::string_view head) {
-  const auto is_text = [](char c) { return c == '\0' || is_blank(c) || (c >= ' ' && c < '\x7F'); };
-  return head.find('\0') != npos && contains(head, "\n") && std::all_of(head.begin(), head.end(), is_text);
+  // Text can pass for fields by chance, but lacks the small numbers with which a profile refers to its tables.
+  return count >= fields_needed && head.find_first_of("\0\1\2"sv) != npos;
 }
 
 }  // namespace
 
-std::optional<std::string_view> describe_near_miss(std::string_view head) {
+std::optional<std::string_view> describe_foreign_binary(std::string_view head) {
   constexpr std::size_t bytes_searched = 8192;
-  const std::string_view start = trim_front(head).substr(0, bytes_searched);
-  for (const NearMiss& miss : near_misses) {
-    if (start.starts_with(miss.starts_with) && contains(start, miss.holds)) return miss.description;
+  const std::string_view start = head.substr(0, bytes_searched);
+  for (const ForeignBinary& binary : foreign_binaries) {
+    if (start.starts_with(binary.starts_with) && contains(start, binary.holds)) return binary.description;
   }
-  if (is_text_with_zeros(start)) return "text with NUL bytes in it; remove them with `tr -d '\\000'`";
   if (looks_like_pprof(head)) return "a pprof profile, which we write but do not read; open it with `go tool pprof`";
+  return std::nullopt;
+}
+
+std::optional<std::string_view> describe_foreign_text(std::string_view head) {
+  static const std::vector<FixedRegex> regexes = [] {
+    std::vector<FixedRegex> compiled;
+    compiled.reserve(foreign_texts.size());
+    for (const ForeignText& text : foreign_texts) compiled.emplace_back(text.expression);
+    return compiled;
+  }();
+  constexpr std::size_t bytes_searched = 32'768;
+  std::string_view start = head.substr(0, bytes_searched);
+  // An indented line keeps its blanks, since some rows go by them.
+  if (const std::string_view trimmed = trim_front(start); trimmed.find_first_of("{[<") == 0) start = trimmed;
+  for (std::size_t index = 0; index < foreign_texts.size(); ++index) {
+    if (regexes[index].occurs_in(start)) return foreign_texts[index].description;
+  }
   return std::nullopt;
 }
 

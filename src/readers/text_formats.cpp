@@ -1,5 +1,7 @@
 #include "trace2speedscope/readers/text_formats.hpp"
 
+#include <string>
+
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
@@ -7,6 +9,29 @@
 #include "trace2speedscope/base/unicode.hpp"
 
 namespace t2s {
+namespace {
+
+// The part before the mark in "module!function". Names have exclamation marks for other reasons too: C++'s operator!=,
+// Ruby's "save! - order.rb:12", Julia's "push!(::Vector)" and Rust's macros.
+std::string_view module_in(std::string_view name) {
+  std::string_view unnamed_module = name;
+  if (remove_suffix(unnamed_module, "!?")) return unnamed_module;
+  std::string_view function = name;
+  const std::string_view module = take_until(function, '!');
+  if (function.empty() || module.find_first_of(" (<:#") != npos || module == "operator") return {};
+  const bool ends_a_name =
+      contains(" =(;:,)", function.substr(0, 1)) && !function.starts_with("(anonymous") && !function.starts_with("::");
+  return ends_a_name ? std::string_view() : module;
+}
+
+Marker marker_in(std::string_view name) {
+  if (const Marker marker = marker_named(name); marker != Marker::none) return marker;
+  if (name.starts_with('[') && name.ends_with(']')) return Marker::other;
+  if (name.starts_with("Thread (")) return Marker::thread;
+  return name.starts_with("Process ") ? Marker::process : Marker::none;
+}
+
+}  // namespace
 
 void UnreadableLines::add(std::uint64_t line_number, std::string_view line, std::uint64_t count) {
   if (count > 0 && lines_.count == 0) {
@@ -32,15 +57,36 @@ void UnreadableLines::report(Diagnostics& diagnostics) const {
 }
 
 Frame imported_frame(std::string_view name, std::string_view module) {
-  const std::size_t mark = name.find('!');
-  if (module.empty() && mark != npos && mark > 0) {
-    // Not C++'s operator!, and not an exclamation mark inside a signature.
-    const std::string_view prefix = name.substr(0, mark);
-    if (prefix.find_first_of(" (<:") == npos && prefix != "operator") module = prefix;
+  Frame frame{.name = name, .module = module.empty() ? module_in(name) : module};
+  if (frame.module.empty()) {
+    frame.marker = marker_in(name);
+    if (frame.marker != Marker::none) frame.kind = FrameKind::marker;
+    return frame;
   }
-  const bool is_marker = module.empty() && ((name.starts_with('[') && name.ends_with(']')) ||
-                                            name.starts_with("Thread (") || name.starts_with("Process "));
-  return {name, {}, module, is_marker ? FrameKind::marker : FrameKind::plain};
+  std::string_view function = name;
+  frame.name_has_module = remove_prefix(function, frame.module) && remove_prefix(function, "!");
+  frame.has_name = !frame.name_has_module || function != "?";
+  return frame;
+}
+
+std::size_t find_json_start(std::string_view head) {
+  constexpr std::size_t most_lines_above = 8;
+  std::string_view rest = head;
+  for (std::size_t line = 0; line <= most_lines_above && !rest.empty(); ++line) {
+    rest = trim_front(rest);
+    // PHP's outermost frame is {main}, so the brace alone is not enough.
+    if (rest.starts_with('{') && trim_front(rest.substr(1)).starts_with('"')) return head.size() - rest.size();
+    take_until(rest, '\n');
+  }
+  return npos;
+}
+
+bool has_json_key(std::string_view text, std::string_view key) {
+  const std::string quoted = formatted("\"{}\"", key);
+  for (std::size_t at = text.find(quoted); at != npos; at = text.find(quoted, at + 1)) {
+    if (trim_front(text.substr(at + quoted.size())).starts_with(':')) return true;
+  }
+  return false;
 }
 
 void warn_of_vanished_weights(std::uint64_t count, Diagnostics& diagnostics) {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "trace2speedscope/base/pasted_text.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
 
@@ -29,10 +30,16 @@ std::string xml_text(std::string_view text) {
 std::string dot_text(std::string_view text) { return replace_all(xml_text(text), "\\", "\\\\"); }
 
 std::string folded_name(std::string_view text) {
-  std::string name = replace_all(printable(text), ";", ":");
+  // Readers drop the blanks around a name, and what is then left has to pass the tests below.
+  std::string name(trim(replace_all(printable(text), ";", ":")));
   // To flamegraph.pl, a line that ends in two numbers is a difference.
   const std::size_t before_number = name.find_last_not_of("0123456789.");
   if (before_number != npos && before_number + 1 < name.size() && name[before_number] == ' ') name[before_number] = '_';
+  // A line that starts with @ and ends like this is bpftrace's.
+  if (name.ends_with("]:")) name.back() = '_';
+  // At the start of a line, these would be skipped as a comment, a pasted command or a byte order mark, or be refused
+  // as a log's prefix.
+  if (name == "#" || name.starts_with("\xEF\xBB\xBF") || passes_for_pasted_text(name)) return "'" + name + "'";
   return name;
 }
 

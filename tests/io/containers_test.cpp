@@ -12,7 +12,7 @@ namespace t2s::test {
 TEST_CASE("gzip and zip are opened as they come", "[io]") {
   const std::string trace = nettrace_specimen();
   const Stacks expected = load_bytes(trace).stacks();
-  const ZipMembers members{{"readme.txt", "hello"}, {"dir\\a.bin", trace}, {"old.folded", "a;b 1\n"}};
+  const ZipMembers members{{"readme.txt", "hello"}, {"dir\\a.bin", trace}};
   for (const std::string& packed :
        {gzipped(trace), gzipped(trace.substr(0, 100)) + gzipped(trace.substr(100)) + std::string(9, '\0'),
         build_zip(members), build_zip(members, true), gzipped(build_zip(members)),

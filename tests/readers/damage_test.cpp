@@ -1,5 +1,7 @@
 // Cut and damaged files give a valid profile or a clear error: load_bytes() and convert_bytes() throw at anything else.
+#include <algorithm>
 #include <random>
+#include <set>
 
 #include "fuzz/targets.hpp"
 #include "support/catch.hpp"
@@ -38,26 +40,33 @@ std::vector<Trace> real_traces() {
 }
 
 void check_cuts(const Trace& trace, const std::set<std::size_t>& lengths) {
-  Weight weight_before = 0;
-  std::uint64_t samples_before = 0;
+  const std::uint64_t all_samples = load_bytes(trace.bytes).view().total_samples();
+  std::uint64_t most_samples = 0;
   for (const std::size_t length : lengths) {
     CAPTURE(trace.bytes.substr(0, 8), length);
     try {
       const Loaded loaded = load_bytes(trace.bytes.substr(0, length));
-      if (!trace.shows_cuts) continue;
-      REQUIRE(loaded.damaged());
-      REQUIRE(loaded.source.total_samples() >= samples_before);
-      samples_before = loaded.source.total_samples();
-      weight_before = loaded.source.total_weight();
+      const std::uint64_t samples = loaded.view().total_samples();
+      REQUIRE(samples <= all_samples);
+      if (trace.shows_cuts) {
+        REQUIRE(loaded.damaged());
+        REQUIRE(samples >= most_samples);
+      }
+      most_samples = std::max(most_samples, samples);
     } catch (const Error& error) {
       CAPTURE(error.message());
-      REQUIRE(weight_before == 0);
+      REQUIRE((most_samples == 0 || !trace.shows_cuts));
     }
   }
+  // Refusing every cut would pass all of the above. The longest start lacks at most the last block or buffer.
+  CAPTURE(trace.bytes.substr(0, 8));
+  CHECK(most_samples > 0);
+  CHECK(2 * most_samples >= all_samples);
 }
 
 void flip_bytes(const std::string& trace, int tries) {
   std::mt19937 random(static_cast<unsigned>(trace.size()));
+  int accepted = 0;
   for (int attempt = 0; attempt < tries; ++attempt) {
     std::string damaged = trace;
     for (auto flips = 1 + random() % 3; flips > 0; --flips)
@@ -71,7 +80,10 @@ void flip_bytes(const std::string& trace, int tries) {
       continue;
     }
     REQUIRE_FALSE(parse_speedscope(written).empty());
+    ++accepted;
   }
+  CAPTURE(trace.substr(0, 8));
+  CHECK(accepted > 0);
 }
 
 std::set<std::size_t> seeded_lengths(std::size_t size, std::size_t count) {
@@ -91,7 +103,7 @@ TEST_CASE("a specimen cut at any byte says so, and a longer start never gives fe
   }
 }
 
-TEST_CASE("so does a real trace, cut at every block and at seeded places", "[damage]") {
+TEST_CASE("so does a real trace, cut at every block and at seeded lengths", "[damage]") {
   for (const Trace& trace : real_traces()) {
     std::set<std::size_t> lengths = seeded_lengths(trace.bytes.size(), 200);
     const std::string block_start = "\x06\x05\x05\x01";
@@ -116,16 +128,33 @@ TEST_CASE("real ETL files survive cuts and flipped bytes", "[corpus]") {
   flip_bytes(trace, 50);
 }
 
-TEST_CASE("the fuzzers' seeds are accepted, and what they found stays fixed", "[damage]") {
+TEST_CASE("the fuzzers' seeds are accepted", "[damage]") {
   for (const FuzzTarget& target : fuzz_targets()) {
     CAPTURE(target.name);
-    for (const std::string& seed : target.seeds()) CHECK(target.run(seed));
-    const std::string folder = project_path("tests/fuzz/found/" + std::string(target.name));
-    for (const std::string& name : list_folder(folder)) {
+    const std::vector<std::string> seeds = target.seeds();
+    CHECK_FALSE(seeds.empty());
+    for (const std::string& seed : seeds) CHECK(target.run(seed));
+  }
+}
+
+// Each folder is named after a fuzz target, and each file's name starts with what the target has to do with it.
+TEST_CASE("inputs that once gave a wrong result stay fixed", "[damage]") {
+  const std::string top = project_path("tests/fuzz/found");
+  std::size_t replayed = 0;
+  for (const std::string& folder : list_folder(top)) {
+    const auto target = std::find_if(fuzz_targets().begin(), fuzz_targets().end(),
+                                     [&](const FuzzTarget& candidate) { return candidate.name == folder; });
+    CAPTURE(folder);
+    REQUIRE(target != fuzz_targets().end());
+    for (const std::string& name : list_folder(join_path(top, folder))) {
       CAPTURE(name);
-      CHECK_NOTHROW(static_cast<void>(target.run(read_whole_file(join_path(folder, name), SIZE_MAX))));
+      REQUIRE((name.starts_with("read-") || name.starts_with("refuse-")));
+      const std::string bytes = read_whole_file(join_path(join_path(top, folder), name), SIZE_MAX);
+      CHECK(target->run(bytes) == name.starts_with("read-"));
+      ++replayed;
     }
   }
+  CHECK(replayed > 0);
 }
 
 }  // namespace t2s::test

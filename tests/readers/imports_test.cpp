@@ -4,6 +4,7 @@
 #include "support/specimens.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/readers/text_formats.hpp"
 
 namespace t2s::test {
 
@@ -18,6 +19,33 @@ TEST_CASE("folded stacks add up, whatever their names hold", "[imports]") {
 TEST_CASE("a line shares only whole frames with the line before", "[imports]") {
   CHECK(load_bytes("a;b;c 1\na;b;cd 2\na;bc;d 3\na;bc 4\na;bc; 5\na;bc;;e 6\na 7\na;b;c 8\n").stacks() ==
         Stacks{{"a;b;c", 9}, {"a;b;cd", 2}, {"a;bc;d", 3}, {"a;bc", 9}, {"a;bc;e", 6}, {"a", 7}});
+}
+
+TEST_CASE("blanks, byte order marks and compilers' tiers do not split a function", "[imports]") {
+  CHECK(load_bytes("main; a 1\nmain ;a 2\n").stacks() == Stacks{{"main;a", 3}});
+  const std::string file = "\xEF\xBB\xBF# run\n\xEF\xBB\xBFmain;a 10\n";
+  CHECK(load_bytes(file + file).stacks() == Stacks{{"main;a", 20}});
+  CHECK(load_bytes(file + file).messages().empty());
+  const Loaded java = load_bytes("m_[0];f_[0] 20\nm_[1];f_[1] 20\nm_[j];f_[j] 25\n");
+  CHECK(java.stacks() == Stacks{{"m;f", 65}});
+  CHECK(java.source.frames.size() == 2);
+}
+
+TEST_CASE("an imported name gives its facts once", "[imports]") {
+  for (const std::string_view name :
+       {"save! - order.rb:12", "save!", "Order#save!:3", "push!(::Vector)", "operator!=", "f(a!b)", "!x"})
+    CHECK(imported_frame(name, {}).module.empty());
+  const Frame method = imported_frame("app!(anonymous namespace)::f", {});
+  CHECK(method.module == "app");
+  CHECK(method.name_without_module() == "(anonymous namespace)::f");
+  CHECK(method.has_name);
+  CHECK(imported_frame("f", "app").full_name() == "app!f");
+  CHECK(imported_frame("My App!?", {}).module == "My App");
+  CHECK_FALSE(imported_frame("My App!?", {}).has_name);
+  CHECK(imported_frame("[no stack]", {}).marker == Marker::no_stack);
+  CHECK(imported_frame("[unknown]", {}).marker == Marker::other);
+  CHECK(imported_frame("Process app", {}).marker == Marker::process);
+  CHECK(imported_frame("Thread (7)", {}).marker == Marker::thread);
 }
 
 TEST_CASE("fractions are kept exactly", "[imports]") {

@@ -21,8 +21,13 @@ class UnreadableLines {
   Tally lines_;
 };
 
-// A frame of a profile that was written before. Its name stays as it is, and "module!name" also gives the module.
+// A frame of a format that keeps only names. The name stays as it is, and this is the one place that reads facts from
+// it: "module!name" gives the module, "module!?" is an address with no name, and "[no stack]" and its like are markers.
 Frame imported_frame(std::string_view name, std::string_view module);
+
+// Where a JSON object begins, or npos. A pasted file may have a prompt or a title above it.
+std::size_t find_json_start(std::string_view head);
+bool has_json_key(std::string_view text, std::string_view key);
 
 // Counts with fractions are held in units of 10^-decimals, with no more decimals than this.
 constexpr int most_decimals = 6;

@@ -1,9 +1,11 @@
 #include "document.hpp"
 
+#include <algorithm>
 #include <array>
-#include <iterator>
 #include <nlohmann/json.hpp>
 
+#include "input_iterator.hpp"
+#include "open_frames.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
@@ -14,36 +16,8 @@ namespace {
 
 using Json = nlohmann::json;
 
-// Feeds the parser from an Input. It keeps each token whole in memory, so a token's length is bounded here.
-class InputIterator {
- public:
-  using iterator_category = std::input_iterator_tag;
-  using value_type = char;
-  using difference_type = std::ptrdiff_t;
-  using pointer = const char*;
-  using reference = char;
-
-  InputIterator() = default;
-  InputIterator(Input& input, const std::uint64_t& token_start) : input_(&input), token_start_(&token_start) {}
-
-  char operator*() const { return input_->peek(1).front(); }
-  InputIterator& operator++() {
-    input_->consume(1);
-    if (input_->offset() - *token_start_ > limits::line_bytes) {
-      throw Error::at_offset(*token_start_, formatted("a JSON value is longer than the limit of {} MiB",
-                                                      limits::line_bytes / limits::mebibyte));
-    }
-    return *this;
-  }
-  // Only ever compared with the end.
-  bool operator==(const InputIterator& /*end*/) const { return input_->peek(1).empty(); }
-
- private:
-  Input* input_ = nullptr;
-  const std::uint64_t* token_start_ = nullptr;
-};
-
-enum class Place : std::uint8_t {
+// Which object or array of the format the parser is in.
+enum class Section : std::uint8_t {
   outside,
   top,
   shared,
@@ -59,23 +33,23 @@ enum class Place : std::uint8_t {
   other
 };
 
-struct Step {
-  Place from;
+struct Nesting {
+  Section from;
   std::string_view key;  // empty inside an array
-  Place to;
+  Section to;
 };
 
-constexpr std::array<Step, 11> steps{{{Place::events, "", Place::event},
-                                      {Place::samples, "", Place::sample},
-                                      {Place::frames, "", Place::frame},
-                                      {Place::outside, "", Place::top},
-                                      {Place::top, "shared", Place::shared},
-                                      {Place::shared, "frames", Place::frames},
-                                      {Place::top, "profiles", Place::profiles},
-                                      {Place::profiles, "", Place::profile},
-                                      {Place::profile, "events", Place::events},
-                                      {Place::profile, "samples", Place::samples},
-                                      {Place::profile, "weights", Place::weights}}};
+constexpr std::array<Nesting, 11> nestings{{{Section::events, "", Section::event},
+                                            {Section::samples, "", Section::sample},
+                                            {Section::frames, "", Section::frame},
+                                            {Section::outside, "", Section::top},
+                                            {Section::top, "shared", Section::shared},
+                                            {Section::shared, "frames", Section::frames},
+                                            {Section::top, "profiles", Section::profiles},
+                                            {Section::profiles, "", Section::profile},
+                                            {Section::profile, "events", Section::events},
+                                            {Section::profile, "samples", Section::samples},
+                                            {Section::profile, "weights", Section::weights}}};
 
 class DocumentBuilder final : public nlohmann::json_sax<Json> {
  public:
@@ -100,17 +74,17 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
   }
 
   bool string(string_t& value) override {
-    const Place place = places_.back();
-    if (place == Place::event && key_ == "type") event_.type = value == "O" || value == "C" ? value.front() : '?';
-    if (place == Place::frame && key_ == "name") document_.frames.back().name = value;
-    if (place == Place::frame && key_ == "file") document_.frames.back().file = value;
-    if (place == Place::profile && key_ == "name") profile().name = value;
-    if (place == Place::profile && key_ == "unit") profile().unit = value;
-    if (place == Place::top && key_ == "exporter") document_.exporter = value;
+    const Section section = sections_.back();
+    if (section == Section::event && key_ == "type") event_.type = value == "O" || value == "C" ? value.front() : '?';
+    if (section == Section::frame && key_ == "name") document_.frames.back().name = value;
+    if (section == Section::frame && key_ == "file") document_.frames.back().file = value;
+    if (section == Section::profile && key_ == "name") profile().name = value;
+    if (section == Section::profile && key_ == "unit") profile().unit = value;
+    if (section == Section::top && key_ == "exporter") document_.exporter = value;
     return other_value();
   }
 
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const Json::exception& error) override {
+  bool parse_error(std::size_t /*index*/, const std::string& /*token*/, const Json::exception& error) override {
     std::string_view cause = error.what();
     take_until(cause, ' ');
     const bool is_cut = input_.peek(1).empty() && !contains(cause, "; expected end of input");
@@ -118,7 +92,7 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
     document_.fault = is_cut ? formatted("the JSON is cut off at byte {}", input_.offset())
                              : formatted("at byte {}: the JSON has a {}", input_.offset(), cause);
     // A sample whose list of frames broke off is not to be trusted.
-    if (places_.back() == Place::sample) profile().samples.pop_back();
+    if (sections_.back() == Section::sample) profile().samples.pop_back();
     return false;
   }
 
@@ -131,9 +105,12 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
 
   ProfileEntry& profile() { return document_.profiles.back(); }
 
-  static FrameId frame_at(double position) {
-    return position >= 0 && position < INT32_MAX ? id_at<FrameId>(static_cast<std::size_t>(position))
-                                                 : FrameId::invalid;
+  static FrameId frame_at(double index) {
+    return index >= 0 && index < INT32_MAX ? id_at<FrameId>(static_cast<std::size_t>(index)) : FrameId::invalid;
+  }
+
+  static std::uint32_t line_number(double value) {
+    return value > 0 && value < INT32_MAX ? static_cast<std::uint32_t>(value) : 0;
   }
 
   bool go_on() {
@@ -150,66 +127,68 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
                                                              : "");
   }
 
-  // Keeps the places of the entries that follow.
+  // A value of the wrong type still takes up an index, so that the entries after it keep theirs.
   bool other_value() {
-    if (places_.back() == Place::sample) complain("a sample names a frame by something other than a number");
-    if (places_.back() == Place::weights) profile().weights.push_back(-1);
-    if (places_.back() == Place::frames) document_.frames.emplace_back();
-    if (places_.back() == Place::samples) profile().samples.push_back(StackId::root);
+    if (sections_.back() == Section::sample) complain("a sample names a frame by something other than a number");
+    if (sections_.back() == Section::weights) profile().weights.push_back(-1);
+    if (sections_.back() == Section::frames) document_.frames.emplace_back();
+    if (sections_.back() == Section::samples) profile().samples.push_back(StackId::root);
     return go_on();
   }
 
   bool number(double value) {
-    const Place place = places_.back();
-    if (place == Place::sample) {
+    const Section section = sections_.back();
+    if (section == Section::sample) {
       if (frame_at(value) == FrameId::invalid) complain("a sample names an impossible frame");
-      profile().samples.back() = call(profile().samples.back(), frame_at(value));
-    } else if (place == Place::weights) {
+      check_depth(++sample_depth_);
+      profile().samples.back() = document_.stacks.child(profile().samples.back(), frame_at(value));
+    } else if (section == Section::weights) {
       profile().weights.push_back(value);
-    } else if (place == Place::event) {
+    } else if (section == Section::event) {
       if (key_ == "frame") event_.frame = frame_at(value);
       if (key_ == "at") event_.at = value;
     } else {
-      if (place == Place::profile && key_ == "startValue") profile().start_value = value;
+      if (section == Section::frame && key_ == "line") document_.frames.back().line = line_number(value);
+      if (section == Section::frame && key_ == "col") document_.frames.back().column = line_number(value);
+      if (section == Section::profile && key_ == "startValue") profile().start_value = value;
       return other_value();
     }
     return go_on();
   }
 
-  StackId call(StackId stack, FrameId frame) {
-    if (++depth_ > limits::stack_depth) {
+  void check_depth(std::size_t depth) const {
+    if (depth > limits::stack_depth) {
       throw Error::at_offset(input_.offset(),
                              formatted("a stack is deeper than the limit of {} frames", limits::stack_depth));
     }
-    return document_.stacks.child(stack, frame);
   }
 
   bool enter() {
-    if (places_.size() > limits::json_depth) {
+    if (sections_.size() > limits::json_depth) {
       throw Error::at_offset(input_.offset(),
                              formatted("the JSON is nested deeper than the limit of {}", limits::json_depth));
     }
-    const auto* const step = std::find_if(steps.begin(), steps.end(), [this](const Step& candidate) {
-      return candidate.from == places_.back() && (candidate.key.empty() || candidate.key == key_);
+    const auto* const nesting = std::find_if(nestings.begin(), nestings.end(), [this](const Nesting& candidate) {
+      return candidate.from == sections_.back() && (candidate.key.empty() || candidate.key == key_);
     });
-    const Place place = places_.emplace_back(step == steps.end() ? Place::other : step->to);
-    if (place == Place::event) event_ = {};
-    if (place == Place::frame) document_.frames.emplace_back();
-    if (place == Place::profile) document_.profiles.emplace_back();
-    if (place == Place::sample) profile().samples.push_back(StackId::root);
-    if (place == Place::sample || place == Place::events) {
-      depth_ = 0;
-      open_ = StackId::root;
+    const Section section = sections_.emplace_back(nesting == nestings.end() ? Section::other : nesting->to);
+    if (section == Section::event) event_ = {};
+    if (section == Section::frame) document_.frames.emplace_back();
+    if (section == Section::profile) document_.profiles.emplace_back();
+    if (section == Section::sample) profile().samples.push_back(StackId::root);
+    if (section == Section::sample) sample_depth_ = 0;
+    if (section == Section::events) {
+      open_ = {};
       now_.reset();
     }
     return go_on();
   }
 
   bool leave() {
-    if (places_.back() == Place::event) take_event();
-    if (places_.back() == Place::events && open_ != StackId::root)
+    if (sections_.back() == Section::event) take_event();
+    if (sections_.back() == Section::events && open_.depth() > 0)
       complain("frames are still open at the end of a profile");
-    places_.pop_back();
+    sections_.pop_back();
     return go_on();
   }
 
@@ -219,26 +198,27 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
     }
     const double before = now_.value_or(*event_.at);
     if (*event_.at < before) complain("time goes back");
-    if (*event_.at > before && open_ != StackId::root) profile().spans.push_back({before, *event_.at, open_});
+    if (*event_.at > before && open_.depth() > 0)
+      profile().spans.push_back({before, *event_.at, open_.stack(document_.stacks)});
     now_ = std::max(before, *event_.at);
     if (event_.type == 'O') {
-      open_ = call(open_, event_.frame);
-    } else if (document_.stacks[open_].frame == event_.frame) {
-      open_ = document_.stacks[open_].parent;
-      --depth_;
-    } else {
-      complain("an event closes a frame that is not the innermost open one");
+      open_.open(event_.frame);
+      return check_depth(open_.depth());
     }
+    const OpenFrames::Closed closed = open_.close(event_.frame);
+    if (closed == OpenFrames::Closed::further_out)
+      complain("an event closes a frame that is not the innermost open one");
+    if (closed == OpenFrames::Closed::nothing) complain("an event closes a frame that is not open");
   }
 
   Document& document_;
   Input& input_;
   std::uint64_t token_start_ = 0;
-  std::vector<Place> places_{Place::outside};
+  std::vector<Section> sections_{Section::outside};
   std::string key_;
   Event event_;
-  StackId open_ = StackId::root;
-  std::size_t depth_ = 0;
+  OpenFrames open_;
+  std::size_t sample_depth_ = 0;
   std::optional<double> now_;
 };
 

@@ -1,7 +1,8 @@
-// A speedscope file as it is written, read as a stream. JSON keys come in any order, so frames are still positions in
+// A speedscope file as it is written, read as a stream. JSON keys come in any order, so frames are still indexes into
 // the frame list here, and numbers still lack their unit.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,8 @@ namespace t2s::speedscope {
 struct FrameEntry {
   std::string name;
   std::string file;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
 };
 
 struct Span {

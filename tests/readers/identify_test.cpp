@@ -1,0 +1,209 @@
+// A file is read right, or refused under its true name.
+#include <random>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "pipeline/input_formats.hpp"
+#include "support/catch.hpp"
+#include "support/file_builders.hpp"
+#include "support/in_memory.hpp"
+#include "support/sandbox.hpp"
+#include "support/specimens.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/base/unicode.hpp"
+
+namespace t2s::test {
+namespace {
+
+using TextAndCause = std::pair<std::string, std::string>;
+
+Options with_input_format(std::string format) {
+  Options options;
+  options.input_format = std::move(format);
+  return options;
+}
+
+// "NN" in the prefix stands for the line's number.
+std::string with_line_prefix(std::string_view text, std::string_view prefix) {
+  std::string prefixed;
+  for (int number = 1; !text.empty(); ++number)
+    prefixed += formatted("{}{}\n", replace_all(prefix, "NN", std::to_string(number)), take_until(text, '\n'));
+  return prefixed;
+}
+
+// Windows PowerShell decodes a program's output as one character a byte, and saves it as UTF-16.
+std::string through_powershell(std::string_view bytes) {
+  std::string saved = "\xFF\xFE";
+  for (const char byte : replace_all(bytes, "\n", "\r\n")) saved.append({byte, '\0'});
+  return saved;
+}
+
+// Compressed data that is long enough to hold many line feeds.
+std::string incompressible_trace() {
+  std::mt19937 random(14);
+  std::string text;
+  for (int line = 0; line < 2000; ++line) text += formatted("main;f{:x} 1\n", random());
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("a signature counts for more than the shape of a line", "[imports]") {
+  const std::string json = R"({"$schema":"https://www.speedscope.app/file-format-schema.json",
+"shared":{"frames":[{"name":"a"}]},"profiles":[
+{"type":"sampled","name":"t 5 1.500000: x: y","unit":"none","samples":[[0]],"weights":[9]}]})";
+  CHECK(load_bytes(json).stacks() == Stacks{{"a", 9}});
+  CHECK(load_bytes(replace_all(json, "\n", "\r")).stacks() == Stacks{{"a", 9}});
+}
+
+TEST_CASE("folded stacks may start with any name", "[imports]") {
+  for (const std::string name : {"{main}", "[no stack]", "module App", "<html>", "MDMP", "PERFILE2",
+                                 "{\"shared\":", "t 5 1.5: x: y", "C# compiler", "Call graph:", "64 bytes"}) {
+    CAPTURE(name);
+    const Loaded alone = load_bytes(name + " 5\n");
+    CHECK(alone.stacks() == Stacks{{name, 5}});
+    CHECK(alone.messages().empty());
+    CHECK(load_bytes(formatted("{0};a 5\n{0};b 2\n", name)).stacks() == Stacks{{name + ";a", 5}, {name + ";b", 2}});
+  }
+}
+
+TEST_CASE("tracepoints that end in a number are still perf text", "[imports]") {
+  const Loaded loaded = load_bytes("app 1234567 [000] 5.000001: raw_syscalls:sys_exit: NR 1 = 12\n");
+  CHECK(loaded.stacks() == Stacks{{"[no stack]", 1}});
+}
+
+TEST_CASE("a guess that leaves most lines unreadable is refused, unless the user made it", "[imports]") {
+  std::string text;
+  for (int line = 0; line < 20'000; ++line) text += "a;b;c 1\n";
+  for (int line = 0; line < 20'001; ++line) text += "something else\n";
+  CHECK_THAT(load_error(text), has("20,001 of its 40,001 lines") && has("line 20001"));
+  const Loaded named = load_bytes(text, with_input_format("folded"));
+  CHECK(named.stacks() == Stacks{{"a;b;c", 20'000}});
+  CHECK(named.damaged());
+}
+
+TEST_CASE("other profilers' files are refused by name", "[imports]") {
+  using namespace std::string_literals;
+  const std::vector<TextAndCause> files{
+      {"# callgrind format\nversion: 1\nevents: Ir\n\nfn=(1) main\n0 12\n0 5\n+1 3\n", "callgrind"},
+      {"cmd: app\nevents: Ir Dr\nfl=a.c\nfn=main\n12 2 1\n13 3 0\n14 1 1\n15 4 1\n16 4 1\n", "cachegrind"},
+      {"desc: (none)\ncmd: ls\ntime_unit: i\n#-----------\nsnapshot=0\n", "massif"},
+      {"Attaching 1 probe...\n^C\n\n@[\n    read+20\n    main+4\n]: 12\n", "bpftrace"},
+      {"@cpu[\n\tffffffff81000010 schedule+1\n\t7f0000001006 main+4 (/a)\n, app]: 3\n@cpu[\n    f+1\n]: 2\n",
+       "bpftrace"},
+      {"@[app]: 12\n@[sshd]: 3\n@[cron]: 1\n\n", "bpftrace"},
+      {"Sampling at 49 Hertz\n\n    read\n    main\n    -                app (12)\n        3\n", "BCC"},
+      {"\n\n              app`work+0x20\n              app`main+0x9\n               12\n", "DTrace"},
+      {"Analysis of sampling app (pid 5) every 1 millisecond\nCall graph:\n    8 Thread_1\n", "macOS `sample`"},
+      {"Weight\tSelf Weight\t\tSymbol Name\n4 ms\t0 s\t \tmain\n", "Instruments"},
+      {"Function Stack,CPU Time:Self,Module\nTotal,0.0,[Unknown]\n", "VTune"},
+      {"Level,Function Name,Number of Calls\n0,\"app\",1\n", "Visual Studio"},
+      {"# tracer: nop\n#\n  app-12  [000] d..2  5.000001: sched_switch: prev_pid=12\n", "ftrace"},
+      {"\n Performance counter stats for 'ls':\n\n   1.2 msec task-clock\n", "perf stat"},
+      {"2026-03-01 10:00:00\nFull thread dump OpenJDK:\n\n\"main\" #1\n\tat App.main(App.java:3)\n", "thread dump"},
+      {"{\n  \"meta\": {\n    \"interval\": 1,\n    \"stackwalk\": 1\n  },\n  \"shared\": {}\n}\n", "Firefox"},
+      {R"({"head":{"callFrame":{},"selfSize":0}})", "heap profile"},
+      {R"({"nodes":[{"id":1,"callFrame":{}}]})", ".cpuprofile"},
+      {"{\n  \"threads\": [\n    {\"name\": \"t 5 1.5: x: y\"}\n  ]\n}\n", "JSON, but not"},
+      {"<?xml version=\"1.0\"?>\n<StackWindow>\n <StackSource>\n", "PerfView's XML"},
+      {"<?xml version=\"1.0\"?>\n<trace-query-result>\n", "xctrace"},
+      {"<?xml version=\"1.0\"?>\n<Error><Code>AccessDenied</Code></Error>", "download may have failed"},
+      {"\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x10\x27"s, "gperftools"},
+      {"srv;accept 10 12\nsrv;serve 5 0\n", "two counts on each line"},
+      {"srv;accept [1 12]\nsrv;serve [5 60]\n", "counts in brackets"},
+  };
+  for (const auto& [text, cause] : files) {
+    CAPTURE(text);
+    CHECK_THAT(load_error(text), has(cause));
+  }
+  CHECK_THAT(load_error("<?xml version=\"1.0\"?>\n<project/>"), has("XML") && !has("download"));
+  CHECK(load_bytes("main;worker 1 5\n", with_input_format("folded")).stacks() == Stacks{{"main;worker 1", 5}});
+}
+
+TEST_CASE("another tool's banner does not hide text that we read", "[imports]") {
+  CHECK(load_bytes("Attaching 1 probe...\na;b 1\na;c 2\n").stacks() == Stacks{{"a;b", 1}, {"a;c", 2}});
+  CHECK(load_bytes("{\"level\":\"info\"}\n" + perf_specimen()).stacks() == load_bytes(perf_specimen()).stacks());
+}
+
+TEST_CASE("a prefix on each line is named, and never joins the names", "[imports]") {
+  const std::vector<TextAndCause> prefixes{
+      {"2026-03-01T10:00:00.1234567Z ", "time stamp"},
+      {"2026-03-01T10:00:00.123456Z 00O ", "time stamp"},
+      {"build\tRun the profile\t2026-03-01T10:00:00.1234567Z ", "time stamp"},
+      {"[2026-03-01T10:00:00.123Z] ", "time stamp"},
+      {"10:00:00  ", "time stamp"},
+      {"[10:00:00] :\t [Step 1/2] ", "time stamp"},
+      {"[Container] 2026/03/01 10:00:00 ", "time stamp"},
+      {"Mar  1 10:00:00 host app[12]: ", "time stamp"},
+      {"#12 0.345 ", "time stamp"},
+      {"web-1  | ", "container's name"},
+      {"[pod/web-5d/app] ", "container's name"},
+      {"     NN\t", "line number"},
+      {"NN:", "line number"},
+      {"out/a.folded:NN:", "file's name"},
+      {"> ", "quotation mark"},
+      {"\x1B[01;31m\x1B[Ka\x1B[m\x1B[K", "colour codes"},
+      {"\x1B[0;32m\x1B[0m", "colour codes"},
+  };
+  for (const auto& [prefix, cause] : prefixes) {
+    CAPTURE(prefix);
+    for (const std::string& text : {perf_specimen(), folded_specimen()})
+      CHECK_THAT(load_error(with_line_prefix(text, prefix)), has(cause));
+  }
+  CHECK(load_bytes("7:worker;a 1\n7:worker;b 2\n").stacks() == Stacks{{"7:worker;a", 1}, {"7:worker;b", 2}});
+}
+
+TEST_CASE("text in a form that we do not read gets its cause, even with its format named", "[imports]") {
+  for (const auto& [text, format] :
+       {TextAndCause{folded_specimen(), "folded"}, TextAndCause{perf_specimen(), "perf"}}) {
+    for (const Options& options : {Options{}, with_input_format(format)}) {
+      CHECK_THAT(load_error(utf8_to_utf16(text), options), has("UTF-16 with no byte order mark"));
+      CHECK_THAT(load_error('\0' + utf8_to_utf16(text), options), has("UTF-16 with no byte order mark"));
+      CHECK_THAT(load_error(replace_all(text, "\n", "\r"), options), has("carriage return alone"));
+    }
+  }
+}
+
+TEST_CASE("a binary file that was taken for text gets its cause", "[imports]") {
+  const std::string nettrace = read_unpacked(project_path("tests/data/dynamic-methods.nettrace.gz"));
+  const std::string gzip = gzipped(incompressible_trace());
+  Sandbox box;
+  for (const std::string& bytes : {nettrace, etl_specimen(), gzip, build_zip({{"a.gz", gzip}})}) {
+    CAPTURE(bytes.substr(0, 4));
+    CHECK_THAT(load_error(through_powershell(bytes)), has("PowerShell's `>`"));
+    // Later versions of PowerShell save as UTF-8, with a replacement for each byte that is not.
+    CHECK_THAT(load_error(valid_utf8(bytes)), has("PowerShell's `>`"));
+    box.write("trace", replace_all(bytes, "\n", "\r\n"));
+    const Ran ran = box.run("t2s top trace");
+    CHECK(ran.status == 1);
+    CHECK_THAT(ran.err, has("line ends were changed"));
+  }
+  const std::string windows_text = replace_all(incompressible_trace(), "\n", "\r\n");
+  CHECK(total_of(load_bytes(build_zip({{"a.folded", windows_text}})).stacks()) == 2000);
+}
+
+TEST_CASE("an archive's traces that were passed over are named", "[imports]") {
+  const std::string zip =
+      build_zip({{"a.json", speedscope_specimen()}, {"b.txt", perf_specimen()}, {"c.txt", "notes"}});
+  const Loaded loaded = load_bytes(zip);
+  CHECK(loaded.stacks() == load_bytes(perf_specimen()).stacks());
+  CHECK_THAT(loaded.messages(), has("read b.txt") && has("passed over a.json (speedscope);"));
+  CHECK(load_bytes(zip, with_input_format("speedscope")).messages().empty());
+  CHECK_THAT(load_error(build_zip({{"a.json", R"({"traceEvents":[]})"}, {"c.txt", "notes"}})),
+             has("a.json is a Chromium trace"));
+}
+
+TEST_CASE("a recording is known by its content, inside any wrapper", "[imports]") {
+  Sandbox box;
+  CHECK(recording_format_of(box.write("a", nettrace_specimen())) == "nettrace");
+  CHECK(recording_format_of(box.write("b", gzipped(etl_specimen()))) == "etl");
+  CHECK(recording_format_of(box.write("c", build_zip({{"x", "text"}, {"y", gzipped("PERFILE2")}}))) == "perf");
+  CHECK_FALSE(recording_format_of(box.write("d.nettrace", speedscope_specimen())));
+  CHECK_FALSE(recording_format_of(box.write("e", build_zip({{"x", perf_specimen()}}))));
+  CHECK_FALSE(recording_format_of(box.write("f", "PK\3\4")));
+  CHECK_FALSE(recording_format_of(box.path("missing")));
+}
+
+}  // namespace t2s::test
