@@ -4,6 +4,8 @@
 
 #include <array>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/transforms/pattern.hpp"
@@ -41,31 +43,29 @@ constexpr std::array plumbing{
     R"(System\.Net\.Sockets\.(SocketPal|SocketAsyncContext)[.+])",
 };
 
-FrameFlags matching_any(const FrameTable& frames, std::span<const char* const> entries) {
+Pattern any_of_entries(std::span<const char* const> entries) {
   std::string choices;
   for (const char* entry : entries) choices.append(choices.empty() ? "" : "|").append(entry);
-  const Pattern pattern(formatted("^({})", choices));
-  FrameFlags flags(frames.size());
-  for (std::size_t id = 0; id < flags.size(); ++id)
-    flags[id] = pattern.matches(frames[id_at<FrameId>(id)].name_without_module());
-  return flags;
+  return Pattern(formatted("^({})", choices));
 }
 
 }  // namespace
 
+KnownWait known_wait(const Frame& frame) {
+  static const Pattern any_wait = any_of_entries(waits);
+  static const Pattern any_plumbing = any_of_entries(plumbing);
+  if (is_wait(frame.marker) || any_wait.matches(frame.name_without_module())) return KnownWait::wait;
+  return !frame.has_name || any_plumbing.matches(frame.name_without_module()) ? KnownWait::plumbing : KnownWait::none;
+}
+
 StackFlags waiting_stacks(const StackSource& source) {
-  FrameFlags waits_here = matching_any(source.frames, waits);
-  FrameFlags is_plumbing = matching_any(source.frames, plumbing);
-  for (std::size_t id = 0; id < source.frames.size(); ++id) {
-    const Frame frame = source.frames[id_at<FrameId>(id)];
-    if (is_wait(frame.marker)) waits_here[id] = true;
-    if (!frame.has_name) is_plumbing[id] = true;
-  }
+  std::vector<KnownWait> known(source.frames.size());
+  for (std::size_t id = 0; id < known.size(); ++id) known[id] = known_wait(source.frames[id_at<FrameId>(id)]);
   StackFlags waiting(source.stacks.size());
   for (std::size_t id = 1; id < waiting.size(); ++id) {
     const StackNode& node = source.stacks[id_at<StackId>(id)];
-    if (waits_here[index_of(node.frame)] || (is_plumbing[index_of(node.frame)] && waiting[index_of(node.parent)]))
-      waiting[id] = true;
+    const KnownWait here = known[index_of(node.frame)];
+    if (here == KnownWait::wait || (here == KnownWait::plumbing && waiting[index_of(node.parent)])) waiting[id] = true;
   }
   return waiting;
 }

@@ -1,9 +1,19 @@
 // Tells from a stack whether its thread was waiting, for traces that sample threads whether they run or not.
 #pragma once
 
+#include <cstdint>
+
 #include "trace2speedscope/transforms/filter.hpp"
 
 namespace t2s {
+
+enum class KnownWait : std::uint8_t {
+  none,
+  wait,
+  plumbing,  // waits if its caller does
+};
+
+KnownWait known_wait(const Frame& frame);
 
 // Whether a thread with that stack does nothing but wait. A heuristic.
 StackFlags waiting_stacks(const StackSource& source);

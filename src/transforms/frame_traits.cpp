@@ -1,0 +1,140 @@
+#include "frame_traits.hpp"
+
+#include <re2/re2.h>
+#include <re2/set.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/model/origin.hpp"
+#include "trace2speedscope/names/readable_name.hpp"
+#include "trace2speedscope/transforms/known_waits.hpp"
+
+namespace t2s {
+namespace {
+
+// Tests a name against all the rules of a table at once.
+template <class Rule>
+class RuleMatcher {
+ public:
+  explicit RuleMatcher(std::span<const Rule> rules) : rules_(rules), patterns_(options(), RE2::ANCHOR_BOTH) {
+    for (const Rule& rule : rules) {
+      if (patterns_.Add({rule.pattern.data(), rule.pattern.size()}, nullptr) < 0)
+        throw std::logic_error("a frame rule is no regular expression: " + std::string(rule.pattern));
+    }
+    if (!patterns_.Compile()) throw std::logic_error("the frame rules are too large to compile");
+  }
+
+  [[nodiscard]] const Rule* first_match(const std::string& name) const {
+    std::vector<int> matches;
+    if (!patterns_.Match(name, &matches)) return nullptr;
+    return &rules_[static_cast<std::size_t>(*std::min_element(matches.begin(), matches.end()))];
+  }
+
+ private:
+  static RE2::Options options() {
+    RE2::Options options(RE2::Latin1);
+    options.set_never_capture(true);
+    return options;
+  }
+
+  std::span<const Rule> rules_;
+  RE2::Set patterns_;
+};
+
+// "Task<T>.Run" becomes "Task.Run". In a Rust name the angle brackets hold the type and the trait, so they stay.
+std::string without_type_parameters(std::string name) {
+  if (!contains(name, "<") || contains(name, "::")) return name;
+  std::string bare;
+  std::size_t depth = 0;
+  for (const char c : name) {
+    if (c == '<') ++depth;
+    if (depth == 0) bare += c;
+    if (c == '>' && depth > 0) --depth;
+  }
+  return bare;
+}
+
+// An application may well have a `poll` or a `clone` of its own.
+bool is_own_word(const Frame& frame, Origin origin, std::string_view name) {
+  return origin == Origin::application && frame.has_module() &&
+         std::all_of(name.begin(), name.end(), [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
+bool is_async_entry_point(const Frame& frame) {
+  std::string_view name = frame.name;
+  return take_until(name, '(').ends_with(".<Main>");
+}
+
+void apply_rules(const std::string& name, FrameTraits& traits) {
+  static const RuleMatcher<PlumbingRule> plumbing(plumbing_rules());
+  static const RuleMatcher<WaitRule> waits(wait_rules());
+  if (const PlumbingRule* rule = plumbing.first_match(name)) traits.plumbing = rule->plumbing;
+  if (const WaitRule* rule = waits.first_match(name)) {
+    traits.wait = rule->part;
+    traits.reason = rule->reason;
+    traits.blocks = rule->part == WaitPart::blocking;
+  }
+}
+
+FrameTraits traits_of(const Frame& frame, const std::string& name) {
+  FrameTraits traits{.marker = frame.marker};
+  if (frame.kind == FrameKind::marker || frame.kind == FrameKind::group) return traits;
+  const Origin origin = origin_of(frame);
+  if (!is_own_word(frame, origin, name)) apply_rules(name, traits);
+
+  traits.is_unnamed = !frame.has_name;
+  traits.is_unknown = !frame.has_name && !frame.has_module();
+  traits.is_kernel = origin == Origin::kernel;
+  traits.is_dotnet_library = frame.has_name && origin == Origin::dotnet_library;
+  traits.is_managed = traits.is_dotnet_library || (frame.has_name && frame.kind == FrameKind::managed);
+  traits.is_state_machine = is_state_machine_step(frame);
+  traits.is_entry_point = is_async_entry_point(frame);
+  const bool is_unnamed_library = !frame.has_name && (traits.is_unknown || origin != Origin::application);
+  // Debug information gives an inlined function no scope, so the call operator of std::function has this name too.
+  traits.may_lead_to_invoker = (is_unnamed_library && !traits.is_unknown) || name == "operator()";
+
+  const KnownWait known = known_wait(frame);
+  traits.blocks = traits.blocks || known == KnownWait::wait;
+  const bool is_cut_from_waits = frame.has_name ? known != KnownWait::none : is_unnamed_library && !traits.is_kernel;
+  if (traits.wait == WaitPart::none && is_cut_from_waits) traits.wait = WaitPart::inner;
+  if (traits.is_entry_point) {
+    traits.wait = WaitPart::caller;
+    traits.reason = Marker::idle;
+  }
+  return traits;
+}
+
+}  // namespace
+
+std::vector<FrameTraits> frame_traits(const FrameTable& frames) {
+  std::vector<std::optional<FrameTraits>> by_function(frames.function_count());
+  std::vector<std::string> names(frames.function_count());
+  std::unordered_map<std::string_view, std::uint32_t> async_methods;
+  for (std::size_t id = 0; id < frames.size(); ++id) {
+    const std::size_t function = index_of(frames.function_of(id_at<FrameId>(id)));
+    if (by_function[function]) continue;
+    const Frame frame = frames[id_at<FrameId>(id)];
+    names[function] = without_type_parameters(readable_name(frame).name);
+    const FrameTraits& traits = by_function[function].emplace(traits_of(frame, names[function]));
+    if (traits.is_state_machine || traits.is_entry_point)
+      async_methods.emplace(names[function], static_cast<std::uint32_t>(async_methods.size() + 1));
+  }
+
+  std::vector<FrameTraits> by_frame(frames.size());
+  for (std::size_t id = 0; id < frames.size(); ++id) {
+    const std::size_t function = index_of(frames.function_of(id_at<FrameId>(id)));
+    by_frame[id] = by_function[function].value_or(FrameTraits());
+    const auto method = async_methods.find(names[function]);
+    if (method != async_methods.end()) by_frame[id].async_method = method->second;
+  }
+  return by_frame;
+}
+
+}  // namespace t2s
