@@ -17,13 +17,15 @@ struct Swatch {
 };
 
 // After Okabe and Ito's palette for colour-blind readers, light enough for black text. In the order of Origin.
-constexpr std::array<Swatch, 7> swatches{{{"Application", 0xF2A21F},
+constexpr std::array<Swatch, 9> swatches{{{"Application", 0xF2A21F},
                                           {".NET libraries", 0x7CC4EE},
                                           {"Runtime", 0x2FB28C},
                                           {"Native and OS libraries", 0xF4EC7F},
                                           {"Kernel", 0xD592B9},
                                           {"Groups", 0x8590E8},
-                                          {"Other", 0xD9D9D9}}};
+                                          {"Other", 0xD9D9D9},
+                                          {"Standard libraries", 0x9FDDE0},
+                                          {"Packages", 0xB5CC6A}}};
 
 std::string towards_white(std::uint32_t rgb, long percent) {
   std::string colour = "#";

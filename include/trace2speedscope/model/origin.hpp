@@ -5,9 +5,19 @@
 
 namespace t2s {
 
-enum class Origin : std::uint8_t { application, dotnet_library, runtime, native_library, kernel, group, other };
+enum class Origin : std::uint8_t {
+  application,
+  dotnet_library,
+  runtime,
+  native_library,
+  kernel,
+  group,
+  other,
+  standard_library,  // of any language but .NET's
+  package,           // installed by a package manager
+};
 
-// A guess from the frame's kind and from well-known names.
+// A guess from the frame's kind, and from well-known modules, raw names and folders.
 Origin origin_of(const Frame& frame);
 
 }  // namespace t2s
