@@ -11,6 +11,7 @@
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/model/validate.hpp"
+#include "trace2speedscope/symbols/pdb_symbolizer.hpp"
 #include "trace2speedscope/transforms/append.hpp"
 
 namespace t2s {
@@ -39,13 +40,14 @@ void record_damage(About& about, std::span<const Diagnostic> entries, const std:
   }
 }
 
-void symbolize(TraceContent& content, const Bundle& bundle, const std::string& path, Job& job) {
+void symbolize_trace(TraceContent& content, const Bundle& bundle, const std::string& path, Job& job) {
   if (!content.unnamed) return;
   const auto on_progress = [&job](std::size_t done, std::size_t total) {
     if (job.progress) job.progress("Downloading symbols", done, total);
   };
   SymbolFinder symbols(job.options.symbols, bundle, path == "-" ? "" : path, job.diagnostics, on_progress);
-  name_addresses(content.source, *content.unnamed, &symbols);
+  PdbSymbolizer symbolizer(symbols);
+  symbolize(content.source, *content.unnamed, symbolizer, job.diagnostics);
   content.unnamed.reset();
 }
 
@@ -98,8 +100,8 @@ std::vector<std::string> Loader::add(Content content, const std::string& path, c
     if (!options.keep_command_line) hide_command_lines(read.source);
     apply_thread_names(read.source, thread_names_);
     select(read.source, *metric);
-    profile_.takes_symbols = profile_.takes_symbols || (read.unnamed && !read.unnamed->code.images.empty());
-    symbolize(read, trace.bundle, path, job_);
+    profile_.takes_symbols = profile_.takes_symbols || (read.unnamed && read.unnamed->code.has_images());
+    symbolize_trace(read, trace.bundle, path, job_);
     validate_after("symbolizing", read.source);
     add_to_profile(std::move(read.source));
   } else {

@@ -14,8 +14,9 @@ WallTime::WallTime(ReadContext& context, MetricId wall, AddressStacks* addresses
 
 void WallTime::add_wait(const ThreadEvent& start, Nanos length, Marker reason) {
   const FrameId leaf = reason == Marker::preempted ? preempted_ : waiting_;
-  const StackId stack = addresses_ != nullptr ? addresses_->child(start.stack, Site::of_frame(leaf))
-                                              : context_.source.stacks.child(start.stack, leaf);
+  const StackId stack = addresses_ != nullptr
+                            ? to_run_stack(addresses_->child(from_run_stack(start.stack), Address::of_marker(leaf)))
+                            : context_.source.stacks.child(start.stack, leaf);
   context_.tracks.add({start.thread, wall_, start.time, length, stack, start.cpu}, start.code_changed);
 }
 

@@ -11,33 +11,35 @@ void check_stack_depth(const ByteCursor& addresses, std::size_t pointer_size) {
       formatted("a stack of {} frames is over the limit of {}", addresses.left() / pointer_size, limits::stack_depth));
 }
 
-void AddressStacks::add_sites(ByteCursor addresses, std::size_t pointer_size, Site::Role caller_role,
-                              std::vector<FrameId>& sites) {
+// The ids are appended outermost first, which is the reverse of the trace's order.
+void AddressStacks::append_ids(ByteCursor addresses, std::size_t pointer_size, Address::Role caller_role,
+                               std::vector<FrameId>& ids) {
   check_stack_depth(addresses, pointer_size);
   const std::size_t depth = addresses.left() / pointer_size;
-  sites.resize(sites.size() + depth);
-  auto site = sites.rbegin();
-  for (std::size_t place = 0; place < depth; ++place) {
-    const Site::Role role = place == 0 ? Site::Role::address : caller_role;
-    *site++ = id_at<FrameId>(sites_.intern({addresses.pointer(pointer_size), role}));
+  ids.resize(ids.size() + depth);
+  auto id = ids.rbegin();
+  for (std::size_t index = 0; index < depth; ++index, ++id) {
+    const Address::Role role = index == 0 ? Address::Role::instruction : caller_role;
+    *id = id_at<FrameId>(addresses_.intern({addresses.pointer(pointer_size), role}));
   }
 }
 
-StackId AddressStacks::extend(StackId parent, ByteCursor addresses, std::size_t pointer_size, Site::Role caller_role) {
+AddressStackId AddressStacks::add(ByteCursor addresses, std::size_t pointer_size, Address::Role caller_role) {
   scratch_.clear();
-  add_sites(addresses, pointer_size, caller_role, scratch_);
-  return tree_.extend(parent, scratch_);
+  append_ids(addresses, pointer_size, caller_role, scratch_);
+  return from_run_stack(tree_.extend(StackId::root, scratch_));
 }
 
-void AddressStacks::queue(StackId parent, ByteCursor addresses, std::size_t pointer_size, Site::Role caller_role) {
-  add_sites(addresses, pointer_size, caller_role, queued_.frames());
-  queued_.end_stack(parent);
+void AddressStacks::queue(AddressStackId parent, ByteCursor addresses, std::size_t pointer_size,
+                          Address::Role caller_role) {
+  append_ids(addresses, pointer_size, caller_role, queued_.frames());
+  queued_.end_stack(to_run_stack(parent));
 }
 
-StackId AddressStacks::join(StackId outer, StackId inner) {
-  if (outer == StackId::root) return inner;
-  tree_.frames_of(inner, scratch_);
-  return tree_.extend(outer, scratch_);
+AddressStackId AddressStacks::join(AddressStackId outer, AddressStackId inner) {
+  if (outer == AddressStackId::root) return inner;
+  tree_.frames_of(to_run_stack(inner), scratch_);
+  return from_run_stack(tree_.extend(to_run_stack(outer), scratch_));
 }
 
 }  // namespace t2s

@@ -3,53 +3,65 @@
 #include <algorithm>
 #include <utility>
 
+#include "range_sweep.hpp"
 #include "trace2speedscope/base/text.hpp"
 
 namespace t2s {
-namespace {
 
-bool earlier(const CodeRange& a, const CodeRange& b) { return a.sighting.time < b.sighting.time; }
-
-// The owner between two neighbouring sightings, either of which may be missing. A load vouches for the time after it
-// and an unload for the time before. With only one side known, nothing suggests that the owner ever changed.
-const CodeRange* owner_between(const CodeRange* before, const CodeRange* after) {
-  if (before == nullptr) return after;
-  if (after == nullptr || before->sighting.begins) return before;
-  return after->sighting.begins ? nullptr : after;
-}
-
-}  // namespace
-
-void CodeMap::add_function(ProcessId process, CodeRange range, const Frame& frame,
-                           std::optional<std::uint64_t> module_id) {
+CodeMap::Function& CodeMap::append_function(ProcessId process, CodeRange range, const Frame& frame) {
   const auto size_of = [](std::string_view text) { return static_cast<std::uint32_t>(text.size()); };
   range.owner = static_cast<std::uint32_t>(functions_.size());
   spaces_[process].functions.push_back(range);
-  functions_.push_back({function_text_.size(), size_of(frame.name), size_of(frame.signature), size_of(frame.module),
-                        frame.kind, module_id});
-  function_text_.append(frame.name).append(frame.signature).append(frame.module);
+  functions_.push_back({.text_offset = function_text_.size(),
+                        .name_size = size_of(frame.name),
+                        .signature_size = size_of(frame.signature),
+                        .overload_size = size_of(frame.overload),
+                        .kind = frame.kind});
+  function_text_.append(frame.name).append(frame.signature).append(frame.overload);
+  return functions_.back();
 }
 
-void CodeMap::add_managed_module(ProcessId process, std::uint64_t id, Sighting sighting, std::string name) {
-  spaces_[process].managed_modules[id].push_back({0, 0, sighting, static_cast<std::uint32_t>(module_names_.size())});
-  module_names_.push_back(std::move(name));
+CodeRange CodeMap::append_module(CodeRange range, CodeModule module) {
+  range.owner = static_cast<std::uint32_t>(modules_.size());
+  range.is_module = true;
+  modules_.push_back(std::move(module));
+  return range;
 }
 
-std::uint32_t CodeMap::add_image(ProcessId process, CodeRange range, CodeImage image) {
-  range.owner = static_cast<std::uint32_t>(images.size());
-  spaces_[process].images.push_back(range);
-  images.push_back(std::move(image));
-  return range.owner;
+void CodeMap::add_function(ProcessId process, CodeRange range, const Frame& frame) {
+  append_function(process, range, frame).details = static_cast<std::uint32_t>(details_.size());
+  details_.push_back({shared_text_.intern(frame.module), shared_text_.intern(frame.module_path),
+                      shared_text_.intern(frame.build_id), shared_text_.intern(frame.file), frame.first_line,
+                      frame.column});
 }
 
+void CodeMap::add_method(ProcessId process, CodeRange range, const Frame& frame, std::uint64_t module_id) {
+  Function& method = append_function(process, range, frame);
+  method.is_method = true;
+  method.module_id = module_id;
+}
+
+void CodeMap::add_managed_module(ProcessId process, std::uint64_t module_id, CodeChange change, CodeModule module) {
+  spaces_[process].managed_modules[module_id].push_back(append_module({.change = change}, std::move(module)));
+}
+
+std::uint32_t CodeMap::add_image(ProcessId process, CodeRange range, CodeModule module) {
+  has_images_ = true;
+  return spaces_[process].images.emplace_back(append_module(range, std::move(module))).owner;
+}
+
+void CodeMap::add_mapping(ProcessId process, CodeRange range, CodeModule module) {
+  has_mappings_ = true;
+  spaces_[process].functions.push_back(append_module(range, std::move(module)));
+}
+
+// The sorts are stable because, of two ranges with one start and one time, the one that was added later wins.
 void CodeMap::sort() {
-  const auto lower = [](const CodeRange& a, const CodeRange& b) {
-    return a.start != b.start ? a.start < b.start : a.owner < b.owner;
-  };
+  const auto starts_lower = [](const CodeRange& a, const CodeRange& b) { return a.start < b.start; };
   for (auto& [process, space] : spaces_) {
-    std::sort(space.functions.begin(), space.functions.end(), lower);
-    std::sort(space.images.begin(), space.images.end(), lower);
-    for (auto& [id, sightings] : space.managed_modules) std::stable_sort(sightings.begin(), sightings.end(), earlier);
+    std::stable_sort(space.functions.begin(), space.functions.end(), starts_lower);
+    std::stable_sort(space.images.begin(), space.images.end(), starts_lower);
+    for (auto& [id, changes] : space.managed_modules) std::stable_sort(changes.begin(), changes.end(), changed_earlier);
   }
 }
 
@@ -59,57 +71,44 @@ const AddressSpace& CodeMap::space(ProcessId process) const {
   return found == spaces_.end() ? empty : found->second;
 }
 
-Frame CodeMap::frame_of(const AddressSpace& space, const CodeRange& range) const {
-  const CodeFunction& function = functions_[range.owner];
+Frame CodeMap::function_of(const AddressSpace& space, const CodeRange& range) const {
+  const Function& function = functions_[range.owner];
   const std::string_view text = std::string_view(function_text_).substr(function.text_offset);
-  Frame frame{text.substr(0, function.name_size), text.substr(function.name_size, function.signature_size),
-              text.substr(std::size_t{function.name_size} + function.signature_size, function.module_size),
-              function.kind};
-  if (!function.module_id) return frame;
-
-  frame.module = unknown_module;
-  const auto found = space.managed_modules.find(*function.module_id);
-  if (found == space.managed_modules.end()) return frame;
-  const std::vector<CodeRange>& sightings = found->second;
-  // At one instant, a module comes before its methods and goes after them.
-  const auto after = range.sighting.begins ? std::upper_bound(sightings.begin(), sightings.end(), range, earlier)
-                                           : std::lower_bound(sightings.begin(), sightings.end(), range, earlier);
-  const CodeRange* before = after == sightings.begin() ? nullptr : &*(after - 1);
-  const CodeRange* module = owner_between(before, after == sightings.end() ? nullptr : &*after);
-  if (module == nullptr) module = before;
-  if (module != nullptr && !module_names_[module->owner].empty()) frame.module = module_names_[module->owner];
+  Frame frame{
+      .name = text.substr(0, function.name_size),
+      .signature = text.substr(function.name_size, function.signature_size),
+      .kind = function.kind,
+      .overload = text.substr(std::size_t{function.name_size} + function.signature_size, function.overload_size)};
+  if (!function.is_method) {
+    const Details& details = details_[function.details];
+    frame.module = shared_text_[details.module];
+    frame.module_path = shared_text_[details.module_path];
+    frame.build_id = shared_text_[details.build_id];
+    frame.file = shared_text_[details.file];
+    frame.first_line = details.first_line;
+    frame.column = details.column;
+  } else if (const CodeModule* owner = module_of_method(space, range); owner != nullptr && !owner->name.empty()) {
+    frame.module = owner->name;
+    frame.module_path = owner->path;
+    frame.build_id = owner->build_id;
+  } else {
+    frame.module = unknown_module_;
+  }
   return frame;
 }
 
-const std::vector<Ownership>& RangeSweep::owners_of(std::uint64_t address) {
-  if (address < same_until_) return owners_;
-  ++changes_;
-  const auto misses = [address](const CodeRange* range) { return address - range->start >= range->size; };
-  const auto by_time = [](const CodeRange* a, const CodeRange* b) { return earlier(*a, *b); };
-  std::erase_if(covering_, misses);
-  const auto old_count = static_cast<std::ptrdiff_t>(covering_.size());
-  for (; next_ < ranges_.size() && ranges_[next_].start <= address; ++next_) {
-    if (!misses(&ranges_[next_])) covering_.push_back(&ranges_[next_]);
-  }
-  std::stable_sort(covering_.begin() + old_count, covering_.end(), by_time);
-  std::inplace_merge(covering_.begin(), covering_.begin() + old_count, covering_.end(), by_time);
-
-  same_until_ = next_ < ranges_.size() ? ranges_[next_].start : UINT64_MAX;
-  for (const CodeRange* range : covering_) same_until_ = std::min(same_until_, range->start + range->size);
-  owners_.clear();
-  if (!covering_.empty()) owners_.push_back({INT64_MIN, covering_.front()});
-  for (std::size_t place = 0; place < covering_.size(); ++place) {
-    const Nanos from = covering_[place]->sighting.time;
-    if (from == INT64_MAX) break;
-    if (owners_.back().from == from) owners_.pop_back();
-    owners_.push_back(
-        {from, owner_between(covering_[place], place + 1 < covering_.size() ? covering_[place + 1] : nullptr)});
-  }
-  // Of several that begin together, the one that wins also stands for the time before.
-  if (owners_.size() > 1 && covering_.front()->sighting.begins && owners_[1].from == covering_.front()->sighting.time) {
-    owners_.front().range = owners_[1].range;
-  }
-  return owners_;
+// The runtime gives the id of an unloaded module to the next one, so the method's time decides which is meant.
+const CodeModule* CodeMap::module_of_method(const AddressSpace& space, const CodeRange& range) const {
+  const auto found = space.managed_modules.find(functions_[range.owner].module_id);
+  if (found == space.managed_modules.end()) return nullptr;
+  const std::vector<CodeRange>& changes = found->second;
+  // At one instant, a module is loaded before its methods and unloaded after them.
+  const auto next = range.change.is_load ? std::upper_bound(changes.begin(), changes.end(), range, changed_earlier)
+                                         : std::lower_bound(changes.begin(), changes.end(), range, changed_earlier);
+  const CodeRange* before = next == changes.begin() ? nullptr : &*(next - 1);
+  const CodeRange* owner = owner_between(before, next == changes.end() ? nullptr : &*next);
+  if (owner == nullptr) owner = before;
+  return owner == nullptr ? nullptr : &modules_[owner->owner];
 }
 
 std::string_view module_name_of(std::string_view path) {

@@ -1,12 +1,13 @@
-// A set of stack ids that is visited in their order, which is also their order in memory. Empty blocks are passed over,
-// so that each of thousands of processes pays for its own stacks and not for all.
+// A set of stacks of addresses that is visited in their order, which is also their order in memory. Empty blocks are
+// passed over, so that each of thousands of processes pays for its own stacks and not for all.
 #pragma once
 
 #include <array>
 #include <bit>
+#include <cstdint>
 #include <vector>
 
-#include "trace2speedscope/model/stack_table.hpp"
+#include "trace2speedscope/symbols/address_stacks.hpp"
 
 namespace t2s {
 
@@ -20,19 +21,19 @@ class NodeSet {
     }
   }
 
-  void insert(StackId node) {
+  void insert(AddressStackId node) {
     Block& block = blocks_[index_of(node) / block_size];
     block.used = true;
     block.words[index_of(node) % block_size / 64] |= std::uint64_t{1} << index_of(node) % 64;
   }
 
-  // Adds all callers of the members. The root is never a member.
-  void add_callers(const StackTable& tree) {
+  // Adds all callers of the members, in one pass from the highest id down. The root is never a member.
+  void add_callers(const AddressStacks& stacks) {
     for (std::size_t block = blocks_.size(); block-- > 0;) {
       for (std::size_t word = words_in_a_block; blocks_[block].used && word-- > 0;) {
         const std::uint64_t& bits = blocks_[block].words[word];
         for (std::size_t bit = 64; bits != 0 && bit-- > 0;) {
-          if ((bits >> bit & 1) != 0) insert(tree[node_at(block, word, bit)].parent);
+          if ((bits >> bit & 1) != 0) insert(stacks.parent_of(node_at(block, word, bit)));
         }
       }
     }
@@ -57,8 +58,8 @@ class NodeSet {
     std::array<std::uint64_t, words_in_a_block> words{};
   };
 
-  static StackId node_at(std::size_t block, std::size_t word, std::size_t bit) {
-    return id_at<StackId>(block * block_size + word * 64 + bit);
+  static AddressStackId node_at(std::size_t block, std::size_t word, std::size_t bit) {
+    return id_at<AddressStackId>(block * block_size + word * 64 + bit);
   }
 
   std::vector<Block> blocks_;

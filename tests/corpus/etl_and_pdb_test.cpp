@@ -110,8 +110,8 @@ TEST_CASE("ETL files give their expected samples, owners, modules, methods and w
     const Loaded wall = load_file(path, with_metric("wall"));
     for (const Json& thread : expected.at("context_switches").at("threads")) {
       CAPTURE(thread.dump());
-      const Weight waited =
-          self_of(stacks_of(only(wall.source, thread.at("pid"), thread.at("tid").get<int>())))["[waiting]"];
+      Stacks self = self_of(stacks_of(only(wall.source, thread.at("pid"), thread.at("tid").get<int>())));
+      const Weight waited = self["[waiting]"] + self["[preempted]"];
       CHECK(waited == std::llround(thread.at("switched_out_ms").get<double>() * ms));
     }
   }
@@ -139,16 +139,16 @@ TEST_CASE("PDBs give the symbols that llvm-pdbutil lists", "[corpus]") {
   CHECK_THROWS_WITH(open_pdb(*folder + "CsPortablePdb1"), has("portable"));
 }
 
-TEST_CASE("every piece of a rearranged image has its function's name", "[corpus]") {
+TEST_CASE("every part of a rearranged image has its function's name", "[corpus]") {
   const auto folder = corpus_path("pdb/");
   if (!folder) return;
   for (const std::string name : {"omap_reorder_funcs", "omap_reorder_bbs"}) {
     const Pdb pdb = open_pdb(*folder + name);
-    for (const Listed& piece : read_list(*folder + name + ".ranges.txt", true)) {
-      const Pdb::Symbol* symbol = pdb.find(piece.start);
+    for (const Listed& range : read_list(*folder + name + ".ranges.txt", true)) {
+      const Pdb::Symbol* symbol = pdb.find(range.start);
       REQUIRE(symbol != nullptr);
       // Breakpad's names have parameters, and lose a leading underscore.
-      const std::string bare = piece.name.substr(0, piece.name.find('('));
+      const std::string bare = range.name.substr(0, range.name.find('('));
       CHECK_THAT(undecorate_msvc(symbol->name), has(bare.substr(bare.rfind(' ') + 1)));
     }
   }

@@ -1,27 +1,12 @@
 #include "readers/etl/xpress.hpp"
 #include "support/catch.hpp"
-#include "support/file_builders.hpp"
 #include "support/in_memory.hpp"
-#include "support/sandbox.hpp"
 #include "support/specimens.hpp"
 
 namespace t2s::test {
 namespace {
 
 using namespace std::string_view_literals;
-
-constexpr std::uint64_t kernel = 0xFFFFF80000000000;
-constexpr std::uint64_t ntdll = 0x70000;
-
-// Process 10 with thread 11, and the images ntdll, a and b.
-EtlBuilder machine(EtlLayout layout = {}) {
-  EtlBuilder trace(layout);
-  trace.process(EtlBuilder::alive_at_start, 10, "app.exe").thread(EtlBuilder::alive_at_start, 10, 11);
-  trace.image(EtlBuilder::alive_at_start, 0, kernel, "ntoskrnl.exe")
-      .image(EtlBuilder::alive_at_start, 10, ntdll, "ntdll.dll");
-  trace.image(EtlBuilder::alive_at_end, 10, 0xA0000, "a.dll").image(EtlBuilder::alive_at_end, 10, 0xB0000, "b.dll");
-  return trace;
-}
 
 std::vector<std::string> labels_of(const Loaded& loaded) {
   std::vector<std::string> labels;
@@ -66,9 +51,12 @@ TEST_CASE("every pointer size, clock and kind of buffer gives the same profile",
 }
 
 TEST_CASE("one user half serves every sample of a stay in the kernel, whoever owns it", "[etl]") {
-  EtlBuilder trace = machine();
-  trace.at(1000).sample_with_stack(10, 11, {kernel}).at(2000).sample_with_stack(10, 11, {kernel + 1, kernel});
-  trace.at(2600).on_cpu(3).stack({2500, 10, 11}, {0xA0000, ntdll}).at(3000).sample_with_stack(10, 11, {kernel});
+  EtlBuilder trace = small_machine();
+  trace.at(1000)
+      .sample_with_stack(10, 11, {in_ntoskrnl})
+      .at(2000)
+      .sample_with_stack(10, 11, {in_ntoskrnl + 1, in_ntoskrnl});
+  trace.at(2600).on_cpu(3).stack({2500, 10, 11}, {0xA0000, in_ntdll}).at(3000).sample_with_stack(10, 11, {in_ntoskrnl});
   CHECK(load_bytes(trace.finish()).stacks() == Stacks{{"ntdll!?;a!?;ntoskrnl!?", ms},
                                                       {"ntdll!?;a!?;ntoskrnl!?;ntoskrnl!?", ms},
                                                       {"[truncated];ntoskrnl!?", ms}});
@@ -76,16 +64,16 @@ TEST_CASE("one user half serves every sample of a stay in the kernel, whoever ow
 
 TEST_CASE("a stack that comes thousands of samples late still finds them all", "[etl]") {
   for (const bool compressed : {false, true}) {
-    EtlBuilder trace = machine({8, compressed});
+    EtlBuilder trace = small_machine({8, compressed});
     trace.interval(73, 1000);
     std::uint64_t time = 0;
     const auto next = [&]() -> EtlBuilder& { return trace.at(time += 1000).on_cpu(time / 1000 % 3); };
-    for (int count = 0; count < 1500; ++count) next().sample_with_stack(10, 11, {0xB0000, ntdll});
-    for (int count = 0; count < 1500; ++count) next().sample_with_stack(10, 11, {kernel});
-    trace.stack({time, 10, 11}, {0xA0000, ntdll});
+    for (int count = 0; count < 1500; ++count) next().sample_with_stack(10, 11, {0xB0000, in_ntdll});
+    for (int count = 0; count < 1500; ++count) next().sample_with_stack(10, 11, {in_ntoskrnl});
+    trace.stack({time, 10, 11}, {0xA0000, in_ntdll});
     for (int count = 0; count < 1500; ++count) next().sample(11, 0xA0000).use_key({time, 10, 11}, false, 0x77);
-    for (int count = 0; count < 1500; ++count) next().sample_with_stack(10, 11, {0xB0000, ntdll});
-    const std::string bytes = next().define_key(0x77, {0xA0000, 0xB0000, ntdll}).finish();
+    for (int count = 0; count < 1500; ++count) next().sample_with_stack(10, 11, {0xB0000, in_ntdll});
+    const std::string bytes = next().define_key(0x77, {0xA0000, 0xB0000, in_ntdll}).finish();
     for (const unsigned jobs : {1U, 3U}) {
       Options options;
       options.jobs = jobs;
@@ -98,12 +86,12 @@ TEST_CASE("a stack that comes thousands of samples late still finds them all", "
 }
 
 TEST_CASE("a quiet CPU's buffer lasts while those of a busy one are reused", "[etl]") {
-  EtlBuilder trace = machine();
+  EtlBuilder trace = small_machine();
   trace.interval(73, 1000);
   for (std::uint64_t count = 1; count <= 30'000; ++count) {
     const bool is_rare = count % 3000 == 0;
     trace.at(count * 1000).on_cpu(is_rare ? 1 : 0);
-    trace.sample_with_stack(10, 11, {is_rare ? 0xA0000U : 0xB0000U, ntdll});
+    trace.sample_with_stack(10, 11, {is_rare ? 0xA0000U : 0xB0000U, in_ntdll});
   }
   const std::string bytes = trace.finish();
   for (const unsigned jobs : {1U, 2U}) {
@@ -116,11 +104,11 @@ TEST_CASE("a quiet CPU's buffer lasts while those of a busy one are reused", "[e
 }
 
 TEST_CASE("switches that begin late leave the samples before them in the wall time", "[etl]") {
-  EtlBuilder trace = machine();
+  EtlBuilder trace = small_machine();
   trace.interval(73, 1000);
   for (std::uint64_t count = 1; count <= 2000; ++count)
-    trace.at(count * 2000).sample_with_stack(10, 11, {0xA0000, ntdll}).sample(0, kernel, 1);
-  trace.at(4'002'000).context_switch(11, 0).at(4'009'000).context_switch(0, 11).stack({4'009'000, 10, 11}, {ntdll});
+    trace.at(count * 2000).sample_with_stack(10, 11, {0xA0000, in_ntdll}).sample(0, in_ntoskrnl, 1);
+  trace.at(4'002'000).context_switch(11, 0).at(4'009'000).context_switch(0, 11).stack({4'009'000, 10, 11}, {in_ntdll});
   const std::string bytes = trace.at(4'012'000).context_switch(11, 0).finish();
   CHECK(load_bytes(bytes, with_metric("wall")).stacks() ==
         Stacks{{"ntdll!?;a!?", 2000 * ms}, {"ntdll!?;[waiting]", 7 * ms}, {"ntdll!?", 3 * ms}});
@@ -129,11 +117,11 @@ TEST_CASE("switches that begin late leave the samples before them in the wall ti
 
 TEST_CASE("a lock wait survives a little spinning, and belongs to the CPU where it began", "[etl]") {
   const auto contention = [](std::uint64_t spins, std::set<std::uint32_t> cpus) {
-    EtlBuilder trace = machine();
+    EtlBuilder trace = small_machine();
     trace.at(1000).clr(false, 81, 10, 11, "").at(3000).on_cpu(1).clr(false, 91, 10, 11, "");
     trace.at(100'000).clr(false, 81, 10, 11, "");
-    for (std::uint64_t spin = 1; spin <= spins; ++spin) trace.at(100'000 + spin * 1000).sample(11, ntdll);
-    trace.at(999'000).sample(12, ntdll).on_cpu(0).sample(13, ntdll);
+    for (std::uint64_t spin = 1; spin <= spins; ++spin) trace.at(100'000 + spin * 1000).sample(11, in_ntdll);
+    trace.at(999'000).sample(12, in_ntdll).on_cpu(0).sample(13, in_ntdll);
     Options options = with_metric("contention");
     options.cpus = std::move(cpus);
     return load_bytes(trace.finish(), options).source.total_weight();
@@ -145,17 +133,17 @@ TEST_CASE("a lock wait survives a little spinning, and belongs to the CPU where 
 }
 
 TEST_CASE("an interval that is given only at the end covers all samples", "[etl]") {
-  EtlBuilder trace = machine();
-  for (std::uint64_t count = 1; count <= 2000; ++count) trace.at(count * 250).sample_with_stack(10, 11, {ntdll});
+  EtlBuilder trace = small_machine();
+  for (std::uint64_t count = 1; count <= 2000; ++count) trace.at(count * 250).sample_with_stack(10, 11, {in_ntdll});
   CHECK(load_bytes(trace.interval(74, 250).finish()).stacks() == Stacks{{"ntdll!?", 500 * ms}});
 }
 
 TEST_CASE("the runtime's stack belongs to its event before, whether we read that or not", "[etl]") {
   const auto stack_after = [](std::uint16_t event_between) {
-    EtlBuilder trace = machine();
-    trace.at(1000).clr(false, 80, 10, 11, utf16z("Oops")).sample(11, ntdll);
+    EtlBuilder trace = small_machine();
+    trace.at(1000).clr(false, 80, 10, 11, utf16z("Oops")).sample(11, in_ntdll);
     if (event_between != 0) trace.clr(false, event_between, 10, 11, "");
-    trace.clr(false, 82, 10, 11, ByteWriter().u32(0).u32(1).u64(ntdll).str());
+    trace.clr(false, 82, 10, 11, ByteWriter().u32(0).u32(1).u64(in_ntdll).str());
     return load_bytes(trace.finish(), with_metric("exceptions")).stacks().begin()->first;
   };
   CHECK(stack_after(0) == "ntdll!?;Oops");
@@ -163,19 +151,19 @@ TEST_CASE("the runtime's stack belongs to its event before, whether we read that
 }
 
 TEST_CASE("a stack key means its next definition", "[etl]") {
-  EtlBuilder trace = machine();
+  EtlBuilder trace = small_machine();
   trace.at(1000)
       .sample(11, 0xA0000)
       .use_key({1000, 10, 11}, false, 5)
       .at(1500)
       .on_cpu(1)
-      .define_key(5, {0xA0000, ntdll});
+      .define_key(5, {0xA0000, in_ntdll});
   trace.at(2000)
       .on_cpu(0)
       .sample(11, 0xB0000)
       .use_key({2000, 10, 11}, false, 5)
       .at(2500)
-      .define_key(5, {0xB0000, ntdll});
+      .define_key(5, {0xB0000, in_ntdll});
   trace.at(3000).sample(11, 0xB0000).use_key({3000, 10, 11}, false, 5);
   const Loaded loaded = load_bytes(trace.finish());
   CHECK(loaded.stacks() == Stacks{{"ntdll!?;a!?", ms}, {"ntdll!?;b!?", ms}, {"[truncated];b!?", ms}});
@@ -183,10 +171,12 @@ TEST_CASE("a stack key means its next definition", "[etl]") {
 }
 
 TEST_CASE("idle samples are left out, unless they served an interrupt", "[etl]") {
-  const Loaded loaded = load_bytes(machine().at(1000).sample(0, kernel).at(2000).sample(0, kernel, 2).finish());
+  const Loaded loaded =
+      load_bytes(small_machine().at(1000).sample(0, in_ntoskrnl).at(2000).sample(0, in_ntoskrnl, 2).finish());
   CHECK(labels_of(loaded) == std::vector<std::string>{"Idle (0) · Thread (0)"});
   CHECK(loaded.source.total_samples() == 1);
-  CHECK_THAT(load_error(machine().sample(0, kernel).finish()), has("idle CPUs only") && has("PerfView collect"));
+  CHECK_THAT(load_error(small_machine().sample(0, in_ntoskrnl).finish()),
+             has("idle CPUs only") && has("PerfView collect"));
 }
 
 TEST_CASE("reused ids and addresses belong to their owner at the time", "[etl]") {
@@ -218,19 +208,20 @@ TEST_CASE("reused ids and addresses belong to their owner at the time", "[etl]")
 }
 
 TEST_CASE("a sample weighs the interval of its time", "[etl]") {
-  EtlBuilder trace = machine();
+  EtlBuilder trace = small_machine();
   trace.at(100).sample(11, 0xA0000).at(200).interval(73, 125).at(5000).interval(72, 4000).at(6000).sample(11, 0xB0000);
   CHECK(self_of(load_bytes(trace.finish()).stacks()) == Stacks{{"a!?", 125'000}, {"b!?", 4 * ms}});
 }
 
 TEST_CASE("context switches give wall time, with waits under the stack that waited", "[etl]") {
-  EtlBuilder trace = machine();
+  EtlBuilder trace = small_machine();
   trace.at(1000)
       .context_switch(0, 11)
-      .stack({1000, 10, 11}, {ntdll})
+      .stack({1000, 10, 11}, {in_ntdll})
       .at(1400)
-      .sample_with_stack(10, 11, {0xA0000, ntdll});
-  trace.at(2000).context_switch(11, 0).at(9000).on_cpu(1).context_switch(0, 11).stack({9000, 10, 11}, {0xB0000, ntdll});
+      .sample_with_stack(10, 11, {0xA0000, in_ntdll});
+  trace.at(2000).context_switch(11, 0).at(9000).on_cpu(1).context_switch(0, 11).stack({9000, 10, 11},
+                                                                                      {0xB0000, in_ntdll});
   trace.at(9300).context_switch(11, 0);
   CHECK(load_bytes(trace.finish(), with_metric("wall")).stacks() == Stacks{{"ntdll!?", 400'000},
                                                                            {"ntdll!?;a!?", 600'000},
@@ -248,7 +239,8 @@ TEST_CASE("samples can be selected by CPU", "[etl]") {
 
 TEST_CASE("loss, damage and what we do not read are reported", "[etl]") {
   CHECK_THAT(load_bytes(etl_specimen({8, false, 1, 8192, 17})).messages(), has("Windows lost 17 events"));
-  CHECK_THAT(load_bytes(machine().sample(11, 1).kernel(5, 37, "packed").finish()).messages(), has("compact form"));
+  CHECK_THAT(load_bytes(small_machine().sample(11, 1).kernel(5, 37, "packed").finish()).messages(),
+             has("compact form"));
   std::string trace = etl_specimen({8, false, 1, 1024});
   CHECK_THAT(load_bytes(trace.substr(0, trace.size() - 1024)).messages(), has("cut off"));
   CHECK(load_bytes(trace + std::string(2048, '\0')).messages().empty());
@@ -258,25 +250,6 @@ TEST_CASE("loss, damage and what we do not read are reported", "[etl]") {
   huffman[44] = 4;
   CHECK_THAT(load_error(huffman), has("XPRESS with Huffman"));
   CHECK_THAT(load_error("\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1"), has("OLE") && has("expandDiagSession"));
-}
-
-TEST_CASE("the parts of an unmerged recording are read together, and once", "[etl]") {
-  const std::string samples = machine().at(1000).sample_with_stack(10, 11, {0x50000, ntdll}).finish();
-  const std::string names = EtlBuilder().at(5000).clr(true, 144, 10, 11, method_payload(0x50000, 9, "T", "M")).finish();
-  const Stacks expected{{"ntdll!?;?!T.M()", ms}};
-  CHECK(
-      load_bytes(build_zip({{"metadata.xml", "<x/>"}, {"1/a.etl", names}, {"2/sc.user_aux.etl", samples}})).stacks() ==
-      expected);
-  CHECK_THAT(load_error(build_zip({{"a.etl", samples}, {"b.etl", etl_specimen({8, false, 2})}})),
-             has("different recordings"));
-
-  Sandbox box;
-  box.write("X.etl", EtlBuilder().finish());
-  box.write("X.kernel.etl", samples);
-  box.write("X.clrRundown.etl", names);
-  box.write("Y.kernel.etl", samples);
-  CHECK(parse_folded(box.run("t2s X.etl --names full --format folded -o -").out) == expected);
-  CHECK(parse_folded(box.run("t2s X*.etl --names full --format folded -o -").out) == expected);
 }
 
 }  // namespace t2s::test

@@ -38,7 +38,7 @@ std::string compress_xpress(std::string_view bytes) {
   std::optional<std::size_t> shared_byte;
   std::size_t at = 0;
   for (bool ended = false; !ended;) {
-    const std::size_t flags_place = out.size();
+    const std::size_t flags_offset = out.size();
     out.append(4, '\0');
     std::uint32_t flags = 0;
     for (int item = 0; item < 32; ++item) {
@@ -61,7 +61,7 @@ std::string compress_xpress(std::string_view bytes) {
       append_length(length, out, shared_byte);
       at += length;
     }
-    out.replace(flags_place, 4, ByteWriter().u32(flags).str());
+    out.replace(flags_offset, 4, ByteWriter().u32(flags).str());
   }
   return out;
 }
@@ -106,8 +106,8 @@ EtlBuilder& EtlBuilder::kernel(unsigned group, unsigned opcode, const std::strin
   return add(event.u64(ticks(now_)).bytes(payload).str());
 }
 
-EtlBuilder& EtlBuilder::clr(bool rundown, std::uint16_t id, std::uint32_t pid, std::uint32_t tid,
-                            const std::string& payload) {
+EtlBuilder& EtlBuilder::modern(const std::string& provider, std::uint16_t id, std::uint32_t pid, std::uint32_t tid,
+                               const std::string& payload) {
   ByteWriter event;
   event.u16(80 + payload.size())
       .u8(layout_.pointer_size == 8 ? 19 : 18)
@@ -116,9 +116,32 @@ EtlBuilder& EtlBuilder::clr(bool rundown, std::uint16_t id, std::uint32_t pid, s
       .u32(tid)
       .u32(pid)
       .u64(ticks(now_));
-  event.bytes(rundown ? guid(0xa669021c, 0xc450, 0x4609, {0xa0, 0x35, 0x5a, 0xf5, 0x9a, 0xf4, 0xdf, 0x18})
-                      : guid(0xe13c0d23, 0xccbc, 0x4e12, {0x93, 0x1b, 0xd9, 0xcc, 0x2e, 0xee, 0x27, 0xe4}));
-  return add(event.u16(id).bytes(std::string(38, '\0')).bytes(payload).str());
+  return add(event.bytes(provider).u16(id).bytes(std::string(38, '\0')).bytes(payload).str());
+}
+
+EtlBuilder& EtlBuilder::classic(const std::string& event_class, unsigned opcode, std::uint32_t pid,
+                                const std::string& payload) {
+  ByteWriter event;
+  event.u16(48 + payload.size()).u8(layout_.pointer_size == 8 ? 20 : 10).u8(0xC0).u32(opcode);
+  return add(event.u32(0).u32(pid).u64(ticks(now_)).bytes(event_class).u64(0).bytes(payload).str());
+}
+
+EtlBuilder& EtlBuilder::clr(bool rundown, std::uint16_t id, std::uint32_t pid, std::uint32_t tid,
+                            const std::string& payload) {
+  return modern(rundown ? guid(0xa669021c, 0xc450, 0x4609, {0xa0, 0x35, 0x5a, 0xf5, 0x9a, 0xf4, 0xdf, 0x18})
+                        : guid(0xe13c0d23, 0xccbc, 0x4e12, {0x93, 0x1b, 0xd9, 0xcc, 0x2e, 0xee, 0x27, 0xe4}),
+                id, pid, tid, payload);
+}
+
+EtlBuilder& EtlBuilder::script(std::uint16_t id, std::uint32_t pid, const std::string& payload) {
+  return modern(guid(0x57277741, 0x3638, 0x4a4b, {0xbd, 0xba, 0x0a, 0xc6, 0xe4, 0x5d, 0xa5, 0x6c}), id, pid, 0,
+                payload);
+}
+
+EtlBuilder& EtlBuilder::classic_clr(bool is_method, unsigned opcode, std::uint32_t pid, const std::string& payload) {
+  return classic(is_method ? guid(0x3044f61a, 0x99b0, 0x4c21, {0xb2, 0x03, 0xd3, 0x94, 0x23, 0xc7, 0x3b, 0x00})
+                           : guid(0xd00792da, 0x07b7, 0x40f5, {0x97, 0xeb, 0x5d, 0x97, 0x4e, 0x05, 0x47, 0x40}),
+                 opcode, pid, payload);
 }
 
 EtlBuilder& EtlBuilder::process(Opcode opcode, std::uint32_t pid, std::string_view image) {
@@ -152,16 +175,7 @@ EtlBuilder& EtlBuilder::pdb(std::uint32_t pid, std::uint64_t base, std::string_v
                             std::string_view path) {
   const std::string payload =
       ByteWriter().bytes(pointers({base})).u32(pid).bytes(pdb_guid).u32(age).bytes(path).u8(0).str();
-  ByteWriter event;
-  event.u16(48 + payload.size())
-      .u8(layout_.pointer_size == 8 ? 20 : 10)
-      .u8(0xC0)
-      .u32(36)
-      .u32(0)
-      .u32(pid)
-      .u64(ticks(now_));
-  event.bytes(guid(0xb3e675d7, 0x2554, 0x4f18, {0x83, 0x0b, 0x27, 0x62, 0x73, 0x25, 0x60, 0xde}));
-  return add(event.u64(0).bytes(payload).str());
+  return classic(guid(0xb3e675d7, 0x2554, 0x4f18, {0x83, 0x0b, 0x27, 0x62, 0x73, 0x25, 0x60, 0xde}), 36, pid, payload);
 }
 
 EtlBuilder& EtlBuilder::interval(unsigned opcode, std::uint32_t microseconds) {
@@ -172,9 +186,17 @@ EtlBuilder& EtlBuilder::sample(std::uint32_t tid, std::uint64_t address, std::ui
   return kernel(15, 46, ByteWriter().number(address, layout_.pointer_size).u32(tid).u16(1).u8(flags).u8(0).str());
 }
 
-EtlBuilder& EtlBuilder::context_switch(std::uint32_t from_tid, std::uint32_t to_tid) {
-  constexpr unsigned waiting = 5;
-  return kernel(5, 36, ByteWriter().u32(to_tid).u32(from_tid).number(0, 6).u8(waiting).u8(0).u64(0).str());
+EtlBuilder& EtlBuilder::counter_interval(unsigned opcode, std::uint16_t counter, std::uint32_t events,
+                                         std::string_view name) {
+  return kernel(15, opcode, ByteWriter().u32(counter).u32(events).u32(0).bytes(utf16z(name)).str());
+}
+
+EtlBuilder& EtlBuilder::counter_sample(std::uint32_t tid, std::uint64_t address, std::uint16_t counter) {
+  return kernel(15, 47, ByteWriter().number(address, layout_.pointer_size).u32(tid).u16(counter).u16(0).str());
+}
+
+EtlBuilder& EtlBuilder::context_switch(std::uint32_t from_tid, std::uint32_t to_tid, State from_state) {
+  return kernel(5, 36, ByteWriter().u32(to_tid).u32(from_tid).number(0, 6).u8(from_state).u8(0).u64(0).str());
 }
 
 EtlBuilder& EtlBuilder::stack(Owner owner, const Addresses& addresses) {
@@ -211,13 +233,16 @@ std::string EtlBuilder::buffer(const std::string& area, std::uint16_t cpu, bool 
 
 std::string EtlBuilder::header_buffer(std::size_t buffer_count) const {
   ByteWriter payload;
-  payload.u32(layout_.buffer_size).bytes(std::string(28, '\0')).u32(layout_.circular ? 2 : 0).u32(buffer_count).u32(0);
+  payload.u32(layout_.buffer_size).u8(10).u8(0).u16(0).u32(26100).bytes(std::string(20, '\0'));
+  payload.u32(layout_.circular ? 2 : 0).u32(buffer_count).u32(0);
   payload.u32(layout_.pointer_size)
       .u32(layout_.events_lost)
       .u32(3000)
       .bytes(pointers({0, 0}))
       .bytes(std::string(176, '\0'));
-  payload.u64(1).u64(4'000'000).u64(0).u32(layout_.clock_type).u32(0).bytes(utf16z("Logger")).bytes(utf16z("out.etl"));
+  constexpr std::uint64_t start_time = 133'536'836'960'000'000;  // 2024-02-29 12:34:56 UTC
+  payload.u64(1).u64(4'000'000).u64(start_time).u32(layout_.clock_type).u32(0);
+  payload.bytes(utf16z(layout_.merged ? "Relogger" : "Logger")).bytes(utf16z("out.etl"));
   ByteWriter event;
   event.u16(2)
       .u8(layout_.pointer_size == 8 ? 2 : 1)
@@ -250,6 +275,15 @@ std::string EtlBuilder::finish() {
   std::string file = header_buffer(buffers_.size() + 1);
   for (const std::string& bytes : buffers_) file += bytes;
   return file;
+}
+
+EtlBuilder small_machine(EtlLayout layout) {
+  EtlBuilder trace(layout);
+  trace.process(EtlBuilder::alive_at_start, 10, "app.exe").thread(EtlBuilder::alive_at_start, 10, 11);
+  trace.image(EtlBuilder::alive_at_start, 0, trace.kernel_base(), "ntoskrnl.exe");
+  trace.image(EtlBuilder::alive_at_start, 10, in_ntdll, "ntdll.dll");
+  trace.image(EtlBuilder::alive_at_end, 10, 0xA0000, "a.dll").image(EtlBuilder::alive_at_end, 10, 0xB0000, "b.dll");
+  return trace;
 }
 
 }  // namespace t2s::test

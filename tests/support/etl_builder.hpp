@@ -1,4 +1,4 @@
-// Spells an ETL file as readable code. Times are in microseconds, and stacks are leaf first.
+// Builds an ETL file from readable code. Times are in microseconds, and stacks are leaf first.
 #pragma once
 
 #include <functional>
@@ -17,6 +17,7 @@ struct EtlLayout {
   std::uint32_t buffer_size = 8192;
   std::uint32_t events_lost = 0;
   bool circular = false;  // also stores the buffers in reverse
+  bool merged = false;
 };
 
 // A greedy encoder, which uses every form of length.
@@ -33,6 +34,11 @@ class EtlBuilder {
   EtlBuilder& kernel(unsigned group, unsigned opcode, const std::string& payload);
   EtlBuilder& clr(bool rundown, std::uint16_t id, std::uint32_t pid, std::uint32_t tid, const std::string& payload);
 
+  // An event of Microsoft-JScript.
+  EtlBuilder& script(std::uint16_t id, std::uint32_t pid, const std::string& payload);
+  // An event as version 2 of the .NET runtime logs it, about a method or else a module.
+  EtlBuilder& classic_clr(bool is_method, unsigned opcode, std::uint32_t pid, const std::string& payload);
+
   enum Opcode : std::uint8_t { start = 1, end = 2, alive_at_start = 3, alive_at_end = 4, load = 10 };
   EtlBuilder& process(Opcode opcode, std::uint32_t pid, std::string_view image);
   EtlBuilder& thread(Opcode opcode, std::uint32_t pid, std::uint32_t tid, std::string_view name = {});
@@ -42,7 +48,10 @@ class EtlBuilder {
                   std::string_view path);
   EtlBuilder& interval(unsigned opcode, std::uint32_t microseconds);
   EtlBuilder& sample(std::uint32_t tid, std::uint64_t address, std::uint8_t flags = 0);
-  EtlBuilder& context_switch(std::uint32_t from_tid, std::uint32_t to_tid);
+  EtlBuilder& counter_interval(unsigned opcode, std::uint16_t counter, std::uint32_t events, std::string_view name);
+  EtlBuilder& counter_sample(std::uint32_t tid, std::uint64_t address, std::uint16_t counter);
+  enum State : std::uint8_t { ready = 1, standby = 3, terminated = 4, waiting = 5, deferred_ready = 7 };
+  EtlBuilder& context_switch(std::uint32_t from_tid, std::uint32_t to_tid, State from_state = waiting);
 
   struct Owner {
     std::uint64_t time;
@@ -52,7 +61,7 @@ class EtlBuilder {
   EtlBuilder& stack(Owner owner, const Addresses& addresses);
   EtlBuilder& use_key(Owner owner, bool kernel_half, std::uint64_t key);
   EtlBuilder& define_key(std::uint64_t key, const Addresses& addresses);
-  // A sample now, and its stack in one piece.
+  // A sample now, and its whole stack.
   EtlBuilder& sample_with_stack(std::uint32_t pid, std::uint32_t tid, const Addresses& addresses);
 
   [[nodiscard]] std::uint64_t kernel_base() const {
@@ -67,6 +76,9 @@ class EtlBuilder {
   [[nodiscard]] std::string pointers(const Addresses& addresses) const;
   [[nodiscard]] std::string header_buffer(std::size_t buffer_count) const;
   [[nodiscard]] std::string buffer(const std::string& area, std::uint16_t cpu, bool is_header) const;
+  EtlBuilder& modern(const std::string& provider, std::uint16_t id, std::uint32_t pid, std::uint32_t tid,
+                     const std::string& payload);
+  EtlBuilder& classic(const std::string& event_class, unsigned opcode, std::uint32_t pid, const std::string& payload);
   EtlBuilder& add(std::string event);
   void flush(std::uint16_t cpu);
 
@@ -77,5 +89,10 @@ class EtlBuilder {
   std::vector<std::string> buffers_;
   std::function<void(const std::string&)> write_;
 };
+
+// Process 10 with thread 11, the kernel, and the images a.dll at 0xA0000, b.dll at 0xB0000 and ntdll.dll.
+EtlBuilder small_machine(EtlLayout layout = {});
+constexpr std::uint64_t in_ntoskrnl = 0xFFFFF80000000000;
+constexpr std::uint64_t in_ntdll = 0x70000;
 
 }  // namespace t2s::test

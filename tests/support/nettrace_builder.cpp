@@ -28,6 +28,28 @@ std::string module_payload(std::uint64_t id, std::string_view path) {
   return ByteWriter().u64(id).u64(0).u64(0).bytes(utf16z(path)).bytes(utf16z("")).u16(0).str();
 }
 
+std::string tick_payload(std::uint64_t bytes, std::string_view type) {
+  return ByteWriter().u32(bytes).u32(0).u16(0).u64(bytes).u64(1).bytes(utf16z(type)).u32(0).str();
+}
+
+std::string sampled_object_payload(std::uint64_t type_id, std::uint64_t bytes) {
+  return ByteWriter().u64(0xAB00).u64(type_id).u32(3).u64(bytes).u16(0).str();
+}
+
+std::string type_names_payload(const std::map<std::uint64_t, std::string>& names) {
+  ByteWriter payload;
+  payload.u32(names.size()).u16(0);
+  // Each type gets two parameters, which a reader has to pass over.
+  for (const auto& [id, name] : names)
+    payload.u64(id).u64(1).u32(0).u32(0).u8(0).bytes(utf16z(name)).u32(2).u64(7).u64(8);
+  return payload.str();
+}
+
+std::string runtime_version_payload(unsigned product, unsigned major_number, unsigned build) {
+  const std::string version = ByteWriter().u16(major_number).u16(0).u16(build).u16(0).str();
+  return ByteWriter().u16(0).u16(product).bytes(version).bytes(version).u32(0).str();
+}
+
 NettraceBuilder::NettraceBuilder(NettraceLayout layout) : layout_(layout) {
   ByteWriter clock;
   clock.u16(2025).u16(1).u16(3).u16(1).u64(0).u64(origin).u64(1'000'000).u32(layout.pointer_size);
@@ -166,6 +188,10 @@ std::string NettraceBuilder::finish(std::string_view command_line) {
   event({rundown, 146}, 1, latest_, ByteWriter().u16(0).str());
   if (!command_line.empty())
     event({"Microsoft-DotNETCore-EventPipe", 1, "ProcessInfo"}, 1, latest_, utf16z(command_line));
+  return finish_without_rundown();
+}
+
+std::string NettraceBuilder::finish_without_rundown() {
   sequence_point();
   return (layout_.version >= 6 ? out_.u32(0) : out_.u8(1)).str();
 }

@@ -1,4 +1,4 @@
-// Spells a nettrace file as readable code. Times are in microseconds, and stacks are leaf first.
+// Builds a nettrace file from readable code. Times are in microseconds, and stacks are leaf first.
 #pragma once
 
 #include <map>
@@ -15,6 +15,11 @@ std::string utf16z(std::string_view text);
 std::string method_payload(std::uint64_t address, std::uint32_t size, std::string_view type, std::string_view method,
                            std::string_view signature = "void  ()", std::uint64_t module = 1);
 std::string module_payload(std::uint64_t id, std::string_view path);
+std::string tick_payload(std::uint64_t bytes, std::string_view type);
+std::string sampled_object_payload(std::uint64_t type_id, std::uint64_t bytes);
+std::string type_names_payload(const std::map<std::uint64_t, std::string>& names);
+// `product` is 1 for .NET Framework, and 2 for .NET.
+std::string runtime_version_payload(unsigned product, unsigned major_number, unsigned build);
 
 struct NettraceLayout {
   int version = 4;
@@ -52,6 +57,8 @@ class NettraceBuilder {
 
   // With the module, the end of the rundown and the end mark.
   std::string finish(std::string_view command_line = "/usr/bin/app --password secret");
+  // With the end mark alone.
+  std::string finish_without_rundown();
   // As a killed process leaves it.
   [[nodiscard]] const std::string& so_far() const { return out_.str(); }
 

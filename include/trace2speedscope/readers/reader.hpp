@@ -10,7 +10,7 @@
 #include "trace2speedscope/base/diagnostics.hpp"
 #include "trace2speedscope/io/bundle.hpp"
 #include "trace2speedscope/model/track_builder.hpp"
-#include "trace2speedscope/symbols/name_addresses.hpp"
+#include "trace2speedscope/symbols/symbolize.hpp"
 
 namespace t2s {
 
@@ -49,8 +49,6 @@ void read_nettrace(Bundle& bundle, ReadContext& context);
 
 bool looks_like_etl(std::string_view head);
 void read_etl(Bundle& bundle, ReadContext& context);
-// Before merging, X.etl has X.kernel.etl and others beside it, which read_etl() takes in by itself.
-bool is_etl_part_of(std::string_view main_name, std::string_view other_name);
 
 bool looks_like_perf_data(std::string_view head);
 void read_perf_data(Bundle& bundle, ReadContext& context);

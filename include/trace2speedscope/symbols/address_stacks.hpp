@@ -1,53 +1,83 @@
 // Stacks of raw addresses. Names arrive at the end of a trace, so binary readers put these in their runs, and
-// name_addresses() swaps them for stacks of frames.
+// symbolize() swaps them for stacks of frames.
 #pragma once
+
+#include <cstdint>
+#include <vector>
 
 #include "trace2speedscope/base/byte_cursor.hpp"
 #include "trace2speedscope/model/stack_table.hpp"
 
 namespace t2s {
 
-struct Site {
+enum class AddressId : std::uint32_t {};
+enum class AddressStackId : std::uint32_t { root };
+
+// A run has one field for its stack, whichever kind that is. These two are the only way across.
+constexpr StackId to_run_stack(AddressStackId stack) { return id_at<StackId>(index_of(stack)); }
+constexpr AddressStackId from_run_stack(StackId stack) { return id_at<AddressStackId>(index_of(stack)); }
+
+struct Address {
   enum class Role : std::uint8_t {
-    address,
+    instruction,
     return_address,  // lies just past its call, perhaps in the next function
-    frame,           // `value` is a frame that needs no naming, such as [truncated]
+    marker,          // `value` is the id of a frame that is no code, such as [truncated]
   };
   std::uint64_t value = 0;
-  Role role = Role::address;
+  Role role = Role::instruction;
 
-  static Site of_frame(FrameId frame) { return {index_of(frame), Role::frame}; }
+  static Address of_marker(FrameId frame) { return {index_of(frame), Role::marker}; }
   [[nodiscard]] std::uint64_t hash() const { return hash_key(value, static_cast<std::uint64_t>(role)); }
-  bool operator==(const Site&) const = default;
+  bool operator==(const Address&) const = default;
 };
 
-// Throws past the limit.
+// Windows and Linux both keep the top of the address space for the kernel.
+constexpr bool is_kernel_address(std::uint64_t address, std::size_t pointer_size = 8) {
+  constexpr std::uint64_t lowest_of_64_bits = 0xFFFF000000000000;
+  constexpr std::uint64_t lowest_of_32_bits = 0x80000000;
+  return address >= (pointer_size == 8 ? lowest_of_64_bits : lowest_of_32_bits);
+}
+
+// Throws if the stack is deeper than limits::stack_depth.
 void check_stack_depth(const ByteCursor& addresses, std::size_t pointer_size);
 
 class AddressStacks {
  public:
-  StackId child(StackId parent, Site site) { return tree_.child(parent, id_at<FrameId>(sites_.intern(site))); }
-  // `addresses` run from the leaf outwards, as every trace format stores them. The leaf is an exact address, and the
+  AddressStackId child(AddressStackId parent, Address address) {
+    return from_run_stack(tree_.child(to_run_stack(parent), id_at<FrameId>(addresses_.intern(address))));
+  }
+  // `addresses` run from the leaf outwards, as every trace format stores them. The leaf is an instruction, and the
   // others get `caller_role`.
-  StackId extend(StackId parent, ByteCursor addresses, std::size_t pointer_size, Site::Role caller_role);
-  // The same for many stacks, which is faster: queue them, and take their ids in that order.
-  void queue(StackId parent, ByteCursor addresses, std::size_t pointer_size, Site::Role caller_role);
-  std::span<const StackWalk> extend_queued() { return queued_.extend(tree_); }
-  // `inner` called from `outer`.
-  StackId join(StackId outer, StackId inner);
-  // Frees what only adding needs.
+  AddressStackId add(ByteCursor addresses, std::size_t pointer_size, Address::Role caller_role);
+  // Many stacks are added faster together: queue them, and add_queued() calls take(id) for each, in that order.
+  void queue(AddressStackId parent, ByteCursor addresses, std::size_t pointer_size, Address::Role caller_role);
+  template <class Take>
+  void add_queued(Take take) {
+    for (const StackWalk& walk : queued_.extend(tree_)) take(from_run_stack(walk.stack));
+  }
+  // The stack in which `outer` calls `inner`.
+  AddressStackId join(AddressStackId outer, AddressStackId inner);
+  // Frees the memory that only adding needs.
   void drop_index() { tree_.drop_index(); }
 
-  // The frame id of a node here is the number of its site.
-  [[nodiscard]] const StackTable& tree() const { return tree_; }
-  [[nodiscard]] const InternTable<Site>& sites() const { return sites_; }
+  // As in a StackTable, a parent's id is below its children's.
+  [[nodiscard]] AddressStackId parent_of(AddressStackId stack) const {
+    return from_run_stack(tree_[to_run_stack(stack)].parent);
+  }
+  [[nodiscard]] AddressId leaf_of(AddressStackId stack) const {
+    return id_at<AddressId>(index_of(tree_[to_run_stack(stack)].frame));
+  }
+  const Address& operator[](AddressId address) const { return addresses_[index_of(address)]; }
+  [[nodiscard]] std::size_t stack_count() const { return tree_.size(); }
+  [[nodiscard]] std::size_t address_count() const { return addresses_.size(); }
 
  private:
-  void add_sites(ByteCursor addresses, std::size_t pointer_size, Site::Role caller_role, std::vector<FrameId>& sites);
+  void append_ids(ByteCursor addresses, std::size_t pointer_size, Address::Role caller_role, std::vector<FrameId>& ids);
 
   StackBatch queued_;
+  // Where a StackTable usually holds the id of a frame, this one holds that of an address.
   StackTable tree_;
-  InternTable<Site> sites_;
+  InternTable<Address> addresses_;
   std::vector<FrameId> scratch_;
 };
 

@@ -4,11 +4,13 @@
 
 #include <functional>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "trace2speedscope/io/bundle.hpp"
-#include "trace2speedscope/symbols/name_addresses.hpp"
+#include "trace2speedscope/model/frame.hpp"
 #include "trace2speedscope/symbols/pdb.hpp"
 
 namespace t2s {
@@ -35,7 +37,7 @@ struct SymbolPath {
 
 SymbolPath parse_symbol_path(const SymbolOptions& options);
 
-class SymbolFinder : public NativeSymbols {
+class SymbolFinder {
  public:
   using Progress = std::function<void(std::size_t done, std::size_t total)>;
 
@@ -43,8 +45,8 @@ class SymbolFinder : public NativeSymbols {
   SymbolFinder(SymbolOptions options, const Bundle& bundle, const std::string& trace_path, Diagnostics& diagnostics,
                Progress progress = {});
 
-  void load(const std::set<PdbIdentity>& wanted) override;
-  std::optional<Frame> function_at(const PdbIdentity& pdb, std::uint32_t offset, bool is_return_address) override;
+  void load(const std::set<PdbIdentity>& wanted);
+  std::optional<Frame> function_at(const PdbIdentity& pdb, std::uint32_t offset, bool is_return_address);
 
  private:
   bool try_file(const PdbIdentity& wanted, const std::string& shown_name, const std::function<Content()>& open);

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+
+#include "readers/clr/event.hpp"
 
 namespace t2s::etl {
 namespace {
@@ -10,9 +11,69 @@ namespace {
 using namespace std::string_view_literals;
 
 // GUIDs as they are stored.
+constexpr std::size_t guid_bytes = 16;
 constexpr std::string_view image_identity_class = "\xD7\x75\xE6\xB3\x54\x25\x18\x4F\x83\x0B\x27\x62\x73\x25\x60\xDE"sv;
+constexpr std::string_view clr_method_class = "\x1A\xF6\x44\x30\xB0\x99\x21\x4C\xB2\x03\xD3\x94\x23\xC7\x3B\x00"sv;
+constexpr std::string_view clr_loader_class = "\xDA\x92\x07\xD0\xB7\x07\xF5\x40\x97\xEB\x5D\x97\x4E\x05\x47\x40"sv;
 constexpr std::string_view clr_runtime_provider = "\x23\x0D\x3C\xE1\xBC\xCC\x12\x4E\x93\x1B\xD9\xCC\x2E\xEE\x27\xE4"sv;
 constexpr std::string_view clr_rundown_provider = "\x1C\x02\x69\xA6\x50\xC4\x09\x46\xA0\x35\x5A\xF5\x9A\xF4\xDF\x18"sv;
+constexpr std::string_view jscript_provider = "\x41\x77\x27\x57\x38\x36\x4B\x4A\xBD\xBA\x0A\xC6\xE4\x5D\xA5\x6C"sv;
+
+// Version 2 of the .NET runtime logs under classic headers, with a class and an opcode in place of an event's id.
+struct ClassicClrEvent {
+  std::string_view event_class;
+  std::uint8_t opcode;
+  std::uint32_t id;
+};
+constexpr std::array<ClassicClrEvent, 8> classic_clr_events{{
+    {clr_method_class, 37, clr::runtime_event::method_load},
+    {clr_method_class, 38, clr::runtime_event::method_unload},
+    {clr_method_class, 39, clr::runtime_event::method_at_start},
+    {clr_method_class, 40, clr::runtime_event::method_at_end},
+    {clr_loader_class, 33, clr::runtime_event::module_load},
+    {clr_loader_class, 34, clr::runtime_event::module_unload},
+    {clr_loader_class, 35, clr::runtime_event::module_at_start},
+    {clr_loader_class, 36, clr::runtime_event::module_at_end},
+}};
+
+// Every header but perfinfo has these.
+namespace common_layout {
+constexpr std::size_t tid = 8;     // u32
+constexpr std::size_t pid = 12;    // u32
+constexpr std::size_t ticks = 16;  // u64
+}  // namespace common_layout
+
+// The kernel's three headers: system, compact and perfinfo.
+namespace kernel_layout {
+constexpr std::size_t version = 0;  // u16: the version in its low byte, and counts of extra values in its high byte
+constexpr std::size_t id = 6;       // the opcode, and then the group
+constexpr std::size_t perfinfo_ticks = 8;
+constexpr std::size_t perfinfo_size = 16;
+constexpr std::size_t compact_size = 24;
+constexpr std::size_t system_size = 32;
+}  // namespace kernel_layout
+
+namespace classic_layout {
+constexpr std::size_t opcode = 4;  // u8
+constexpr std::size_t event_class = 24;
+constexpr std::size_t size = 48;
+}  // namespace classic_layout
+
+namespace modern_layout {
+constexpr std::size_t flags = 4;  // u16; the lowest bit says that items come before the payload
+constexpr std::size_t provider = 24;
+constexpr std::size_t id = 40;  // u16
+constexpr std::size_t size = 80;
+}  // namespace modern_layout
+
+// An item starts with its own u16 size.
+namespace item_layout {
+constexpr std::size_t kind = 2;       // u16
+constexpr std::size_t flags = 4;      // u16; the lowest bit says that another item follows
+constexpr std::size_t data_size = 6;  // u16
+constexpr std::size_t data = 8;
+constexpr std::size_t addresses_in_stack_data = 8;
+}  // namespace item_layout
 
 enum class Family : std::uint8_t { unknown, system, compact, perfinfo, classic, modern, skipped };
 
@@ -21,11 +82,13 @@ struct HeaderType {
   std::uint8_t pointer_size = 8;
 };
 
+// The third byte of a header is its type, and the fourth a marker.
 HeaderType header_type(std::uint32_t first_word) {
   constexpr std::uint32_t message_marker = 0x90;
+  constexpr std::uint32_t event_marker_bits = 0xC0;
   const std::uint32_t marker = first_word >> 24;
   if (marker == message_marker) return {Family::skipped};
-  if ((marker & 0xC0) != 0xC0) return {};
+  if ((marker & event_marker_bits) != event_marker_bits) return {};
   switch ((first_word >> 16) & 0xFF) {
     case 1: return {Family::system, 4};
     case 2: return {Family::system, 8};
@@ -43,51 +106,67 @@ HeaderType header_type(std::uint32_t first_word) {
   }
 }
 
-void read_thread_and_time(ByteCursor& bytes, Event& event) {
-  event.tid = bytes.u32();
-  event.pid = bytes.u32();
-  event.ticks = bytes.u64();
+void read_thread_and_time(const ByteCursor& bytes, Event& event) {
+  event.tid = bytes.at(common_layout::tid).u32();
+  event.pid = bytes.at(common_layout::pid).u32();
+  event.ticks = bytes.at(common_layout::ticks).u64();
 }
 
+// These three leave `bytes` at the payload.
 void read_kernel_header(ByteCursor& bytes, Family family, Event& event) {
-  const std::uint16_t version = bytes.u16();
+  const std::uint16_t version = bytes.at(kernel_layout::version).u16();
   event.source = Source::kernel;
   event.version = static_cast<std::uint8_t>(version);
-  event.id = bytes.skip(4).u16();
+  event.id = bytes.at(kernel_layout::id).u16();
+  std::size_t header_size = kernel_layout::perfinfo_size;
   if (family == Family::perfinfo) {
-    event.ticks = bytes.u64();
+    event.ticks = bytes.at(kernel_layout::perfinfo_ticks).u64();
   } else {
     read_thread_and_time(bytes, event);
+    header_size = family == Family::system ? kernel_layout::system_size : kernel_layout::compact_size;
   }
-  // Hardware counters and one further value may come before the payload.
-  const std::size_t extra_words = ((version >> 8) & 7U) + (version >> 15) + (family == Family::system ? 1U : 0U);
-  bytes.skip(extra_words * 8);
+  // Up to seven hardware counters and one further value may come before the payload.
+  const std::size_t extra_values = ((version >> 8) & 7U) + (version >> 15);
+  bytes.skip(header_size + extra_values * sizeof(std::uint64_t));
 }
 
 void read_classic_header(ByteCursor& bytes, Event& event) {
-  event.id = bytes.skip(4).u8();
-  read_thread_and_time(bytes.skip(3), event);
-  if (bytes.bytes(16) == image_identity_class) event.source = Source::image_identity;
-  bytes.skip(8);
+  const std::uint8_t opcode = bytes.at(classic_layout::opcode).u8();
+  const std::string_view event_class = bytes.at(classic_layout::event_class).bytes(guid_bytes);
+  event.id = opcode;
+  read_thread_and_time(bytes, event);
+  if (event_class == image_identity_class) event.source = Source::image_identity;
+  for (const ClassicClrEvent& known : classic_clr_events) {
+    if (known.opcode != opcode || known.event_class != event_class) continue;
+    event.source = Source::clr_runtime;
+    event.id = static_cast<std::uint16_t>(known.id);
+  }
+  bytes.skip(classic_layout::size);
+}
+
+Source source_of(std::string_view provider) {
+  if (provider == clr_runtime_provider) return Source::clr_runtime;
+  if (provider == clr_rundown_provider) return Source::clr_rundown;
+  return provider == jscript_provider ? Source::jscript : Source::other;
 }
 
 void read_modern_header(ByteCursor& bytes, Event& event) {
   constexpr std::uint16_t stack_of_32_bits = 5;
   constexpr std::uint16_t stack_of_64_bits = 6;
-  bool more_items = (bytes.skip(4).u16() & 1) != 0;
-  read_thread_and_time(bytes.skip(2), event);
-  const std::string_view provider = bytes.bytes(16);
-  if (provider != clr_runtime_provider && provider != clr_rundown_provider) return;
-  event.source = provider == clr_runtime_provider ? Source::clr_runtime : Source::clr_rundown;
-  event.id = bytes.u16();
+  read_thread_and_time(bytes, event);
+  event.source = source_of(bytes.at(modern_layout::provider).bytes(guid_bytes));
+  if (event.source == Source::other) return;
+  event.id = bytes.at(modern_layout::id).u16();
   event.stack = ByteCursor({});
-  bytes.skip(38);
+  bool more_items = (bytes.at(modern_layout::flags).u16() & 1) != 0;
+  bytes.skip(modern_layout::size);
   while (more_items) {
-    ByteCursor item = bytes.take(ByteCursor(bytes).u16());
-    const std::uint16_t kind = item.skip(2).u16();
-    more_items = (item.u16() & 1) != 0;
+    const ByteCursor item = bytes.take(ByteCursor(bytes).u16());
+    const std::uint16_t kind = item.at(item_layout::kind).u16();
+    more_items = (item.at(item_layout::flags).u16() & 1) != 0;
     if (kind != stack_of_32_bits && kind != stack_of_64_bits) continue;
-    event.stack = item.take(item.u16()).skip(8);
+    const ByteCursor data = item.at(item_layout::data).take(item.at(item_layout::data_size).u16());
+    event.stack = data.at(item_layout::addresses_in_stack_data);
     event.stack_pointer_size = kind == stack_of_32_bits ? 4 : 8;
   }
 }
@@ -95,19 +174,22 @@ void read_modern_header(ByteCursor& bytes, Event& event) {
 }  // namespace
 
 bool read_event(ByteCursor& area, Event& event) {
-  constexpr std::size_t smallest_event = 8;
-  if (area.left() < smallest_event) return false;
+  constexpr std::size_t alignment = 8;
+  constexpr std::uint32_t end_mark = UINT32_MAX;
+  if (area.left() < alignment) return false;
   const std::uint64_t start = ByteCursor(area).u64();
   const auto first_word = static_cast<std::uint32_t>(start);
-  if (first_word == UINT32_MAX) return false;
+  if (first_word == end_mark) return false;
   const HeaderType type = header_type(first_word);
   if (type.family == Family::unknown) area.fail("an event has an unknown type of header");
+  // The kernel's headers have the event's size in their second word, and the others in their first.
   const bool from_kernel = type.family <= Family::perfinfo;
   const auto size = static_cast<std::uint16_t>(from_kernel ? start >> 32 : start);
-  if (size < smallest_event) area.fail("an event is shorter than its header");
+  if (size < alignment) area.fail("an event is shorter than its header");
 
   ByteCursor bytes = area.take(size);
-  area.skip(std::min<std::size_t>((8U - size % 8U) % 8U, area.left()));
+  const std::size_t padding = (alignment - size % alignment) % alignment;
+  area.skip(std::min(padding, area.left()));
   event.source = Source::other;
   event.pointer_size = type.pointer_size;
   if (from_kernel) read_kernel_header(bytes, type.family, event);
@@ -118,10 +200,10 @@ bool read_event(ByteCursor& area, Event& event) {
 }
 
 std::optional<std::uint64_t> first_ticks(std::string_view area) {
-  if (area.size() < 24) return std::nullopt;
+  if (area.size() < bytes_for_first_ticks) return std::nullopt;
   const Family family = header_type(ByteCursor(area).u32()).family;
   if (family == Family::unknown || family == Family::skipped) return std::nullopt;
-  return ByteCursor(area).skip(family == Family::perfinfo ? 8 : 16).u64();
+  return ByteCursor(area).at(family == Family::perfinfo ? kernel_layout::perfinfo_ticks : common_layout::ticks).u64();
 }
 
 }  // namespace t2s::etl

@@ -4,17 +4,14 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "trace2speedscope/base/byte_cursor.hpp"
 
 namespace t2s::etl {
 
 // The sources of events that we read.
-enum class Source : std::uint8_t { other, kernel, image_identity, clr_runtime, clr_rundown };
-
-constexpr std::uint16_t kernel_id(unsigned group, unsigned opcode) {
-  return static_cast<std::uint16_t>(group << 8 | opcode);
-}
+enum class Source : std::uint8_t { other, kernel, image_identity, clr_runtime, clr_rundown, jscript };
 
 struct Event {
   Source source = Source::other;
@@ -22,7 +19,7 @@ struct Event {
   std::uint8_t version = 0;
   std::uint8_t pointer_size = 8;
   std::uint16_t cpu = 0;
-  // Of whoever caused the event; kernel events have the ones that matter in their payload.
+  // These two are the ids of whoever caused the event. Kernel events have the ones that matter in their payload.
   std::uint32_t pid = 0;
   std::uint32_t tid = 0;
   std::uint64_t ticks = 0;
@@ -35,7 +32,8 @@ struct Event {
 // Reads the next event of a buffer's event area, or returns false at its end. Throws at a header that is damaged.
 bool read_event(ByteCursor& area, Event& event);
 
-// The time of an area's first event, from its first 24 bytes.
+// The time of an area's first event, for which this many bytes of it are enough.
+constexpr std::size_t bytes_for_first_ticks = 24;
 std::optional<std::uint64_t> first_ticks(std::string_view area);
 
 }  // namespace t2s::etl

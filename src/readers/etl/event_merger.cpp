@@ -19,7 +19,7 @@ bool EventMerger::Head::operator>(const Head& other) const {
 
 EventMerger::EventMerger(std::vector<EtlFile>& files, Filter wanted) : wanted_(wanted) {
   for (EtlFile& file : files) {
-    for (const auto& [cpu, buffers] : file.chains()) {
+    for (const auto& [cpu, buffers] : file.buffers_by_cpu()) {
       chains_.push_back({&file, buffers});
       chains_.back().event.cpu = cpu;
     }
@@ -33,7 +33,7 @@ EventMerger::EventMerger(std::vector<EtlFile>& files, Filter wanted) : wanted_(w
 EventMerger::Head EventMerger::head_of(Chain& chain) { return {chain.event.ticks, chain.area_offset, &chain}; }
 
 bool EventMerger::refill(EventBatch& batch) {
-  // Enough to be worth a change of thread, and little enough to stay in the cache.
+  // A batch is large enough to be worth a change of thread, and small enough to stay in the cache.
   constexpr std::size_t most_events = 4096;
   constexpr std::size_t most_spent_bytes = 512 * limits::kibibyte;
   std::move(batch.spent_buffers.begin(), batch.spent_buffers.end(), std::back_inserter(free_buffers_));
@@ -44,7 +44,8 @@ bool EventMerger::refill(EventBatch& batch) {
     Chain& chain = *heads_.front().chain;
     batch.events.push_back(chain.event);
     if (!advance_in_buffer(chain)) {
-      spent_bytes += batch.spent_buffers.emplace_back(std::move(chain.buffer)).size();
+      spent_bytes += chain.buffer.size();
+      batch.spent_buffers.push_back(std::move(chain.buffer));
       if (!start_next_buffer(chain)) {
         std::pop_heap(heads_.begin(), heads_.end(), std::greater<>());
         heads_.pop_back();
@@ -63,7 +64,8 @@ void EventMerger::replace_first(Head head) {
   for (std::size_t child = 1; child < heads.size(); child = 2 * child + 1) {
     if (child + 1 < heads.size() && heads[child] > heads[child + 1]) ++child;
     if (heads[child] > head) break;
-    heads[std::exchange(hole, child)] = heads[child];
+    heads[hole] = heads[child];
+    hole = child;
   }
   heads[hole] = head;
 }
@@ -73,8 +75,9 @@ bool EventMerger::advance_in_buffer(Chain& chain) {
     while (read_event(chain.area, chain.event)) {
       ++event_count_;
       // The other CPUs' events will have pushed the next one out of the cache by the time that it is read.
-      const std::string_view next = chain.area.rest().substr(0, 384);
-      for (std::size_t place = 64; place < next.size(); place += 64) prefetch(&next[place]);
+      constexpr std::size_t cache_line = 64;
+      const std::string_view next = chain.area.rest().substr(0, 6 * cache_line);
+      for (std::size_t offset = cache_line; offset < next.size(); offset += cache_line) prefetch(&next[offset]);
       if (chain.event.source != Source::other && wanted_(chain.event)) return true;
     }
   } catch (const Error& error) {
@@ -90,11 +93,11 @@ bool EventMerger::start_next_buffer(Chain& chain) {
     free_buffers_.pop_back();
   }
   while (!chain.unread.empty()) {
-    const BufferPlace& place = chain.unread.front();
+    const BufferEntry& entry = chain.unread.front();
     chain.unread = chain.unread.subspan(1);
-    if (chain.buffer.size() < place.area_size) chain.buffer.resize(place.area_size);
-    chain.area = chain.file->read_area(place, std::span(chain.buffer).first(place.area_size));
-    chain.area_offset = place.offset;
+    if (chain.buffer.size() < entry.area_size) chain.buffer.resize(entry.area_size);
+    chain.area = chain.file->read_area(entry, std::span(chain.buffer).first(entry.area_size));
+    chain.area_offset = entry.offset;
     if (advance_in_buffer(chain)) return true;
   }
   chain.buffer = std::vector<char>();  // frees it

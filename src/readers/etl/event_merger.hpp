@@ -16,22 +16,23 @@ struct EventBatch {
   std::vector<std::vector<char>> spent_buffers;
 };
 
-// On cache lines of its own, since it runs on another thread than its neighbours.
+// It has cache lines of its own, since it runs on another thread than its neighbours in memory.
 class alignas(64) EventMerger {
  public:
   // Events that `wanted` refuses are passed over before they cost any merging.
   using Filter = bool (*)(const Event& event);
   EventMerger(std::vector<EtlFile>& files, Filter wanted);
 
-  // False at the end. Refill a batch only when it, and all before it, are done with.
+  // Returns false at the end. A batch may be refilled only when its events, and those of all before it, have been read.
   bool refill(EventBatch& batch);
   // All events so far, wanted or not.
   [[nodiscard]] std::uint64_t event_count() const { return event_count_; }
 
  private:
+  // The buffers of one CPU of one file, and the next event from them.
   struct Chain {
     EtlFile* file;
-    std::span<const BufferPlace> unread;
+    std::span<const BufferEntry> unread;
     std::vector<char> buffer{};
     std::uint64_t area_offset = 0;
     ByteCursor area{{}};

@@ -1,8 +1,8 @@
 // Loaded images, and the PDB identities that merging adds for them as events of their own.
 #pragma once
 
+#include <cstdint>
 #include <map>
-#include <utility>
 #include <vector>
 
 #include "event.hpp"
@@ -15,7 +15,7 @@ class ImageTable {
  public:
   ImageTable(CodeMap& code, TaskTable& tasks) : code_(code), tasks_(tasks) {}
 
-  void read_image(const Event& event, Sighting sighting);
+  void read_image(const Event& event, CodeChange change);
   void read_identity(const Event& event);
   // Gives each image its identity.
   void finish();
@@ -23,15 +23,21 @@ class ImageTable {
   [[nodiscard]] bool has_identities() const { return has_identities_; }
 
  private:
-  // All that was seen at one base address of one pid, by the time of its event.
-  struct Site {
-    std::vector<std::pair<std::uint64_t, std::uint32_t>> images;
-    std::map<std::uint64_t, PdbIdentity> identities;
+  struct ImageEvent {
+    std::uint64_t ticks;
+    std::uint32_t module;  // its index in the code map
   };
+  // All that was seen at one base address of one pid.
+  struct BaseAddress {
+    std::vector<ImageEvent> images;
+    std::map<std::uint64_t, PdbIdentity> identities;  // by the ticks of their events
+  };
+
+  [[nodiscard]] bool held_one_image(const BaseAddress& base) const;
 
   CodeMap& code_;
   TaskTable& tasks_;
-  PairMap<Site> sites_;
+  PairMap<BaseAddress> bases_;
   bool has_identities_ = false;
 };
 

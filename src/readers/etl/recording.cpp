@@ -3,25 +3,47 @@
 #include <algorithm>
 
 #include "kernel_events.hpp"
+#include "readers/clr/runtime_version.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
 
 namespace t2s::etl {
 namespace {
 
 constexpr std::uint16_t pdb_identity_opcode = 36;
-constexpr std::uint16_t clr_stack_event = 82;
 
-clr::Provider provider_of(const Event& event) {
-  return event.source == Source::clr_runtime ? clr::Provider::runtime : clr::Provider::rundown;
+// Both kinds of sample start with a pointer, the address. These offsets count from its end.
+namespace sample_layout {
+constexpr std::size_t tid = 0;      // u32
+constexpr std::size_t counter = 4;  // u16, of a counter's sample
+constexpr std::size_t flags = 6;    // u8, of the timer's sample
+}  // namespace sample_layout
+
+namespace switch_layout {
+constexpr std::size_t incoming_tid = 0;     // u32
+constexpr std::size_t outgoing_tid = 4;     // u32
+constexpr std::size_t outgoing_state = 14;  // u8
+}  // namespace switch_layout
+
+namespace clr_stack_layout {
+constexpr std::size_t count = 4;  // u32
+constexpr std::size_t addresses = 8;
+}  // namespace clr_stack_layout
+
+// A thread that could have run on was preempted. The numbers are those of the kernel's KTHREAD_STATE.
+QueuedEvent::Kind departure_in(std::uint8_t state) {
+  enum State : std::uint8_t { ready = 1, running = 2, standby = 3, terminated = 4, deferred_ready = 7 };
+  if (state == terminated) return QueuedEvent::Kind::exit;
+  const bool could_run = state == ready || state == running || state == standby || state == deferred_ready;
+  return could_run ? QueuedEvent::Kind::preemption : QueuedEvent::Kind::wait;
 }
 
 // Every thread starts in ntdll, apart from the kernel's own.
 bool is_thread_start(const Process& process, const Frame& outermost) {
-  const std::int64_t pid = process.pid.value_or(-1);
-  const bool kernel_only = pid == 0 || pid == 4;
-  return outermost.module == "ntdll" || (kernel_only && outermost.module == "ntoskrnl");
+  const bool is_kernels_own = process.pid && runs_only_in_kernel(*process.pid);
+  return outermost.module == "ntdll" || (is_kernels_own && outermost.module == "ntoskrnl");
 }
 
 }  // namespace
@@ -32,35 +54,49 @@ Recording::Recording(ReadContext& context, TickClock clock)
       unnamed_(context.unnamed.emplace()),
       tasks_(context.source),
       images_(unnamed_.code, tasks_),
-      samples_(context, unnamed_.stacks, clock),
-      joiner_(unnamed_.stacks, tasks_,
-              [this](ThreadId thread, std::span<const Moment> moments) { return release(thread, moments); }),
-      code_events_(unnamed_.code, true) {
+      fragments_(unnamed_.stacks),
+      joiner_(fragments_, tasks_),
+      samples_(context, unnamed_.stacks, fragments_, sources_, clock),
+      code_events_(unnamed_.code, clr::CodeEvents::ModuleCase::lower) {
   unnamed_.is_thread_start = is_thread_start;
 }
 
 bool Recording::wants(const Event& event) {
-  if (event.source == Source::image_identity) return event.id == pdb_identity_opcode;
-  if (event.source == Source::kernel) {
-    const int group = event.id >> 8;
-    return group == 24 || group == 15 || group == 5 || group == 3 || group == 20;
+  switch (event.source) {
+    case Source::kernel: return is_in_a_group_that_we_read(event.id);
+    case Source::image_identity: return event.id == pdb_identity_opcode;
+    // Any event of the runtime can be the owner of its next stack.
+    case Source::clr_runtime: return true;
+    case Source::clr_rundown:
+      return event.id == clr::runtime_information_event || clr::CodeEvents::wants(clr::Provider::rundown, event.id);
+    case Source::jscript: return ScriptEvents::wants(event.id);
+    default: return false;
   }
-  return event.source == Source::clr_runtime || clr::CodeEvents::wants(provider_of(event), event.id);
 }
 
 void Recording::read(std::span<const Event> events, std::span<const PairKey> fingerprints) {
   constexpr std::size_t lead = 12;
-  for (std::size_t place = 0; place < events.size(); ++place) {
-    // They come from another core's cache. Of a stack, only the two ends are read unless it is new.
-    if (place + 2 * lead < events.size()) {
-      prefetch(&events[place + 2 * lead]);
-      const std::string_view payload = events[place + lead].payload.rest();
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    // The events come from another core's cache. Of a stack, only the two ends are read unless it is new.
+    if (index + 2 * lead < events.size()) {
+      prefetch(&events[index + 2 * lead]);
+      const std::string_view payload = events[index + lead].payload.rest();
       prefetch(payload.data());
       prefetch(payload.data() + payload.size());
-      joiner_.prefetch_piece(fingerprints[place + lead]);
+      fragments_.prefetch_fingerprint(fingerprints[index + lead]);
     }
-    read(events[place], fingerprints[place]);
+    read(events[index], fingerprints[index]);
+    // This stays outside read(), which skips an event that fails: a failure here is not that event's, and is fatal.
+    if (joiner_.has_long_queues()) drain_long_queues();
   }
+}
+
+void Recording::drain_long_queues() {
+  joiner_.drain_long_queues([this](ThreadId thread, std::span<const QueuedEvent> events) {
+    if (!samples_.is_ready_for(thread)) return false;
+    samples_.add(thread, events);
+    return true;
+  });
 }
 
 void Recording::read(const Event& event, PairKey fingerprint) {
@@ -69,19 +105,21 @@ void Recording::read(const Event& event, PairKey fingerprint) {
       read_kernel(event, fingerprint);
     } else if (event.source == Source::image_identity) {
       images_.read_identity(event);
+    } else if (event.source == Source::jscript) {
+      if (scripts_.read(event, tasks_.process(event.pid), time_of(event))) note_code_change(event);
     } else {
       read_clr(event);
     }
   } catch (const Error& error) {
-    if (failed_) throw;
     unreadable_events_.add(error.message());
   }
 }
 
 void Recording::read_kernel(const Event& event, PairKey fingerprint) {
   switch (event.id) {
-    case cpu_sample: return read_sample(event);
-    case stack_piece: return joiner_.read_piece(event, fingerprint);
+    case cpu_sample: return read_cpu_sample(event);
+    case counter_sample: return read_counter_sample(event);
+    case stack_walk: return joiner_.read_stack(event, fingerprint);
     case kernel_stack_key:
     case user_stack_key: return joiner_.read_key_use(event, event.id == kernel_stack_key);
     case key_evicted:
@@ -90,7 +128,7 @@ void Recording::read_kernel(const Event& event, PairKey fingerprint) {
     case compact_switches: saw_compact_switches_ = true; return;
     case interval_changed:
     case interval_at_start:
-    case interval_at_end: return samples_.read_interval(event);
+    case interval_at_end: return sources_.read_interval(event);
     case process_start:
     case process_end:
     case process_alive_at_start:
@@ -101,10 +139,10 @@ void Recording::read_kernel(const Event& event, PairKey fingerprint) {
     case thread_alive_at_end: return tasks_.read_thread(event);
     case thread_name: return tasks_.read_thread_name(event);
     case process_image_load:
-    case image_load: return images_.read_image(event, Sighting::loaded(note_code_change(event)));
-    case image_unload: return images_.read_image(event, Sighting::unloaded(note_code_change(event)));
-    case image_alive_at_start: return images_.read_image(event, Sighting::at_start());
-    case image_alive_at_end: return images_.read_image(event, Sighting::at_end());
+    case image_load: return images_.read_image(event, CodeChange::load(note_code_change(event)));
+    case image_unload: return images_.read_image(event, CodeChange::unload(note_code_change(event)));
+    case image_alive_at_start: return images_.read_image(event, CodeChange::present_at_start());
+    case image_alive_at_end: return images_.read_image(event, CodeChange::present_at_end());
     default: return;
   }
 }
@@ -121,66 +159,78 @@ Nanos Recording::note_code_change(const Event& event) {
   return time;
 }
 
-// A failure here is not that of the event being read, and must not be skipped with it.
-bool Recording::release(ThreadId thread, std::span<const Moment> moments) {
-  try {
-    return samples_.add(thread, moments, joiner_);
-  } catch (const Error&) {
-    failed_ = true;
-    throw;
-  }
-}
-
 void Recording::read_clr(const Event& event) {
-  if (event.id == clr_stack_event) {
-    ByteCursor addresses = event.payload;
-    const std::uint64_t size = addresses.skip(4).u32() * std::uint64_t{event.pointer_size};
-    joiner_.give_to_last_measure(event.tid, addresses.take(std::min<std::uint64_t>(size, addresses.left())),
-                                 event.pointer_size);
+  if (event.id == clr::runtime_event::stack_walk) return read_clr_stack(event);
+  const auto provider = event.source == Source::clr_runtime ? clr::Provider::runtime : clr::Provider::rundown;
+  const clr::Event parsed{provider, event.id, time_of(event), event.pointer_size, event.payload};
+  if (clr::is_metric_event(provider, event.id)) {
+    const std::size_t index = samples_.keep(clr::read_metric_event(parsed));
+    tasks_.set_owner_if_unknown(tasks_.thread(event.tid), event.pid);
+    joiner_.add({.kind = QueuedEvent::Kind::runtime_event, .cpu = event.cpu, .ticks = event.ticks, .value = index},
+                event.tid);
+    if (!event.stack.at_end()) joiner_.add_runtime_stack(event.tid, event.stack, event.stack_pointer_size);
     return;
   }
-  const clr::Event parsed{provider_of(event), event.id, time_of(event), event.pointer_size, event.payload};
-  if (!clr::is_measure(parsed.provider, parsed.id)) {
-    if (parsed.provider == clr::Provider::runtime) joiner_.note_other_runtime_event(event.tid);
-    if (!clr::CodeEvents::wants(parsed.provider, parsed.id)) return;
+  if (provider == clr::Provider::runtime) joiner_.note_other_runtime_event(event.tid);
+  if (clr::CodeEvents::wants(provider, event.id)) {
     if (code_events_.read(parsed, tasks_.process(event.pid))) note_code_change(event);
-    return;
+  } else if (event.id == clr::runtime_information_event) {
+    runtimes_.insert(clr::read_runtime_version(event.payload));
+  } else if (event.id == clr::runtime_event::bulk_type) {
+    samples_.read_types(event.payload, tasks_.process(event.pid));
   }
-  const std::size_t place = samples_.keep_measure(clr::read_measure(parsed));
-  tasks_.settle_owner(tasks_.thread(event.tid), event.pid);
-  joiner_.add({event.ticks, place, event.cpu, Moment::Kind::measure}, event.tid);
-  if (!event.stack.at_end()) joiner_.give_to_last_measure(event.tid, event.stack, event.stack_pointer_size);
 }
 
-void Recording::read_sample(const Event& event) {
+void Recording::read_clr_stack(const Event& event) {
+  const std::uint64_t size = event.payload.at(clr_stack_layout::count).u32() * std::uint64_t{event.pointer_size};
+  ByteCursor addresses = event.payload.at(clr_stack_layout::addresses);
+  joiner_.add_runtime_stack(event.tid, addresses.take(std::min<std::uint64_t>(size, addresses.left())),
+                            event.pointer_size);
+}
+
+void Recording::read_cpu_sample(const Event& event) {
   constexpr std::uint8_t in_dpc_or_interrupt = 0x3;
-  ByteCursor payload = event.payload;
-  const std::uint64_t address = payload.pointer(event.pointer_size);
-  const std::uint32_t tid = payload.u32();
-  const std::uint8_t flags = payload.skip(2).u8();
-  if (tid == 0 && (flags & in_dpc_or_interrupt) == 0) {
+  ByteCursor fields = event.payload;
+  const std::uint64_t address = fields.pointer(event.pointer_size);
+  const std::uint32_t tid = fields.at(sample_layout::tid).u32();
+  const std::uint8_t flags = fields.at(sample_layout::flags).u8();
+  if (tid == idle_tid && (flags & in_dpc_or_interrupt) == 0) {
     ++idle_samples_;
     return;
   }
-  joiner_.add({event.ticks, address, event.cpu, Moment::Kind::sample}, tid);
+  joiner_.add({.kind = QueuedEvent::Kind::cpu_sample, .cpu = event.cpu, .ticks = event.ticks, .value = address}, tid);
+}
+
+// A counter fires only after real work, so the idle thread's samples count too.
+void Recording::read_counter_sample(const Event& event) {
+  ByteCursor fields = event.payload;
+  const std::uint64_t address = fields.pointer(event.pointer_size);
+  const std::uint16_t counter = fields.at(sample_layout::counter).u16();
+  sources_.note_counter_sample(counter);
+  joiner_.add({QueuedEvent::Kind::counter_sample, event.cpu, counter, event.ticks, address},
+              fields.at(sample_layout::tid).u32());
 }
 
 void Recording::read_switch(const Event& event) {
-  constexpr std::uint8_t ended_state = 4;
-  ByteCursor payload = event.payload;
-  const std::uint32_t incoming = payload.u32();
-  const std::uint32_t outgoing = payload.u32();
-  const auto departure = payload.skip(6).u8() == ended_state ? Moment::Kind::thread_exit : Moment::Kind::switch_out;
-  if (outgoing != 0) joiner_.add({event.ticks, 0, event.cpu, departure}, outgoing);
-  if (incoming != 0) joiner_.add({event.ticks, 0, event.cpu, Moment::Kind::switch_in}, incoming);
+  const std::uint32_t incoming = event.payload.at(switch_layout::incoming_tid).u32();
+  const std::uint32_t outgoing = event.payload.at(switch_layout::outgoing_tid).u32();
+  const QueuedEvent::Kind departure = departure_in(event.payload.at(switch_layout::outgoing_state).u8());
+  if (outgoing != idle_tid) joiner_.add({.kind = departure, .cpu = event.cpu, .ticks = event.ticks}, outgoing);
+  if (incoming != idle_tid)
+    joiner_.add({.kind = QueuedEvent::Kind::switch_in, .cpu = event.cpu, .ticks = event.ticks}, incoming);
   samples_.note_switch(event.ticks);
 }
 
 void Recording::finish(std::uint64_t event_count) {
+  tasks_.finish();
   images_.finish();
-  samples_.note_end_of_trace();
-  joiner_.finish();
+  scripts_.add_functions_to(unnamed_.code);
+  sources_.assume_missing_intervals();
+  fragments_.finish();
+  joiner_.drain_all([this](ThreadId thread, std::span<const QueuedEvent> events) { samples_.add(thread, events); });
   samples_.finish();
+  // The trace covers a whole machine, which may run several.
+  context_.source.about.runtime = list_some({runtimes_.begin(), runtimes_.end()}, 3);
   report(event_count);
 }
 

@@ -1,8 +1,19 @@
-// Takes the events of one recording in the order of time, and hands each to the table that it concerns.
+// Takes the events of one recording in the order of time, and hands each to the table that it concerns. Samples go one
+// way: this class puts them in the StackJoiner's queues, and takes them from there to the SampleMaker.
 #pragma once
 
+#include <cstdint>
+#include <set>
+#include <span>
+#include <string>
+
 #include "image_table.hpp"
+#include "profile_sources.hpp"
+#include "readers/clr/code_events.hpp"
 #include "sample_maker.hpp"
+#include "script_events.hpp"
+#include "stack_fragments.hpp"
+#include "stack_joiner.hpp"
 
 namespace t2s::etl {
 
@@ -11,7 +22,7 @@ class Recording {
   Recording(ReadContext& context, TickClock clock);
 
   static bool wants(const Event& event);
-  // `fingerprints` has StackJoiner::fingerprint_piece() of each event.
+  // `fingerprints` has StackJoiner::fingerprint_stack() of each event.
   void read(std::span<const Event> events, std::span<const PairKey> fingerprints);
   void finish(std::uint64_t event_count);
 
@@ -19,11 +30,13 @@ class Recording {
   void read(const Event& event, PairKey fingerprint);
   void read_kernel(const Event& event, PairKey fingerprint);
   void read_clr(const Event& event);
-  void read_sample(const Event& event);
+  void read_clr_stack(const Event& event);
+  void read_cpu_sample(const Event& event);
+  void read_counter_sample(const Event& event);
   void read_switch(const Event& event);
   [[nodiscard]] Nanos time_of(const Event& event) const;
   Nanos note_code_change(const Event& event);
-  bool release(ThreadId thread, std::span<const Moment> moments);
+  void drain_long_queues();
   void report(std::uint64_t event_count);
 
   ReadContext& context_;
@@ -31,13 +44,16 @@ class Recording {
   UnnamedStacks& unnamed_;
   TaskTable tasks_;
   ImageTable images_;
-  SampleMaker samples_;
+  ProfileSources sources_;
+  StackFragments fragments_;
   StackJoiner joiner_;
+  SampleMaker samples_;
   clr::CodeEvents code_events_;
+  ScriptEvents scripts_;
 
+  std::set<std::string> runtimes_;
   Tally unreadable_events_;
   std::uint64_t idle_samples_ = 0;
-  bool failed_ = false;
   bool saw_compact_switches_ = false;
 };
 

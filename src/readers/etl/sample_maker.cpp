@@ -1,6 +1,8 @@
 #include "sample_maker.hpp"
 
 #include <algorithm>
+#include <set>
+#include <string>
 #include <utility>
 
 #include "kernel_events.hpp"
@@ -18,115 +20,142 @@ Metric wall_on_request() {
 
 }  // namespace
 
-SampleMaker::SampleMaker(ReadContext& context, AddressStacks& stacks, TickClock clock)
+SampleMaker::SampleMaker(ReadContext& context, AddressStacks& stacks, StackFragments& fragments,
+                         const ProfileSources& sources, TickClock clock)
     : context_(context),
       stacks_(stacks),
+      fragments_(fragments),
+      sources_(sources),
       clock_(clock),
       cpu_(context.source.metric_id(cpu_time())),
       wall_(context.source.metric_id(wall_on_request())),
-      thread_time_(context, stacks, wall_),
+      wall_time_(context, wall_, &stacks),
       metrics_(context, stacks),
-      truncated_(Site::of_frame(context.source.frames.marker(markers::truncated))),
-      no_stack_(Site::of_frame(context.source.frames.marker(markers::no_stack))) {}
-
-// The first interval also covers the samples before its event.
-void SampleMaker::read_interval(const Event& event) {
-  constexpr std::uint32_t timer_source = 0;
-  ByteCursor payload = event.payload;
-  if (payload.u32() != timer_source || (event.id == interval_at_end && !intervals_.empty())) return;
-  const Nanos length = Nanos{payload.u32()} * 100;
-  const Nanos before = event.id == interval_changed ? Nanos{payload.u32()} * 100 : 0;
-  if (intervals_.empty() && before > 0) intervals_.push_back({0, before});
-  if (length > 0)
-    intervals_.push_back({std::max(event.ticks, intervals_.empty() ? 0 : intervals_.back().from_ticks), length});
-}
-
-void SampleMaker::note_switch(std::uint64_t ticks) {
-  if (std::exchange(saw_switches_, true) || samples_ == 0) return;
-  context_.tracks.copy_runs(cpu_, wall_);
-  counted_until_ = ticks;
-}
-
-void SampleMaker::note_end_of_trace() {
-  trace_ended_ = true;
-  constexpr Nanos usual_interval = 1'000'000;
-  if (intervals_.empty()) intervals_.push_back({0, usual_interval});
-}
-
-Nanos SampleMaker::interval_at(std::uint64_t ticks) const {
-  const auto later = std::upper_bound(intervals_.begin() + 1, intervals_.end(), ticks,
-                                      [](std::uint64_t when, const Interval& next) { return when < next.from_ticks; });
-  return (later - 1)->length;
-}
+      truncated_(Address::of_marker(context.source.frames.marker(markers::truncated))),
+      no_stack_(Address::of_marker(context.source.frames.marker(markers::no_stack))) {}
 
 void SampleMaker::note_code_change(Nanos time) { code_changes_.push_back(std::max(time, code_changes_.back())); }
 
-std::size_t SampleMaker::keep_measure(clr::Measure measure) {
-  measures_.push_back(std::move(measure));
-  return measures_.size() - 1;
+// The samples that were added before the first switch gave no wall time, so theirs is copied from the CPU time.
+void SampleMaker::note_switch(std::uint64_t ticks) {
+  if (saw_switches_) return;
+  saw_switches_ = true;
+  if (samples_ == 0) return;
+  wall_time_.copy_cpu_time(cpu_);
+  first_switch_ticks_ = ticks;
 }
 
-StackId SampleMaker::stack_of_sample(const Moment& moment, StackJoiner& joiner) {
+std::size_t SampleMaker::keep(clr::MetricEvent event) {
+  runtime_events_.push_back(std::move(event));
+  return runtime_events_.size() - 1;
+}
+
+bool SampleMaker::is_idle(ThreadId thread) const { return context_.source.threads[index_of(thread)].tid == idle_tid; }
+
+// The idle threads have no wall time, so they must not be among the samples that a late first switch copies.
+bool SampleMaker::is_ready_for(ThreadId thread) const {
+  return sources_.has_all_intervals() && (saw_switches_ || !is_idle(thread));
+}
+
+AddressStackId SampleMaker::stack_of_sample(const QueuedEvent& sample) {
   ++samples_;
-  if (joiner.lacks_keyed_half(moment)) ++samples_with_undefined_keys_;
-  const auto [stack, leaf] = joiner.stack_of(moment);
-  const Site own{moment.value, Site::Role::address};
-  if (stack == StackId::root) {
+  if (fragments_.is_undefined(sample.kernel_half) || fragments_.is_undefined(sample.user_half))
+    ++samples_with_undefined_keys_;
+  const auto [stack, leaf] = fragments_.join(sample.user_half, sample.kernel_half);
+  const Address own{sample.value, Address::Role::instruction};
+  if (stack == AddressStackId::root) {
     ++stackless_samples_;
     return stacks_.child(stacks_.child(stack, truncated_), own);
   }
   // Where the inner half is missing, self time still belongs to the sample's own address.
-  return leaf == moment.value ? stack : stacks_.child(stack, own);
+  return leaf == sample.value ? stack : stacks_.child(stack, own);
 }
 
-bool SampleMaker::add(ThreadId thread, std::span<const Moment> moments, StackJoiner& joiner) {
-  // The idle threads have no wall time, and must not be among the samples that a late switch copies.
-  const bool is_idle = context_.source.threads[index_of(thread)].tid == 0;
-  if (intervals_.empty() || (is_idle && !saw_switches_ && !trace_ended_)) return false;
-  for (const Moment& moment : moments) joiner.prefetch_stack_of(moment);
+AddressStackId SampleMaker::stack_of_other(const QueuedEvent& event) {
+  const AddressStackId stack = fragments_.join(event.user_half, event.kernel_half).stack;
+  return stack == AddressStackId::root ? stacks_.child(stack, no_stack_) : stack;
+}
+
+void SampleMaker::add(ThreadId thread, std::span<const QueuedEvent> events) {
+  for (const QueuedEvent& event : events) fragments_.prefetch_fragment(event.user_half);
   auto next_change = code_changes_.cbegin() + 1;
-  for (const Moment& moment : moments) {
-    const std::optional<Nanos> time = clock_.time_of(moment.ticks);
+  for (const QueuedEvent& event : events) {
+    const std::optional<Nanos> time = clock_.time_of(event.ticks);
     if (!time) {
       ++impossible_times_;
       continue;
     }
     if (next_change != code_changes_.cend() && *next_change <= *time)
       next_change = std::upper_bound(next_change, code_changes_.cend(), *time);
-    const bool is_sample = moment.kind == Moment::Kind::sample;
-    StackId stack = is_sample ? stack_of_sample(moment, joiner) : joiner.stack_of(moment).stack;
-    if (stack == StackId::root) stack = stacks_.child(stack, no_stack_);
-    const ThreadTime::Step step{
-        thread, *time, stack, interval_at(moment.ticks), *(next_change - 1), context_.keeps_cpu(moment.cpu)};
-    if (!is_sample) {
-      add_other(moment, step);
-      continue;
+    const bool is_sample =
+        event.kind == QueuedEvent::Kind::cpu_sample || event.kind == QueuedEvent::Kind::counter_sample;
+    const AddressStackId stack = is_sample ? stack_of_sample(event) : stack_of_other(event);
+    const ThreadEvent where{thread, *time, to_run_stack(stack), event.cpu, *(next_change - 1)};
+    if (event.kind == QueuedEvent::Kind::cpu_sample) {
+      add_cpu_sample(event, where);
+    } else {
+      add_other(event, where);
     }
-    if (step.kept) context_.tracks.add({thread, cpu_, step.time, step.interval, stack}, step.code_changed);
-    if (saw_switches_ && !is_idle) add_running_time(step, moment.ticks < counted_until_);
-    metrics_.note_cpu_sample(thread, step.time);
   }
-  return true;
 }
 
-void SampleMaker::add_running_time(const ThreadTime::Step& step, bool by_count) {
-  if (!by_count) return thread_time_.sample(step);
-  if (step.kept) context_.tracks.add({step.thread, wall_, step.time, step.interval, step.stack}, step.code_changed);
-}
-
-void SampleMaker::add_other(const Moment& moment, const ThreadTime::Step& step) {
-  if (moment.kind == Moment::Kind::measure) {
-    metrics_.add(measures_[moment.value], step.thread, step.kept ? step.stack : StackId::dropped, step.code_changed);
-  } else if (moment.kind == Moment::Kind::switch_in) {
-    thread_time_.switch_in(step);
+inline void SampleMaker::add_cpu_sample(const QueuedEvent& sample, const ThreadEvent& where) {
+  const Nanos interval = sources_.timer_interval_at(sample.ticks);
+  context_.tracks.add({where.thread, cpu_, where.time, interval, where.stack, where.cpu}, where.code_changed);
+  metrics_.note_cpu_sample(where.thread, where.time);
+  if (!saw_switches_ || is_idle(where.thread)) return;
+  if (sample.ticks < first_switch_ticks_) {
+    context_.tracks.add({where.thread, wall_, where.time, interval, where.stack, where.cpu}, where.code_changed);
   } else {
-    thread_time_.switch_out(step, moment.kind == Moment::Kind::thread_exit);
+    wall_time_.sample(where, interval);
+  }
+}
+
+void SampleMaker::add_other(const QueuedEvent& event, const ThreadEvent& where) {
+  switch (event.kind) {
+    case QueuedEvent::Kind::counter_sample:
+      context_.tracks.add({where.thread, metric_of_counter(event.counter), where.time,
+                           sources_.counter(event.counter).interval_at(event.ticks), where.stack, where.cpu},
+                          where.code_changed);
+      break;
+    case QueuedEvent::Kind::runtime_event:
+      metrics_.add(runtime_events_[event.value],
+                   {where.thread, from_run_stack(where.stack), where.cpu, where.code_changed});
+      break;
+    case QueuedEvent::Kind::switch_in: wall_time_.switch_in(where, sources_.timer_interval_at(event.ticks)); break;
+    case QueuedEvent::Kind::wait: wall_time_.switch_out(where, markers::waiting); break;
+    case QueuedEvent::Kind::preemption: wall_time_.switch_out(where, markers::preempted); break;
+    case QueuedEvent::Kind::exit: wall_time_.stop_tracking(where.thread, where.time); break;
+    case QueuedEvent::Kind::cpu_sample: break;
+  }
+}
+
+// A counter's metric goes by its number until name_counters(), since the name may come at the end of the trace.
+MetricId SampleMaker::metric_of_counter(std::uint16_t counter) {
+  const auto [entry, is_new] = counters_.try_emplace(counter);
+  if (is_new) {
+    entry->second = context_.source.metric_id({formatted("counter-{}", counter), Unit::count});
+    // The default metric is the CPU time, or else a counter.
+    context_.tracks.rank_metric(cpu_, -2);
+    context_.tracks.rank_metric(entry->second, -1);
+  }
+  return entry->second;
+}
+
+void SampleMaker::name_counters() {
+  std::vector<Metric>& metrics = context_.source.metrics;
+  std::set<std::string> taken;
+  for (const Metric& metric : metrics) taken.insert(metric.name);
+  for (const auto& [counter, metric] : counters_) {
+    const std::string& name = sources_.counter(counter).name;
+    if (!name.empty() && taken.insert(name).second) metrics[index_of(metric)].name = name;
   }
 }
 
 void SampleMaker::finish() {
-  thread_time_.finish();
+  wall_time_.finish();
   metrics_.finish();
+  name_counters();
   Diagnostics& diagnostics = context_.diagnostics;
   if (impossible_times_ > 0)
     diagnostics.damage(formatted("skipped {} with an impossible time", format_count(impossible_times_, "event")));

@@ -1,61 +1,66 @@
-// Turns moments whose stacks are whole into samples of the model.
+// Turns events whose stacks are finished into samples of the model.
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <span>
 #include <vector>
 
-#include "stack_joiner.hpp"
-#include "thread_time.hpp"
+#include "profile_sources.hpp"
+#include "queued_event.hpp"
+#include "readers/clr/metrics.hpp"
+#include "stack_fragments.hpp"
 #include "trace2speedscope/base/checked.hpp"
-#include "trace2speedscope/readers/clr_events.hpp"
+#include "trace2speedscope/readers/wall_time.hpp"
 
 namespace t2s::etl {
 
 class SampleMaker {
  public:
-  SampleMaker(ReadContext& context, AddressStacks& stacks, TickClock clock);
+  SampleMaker(ReadContext& context, AddressStacks& stacks, StackFragments& fragments, const ProfileSources& sources,
+              TickClock clock);
 
-  // What moments need to know of the trace up to their time. Each comes in the order of time.
-  void read_interval(const Event& event);
+  // Events reach add() late, and one thread at a time. These two are told at once, in the order of the trace.
   void note_code_change(Nanos time);
   void note_switch(std::uint64_t ticks);
-  // Returns its place, for a moment.
-  std::size_t keep_measure(clr::Measure measure);
+  // Keeps the content of a runtime event until add() gets to it, and returns its index for QueuedEvent::value.
+  std::size_t keep(clr::MetricEvent event);
+  void read_types(ByteCursor payload, ProcessId process) { metrics_.read_types(payload, process); }
 
-  // False if they have to wait for something that the trace has not said yet.
-  bool add(ThreadId thread, std::span<const Moment> moments, StackJoiner& joiner);
-  // From now on add() takes all.
-  void note_end_of_trace();
+  // False while the weight of this thread's events depends on something that the trace may yet say. At the end of the
+  // trace, add() takes them regardless.
+  [[nodiscard]] bool is_ready_for(ThreadId thread) const;
+  void add(ThreadId thread, std::span<const QueuedEvent> events);
   void finish();
 
   [[nodiscard]] std::uint64_t samples() const { return samples_; }
 
  private:
-  struct Interval {
-    std::uint64_t from_ticks;
-    Nanos length;
-  };
-
-  StackId stack_of_sample(const Moment& moment, StackJoiner& joiner);
-  void add_running_time(const ThreadTime::Step& step, bool by_count);
-  void add_other(const Moment& moment, const ThreadTime::Step& step);
-  [[nodiscard]] Nanos interval_at(std::uint64_t ticks) const;
+  [[nodiscard]] bool is_idle(ThreadId thread) const;
+  AddressStackId stack_of_sample(const QueuedEvent& sample);
+  AddressStackId stack_of_other(const QueuedEvent& event);
+  void add_cpu_sample(const QueuedEvent& sample, const ThreadEvent& where);
+  void add_other(const QueuedEvent& event, const ThreadEvent& where);
+  MetricId metric_of_counter(std::uint16_t counter);
+  void name_counters();
 
   ReadContext& context_;
   AddressStacks& stacks_;
+  StackFragments& fragments_;
+  const ProfileSources& sources_;
   TickClock clock_;
   MetricId cpu_;
   MetricId wall_;
-  ThreadTime thread_time_;
+  std::map<std::uint16_t, MetricId> counters_;
+  WallTime wall_time_;
   clr::Metrics metrics_;
-  Site truncated_;
-  Site no_stack_;
-  std::vector<clr::Measure> measures_;
-  std::vector<Interval> intervals_;
+  Address truncated_;
+  Address no_stack_;
+  std::vector<clr::MetricEvent> runtime_events_;
   std::vector<Nanos> code_changes_{INT64_MIN};
   bool saw_switches_ = false;
-  bool trace_ended_ = false;
-  // Where switches begin late, the wall time before these ticks is that of the samples.
-  std::uint64_t counted_until_ = 0;
+  // If the switches begin late, the wall time before these ticks is the CPU time of the samples.
+  std::uint64_t first_switch_ticks_ = 0;
 
   std::uint64_t samples_ = 0;
   std::uint64_t stackless_samples_ = 0;

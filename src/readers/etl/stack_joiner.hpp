@@ -1,107 +1,116 @@
-// Gives events their stacks. A stack is logged after its event, in a kernel half and a user half that arrive apart,
-// and either half may be a key whose frames come later still, under a number that gets reused. So each thread's events
-// are kept as small records until their stacks are whole, which with keys may be at the end of the trace.
+// Gives events their stacks.
+//
+// Windows logs a stack after its event, in events of its own that name the thread and the time of their owner. If the
+// thread is in the kernel, the kernel half comes at once. The user half is walked only when the thread returns to user
+// mode, perhaps seconds later, and then once for all events of that stay in the kernel:
+//
+//   10  sample A
+//   10  stack for 10: write, syscall     A has its kernel half, and awaits a user half
+//   11  sample B
+//   11  stack for 11: copy, syscall      so does B
+//   15  stack for 11: save, main         A is main;save;syscall;write, and B is main;save;syscall;copy
+//
+// Either half may also be a key whose addresses come later still. So each thread has a queue of events, and an event
+// leaves the front of it once its stack can change no more. With keys that may be at the end of the trace.
 #pragma once
 
-#include <functional>
+#include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "event.hpp"
+#include "queued_event.hpp"
+#include "stack_fragments.hpp"
 #include "task_table.hpp"
-#include "text_ids.hpp"
-#include "trace2speedscope/symbols/address_stacks.hpp"
 
 namespace t2s::etl {
 
-struct Moment {
-  enum class Kind : std::uint8_t { sample, switch_in, switch_out, thread_exit, measure };
-
-  std::uint64_t ticks = 0;
-  std::uint64_t value = 0;  // a sample's address, or a measure's place in its list
-  std::uint16_t cpu = 0;
-  Kind kind = Kind::sample;
-  // Places in the joiner's list of pieces; 0 is none.
-  std::uint32_t kernel_piece = 0;
-  std::uint32_t user_piece = 0;
-};
-
-struct JoinedStack {
-  StackId stack = StackId::root;  // the root for a moment with no frames at all
-  std::uint64_t leaf = 0;
-};
-
 class StackJoiner {
  public:
-  // Takes moments of one thread, in the order of time, or returns false to leave them for later.
-  using Release = std::function<bool(ThreadId thread, std::span<const Moment> moments)>;
-  StackJoiner(AddressStacks& stacks, TaskTable& tasks, Release release)
-      : stacks_(stacks), tasks_(tasks), release_(std::move(release)) {}
+  StackJoiner(StackFragments& fragments, TaskTable& tasks) : fragments_(fragments), tasks_(tasks) {}
 
-  void add(const Moment& moment, std::uint32_t tid);
-  // What can be done for a stack event ahead of its turn, the first on any thread. Other events give zeros.
-  static PairKey fingerprint_piece(const Event& event);
-  void prefetch_piece(PairKey fingerprint) const { spelled_pieces_.prefetch_slot(fingerprint); }
-  void read_piece(const Event& event, PairKey fingerprint);
+  void add(const QueuedEvent& event, std::uint32_t tid);
+
+  // This is the part of read_stack() that can be done ahead, on any thread. Other events than stacks give zeros.
+  static PairKey fingerprint_stack(const Event& event);
+  void read_stack(const Event& event, PairKey fingerprint);
   void read_key_use(const Event& event, bool is_kernel_half);
   void read_key_definition(const Event& event);
-  // The runtime logs its own stacks in or right after its events.
-  void give_to_last_measure(std::uint32_t tid, ByteCursor addresses, std::size_t pointer_size);
-  void note_other_runtime_event(std::uint32_t tid);
-  // Releases all that is left.
-  void finish();
 
-  void prefetch_stack_of(const Moment& moment) const { prefetch(&pieces_[moment.user_piece]); }
-  JoinedStack stack_of(const Moment& moment);
-  [[nodiscard]] bool lacks_keyed_half(const Moment& moment) const;
+  // The .NET runtime logs a stack of its own inside an event or right after it, and does not name the owner. The stack
+  // belongs to the thread's latest event of the runtime, which may be one that was never added here.
+  void add_runtime_stack(std::uint32_t tid, ByteCursor addresses, std::size_t pointer_size);
+  void note_other_runtime_event(std::uint32_t tid);
+
+  [[nodiscard]] bool has_long_queues() const { return !long_queues_.empty(); }
+  // These call take(thread, events) with finished events of one thread, in the order of time. In the first, `take` may
+  // return false to leave them in the queue. The second is for the end of the trace.
+  template <class Take>
+  void drain_long_queues(Take take);
+  template <class Take>
+  void drain_all(Take take);
 
  private:
-  enum class Half : std::uint8_t { kernel, user, whole };
-  // A stack finds its event only among this many of the thread's latest.
-  static constexpr std::size_t reach = 256;
+  enum class Half : std::uint8_t { kernel, user, both };
+  // A stack looks for its owner only among this many of the thread's latest events.
+  static constexpr std::size_t search_window = 256;
 
-  struct ThreadState {
+  struct Queue {
     ThreadId thread{};
-    std::vector<Moment> moments;
-    // Places in `moments`. A user half is logged once for all events of one stay in the kernel.
-    std::vector<std::size_t> awaiting_user_half;
-    bool measure_came_last = false;  // of the runtime's events
-    std::size_t next_release = 2 * reach;
+    std::vector<QueuedEvent> events;
+    std::vector<std::size_t> awaiting_user_half;  // indexes into `events`
+    bool awaits_runtime_stack = false;
+    // This doubles while nothing can leave, so that a queue that is stuck is not searched again and again.
+    std::size_t drain_above = 2 * search_window;
   };
+  // The idle threads share one id and are sampled on the same tick, so they are told apart by their CPU.
+  struct QueueId {
+    bool is_idle;
+    std::size_t index;  // the CPU of an idle thread, and else the thread's id in the model
+  };
+  // The start of a stack event's payload, and of a key's use.
   struct Owner {
     std::uint64_t ticks;
     std::uint32_t pid;
     std::uint32_t tid;
   };
-  struct Composite {
-    std::uint32_t piece;
-    std::uint32_t outer;
-    std::uint32_t inner;
-  };
 
   static Owner read_owner(ByteCursor& payload);
-  ThreadState& state_of(std::uint32_t tid, std::uint16_t cpu);
-  void release_whole(ThreadState& state);
-  JoinedStack stack_at(ByteCursor addresses, std::size_t pointer_size);
-  std::uint32_t piece_of(ByteCursor addresses, std::size_t pointer_size, PairKey fingerprint);
-  std::uint32_t new_piece(JoinedStack stack = {});
-  std::uint32_t compose(std::uint32_t outer, std::uint32_t inner);
-  JoinedStack join(JoinedStack outer, JoinedStack inner);
-  static Moment* find_owner(ThreadState& state, std::uint64_t ticks, Half half);
-  template <class MakePiece>
-  void attach(const Owner& owner, std::uint16_t cpu, Half half, MakePiece make_piece);
+  Queue& queue_of(std::uint32_t tid, std::uint16_t cpu);
+  static QueuedEvent* find_owner(Queue& queue, std::uint64_t ticks, Half half);
+  template <class MakeFragment>
+  void attach(const Owner& owner, std::uint16_t cpu, Half half, MakeFragment make_fragment);
+  [[nodiscard]] std::size_t count_finished(const Queue& queue) const;
+  static void drop_front(Queue& queue, std::size_t count);
 
-  AddressStacks& stacks_;
+  StackFragments& fragments_;
   TaskTable& tasks_;
-  Release release_;
-  std::vector<ThreadState> threads_;
-  // The idle threads share an id and fire on the same tick, so they are told apart by their CPU.
-  std::vector<ThreadState> idle_threads_;
-  std::vector<JoinedStack> pieces_{JoinedStack{}};
-  TextIds spelled_pieces_;
-  PairMap<std::uint32_t> open_keys_;   // by key and half
-  std::vector<Composite> composites_;  // those that wait for a key
-  PairMap<StackId> joined_;
+  std::vector<Queue> idle_queues_;
+  std::vector<Queue> thread_queues_;
+  std::vector<QueueId> long_queues_;
 };
+
+template <class Take>
+void StackJoiner::drain_long_queues(Take take) {
+  for (const QueueId id : long_queues_) {
+    Queue& queue = (id.is_idle ? idle_queues_ : thread_queues_)[id.index];
+    const std::size_t count = count_finished(queue);
+    if (count > 0 && take(queue.thread, std::span<const QueuedEvent>(queue.events).first(count)))
+      drop_front(queue, count);
+    queue.drain_above = 2 * queue.events.size();
+  }
+  long_queues_.clear();
+}
+
+template <class Take>
+void StackJoiner::drain_all(Take take) {
+  for (std::vector<Queue>* queues : {&idle_queues_, &thread_queues_}) {
+    for (Queue& queue : *queues) {
+      const std::vector<QueuedEvent> events = std::move(queue.events);
+      if (!events.empty()) take(queue.thread, std::span(events));
+    }
+  }
+}
 
 }  // namespace t2s::etl

@@ -1,76 +1,80 @@
 #include "task_table.hpp"
 
+#include <utility>
+
 #include "kernel_events.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/base/unicode.hpp"
 #include "trace2speedscope/symbols/code_map.hpp"
 
 namespace t2s::etl {
 namespace {
 
-void skip_user_id(ByteCursor& payload, std::size_t pointer_size) {
+// The field is a u32 zero, or else two pointers and a security id, whose second byte counts the u32 that end it.
+void skip_user(ByteCursor& payload, std::size_t pointer_size) {
+  constexpr std::size_t count_in_id = 1;
+  constexpr std::size_t start_of_id = 8;
   if (ByteCursor(payload).u32() == 0) {
-    payload.skip(4);
+    payload.u32();
     return;
   }
   payload.skip(2 * pointer_size);
-  payload.skip(8 + std::size_t{4} * payload.at(1).u8());
+  payload.skip(start_of_id + sizeof(std::uint32_t) * payload.at(count_in_id).u8());
 }
+
+// A process event has the name in the machine's code page, which the trace does not state. Windows writes a question
+// mark, which no file name has, for a letter that the page lacks.
+bool is_garbled(std::string_view name) { return contains(name, "?") || valid_utf8(name) != name; }
 
 }  // namespace
 
-TaskTable::TaskTable(StackSource& source) : source_(source), unknown_(source.add_process({})) {
-  // Every CPU's idle thread has the id 0.
-  settle_owner(thread(0), 0);
-  suggest_name(process(0), "Idle");
-}
-
-ProcessId TaskTable::process(std::uint32_t pid) {
-  return processes_.find_or_make({pid, 0}, [&] { return source_.add_process({pid, {}, {}}); });
-}
-
-void TaskTable::settle_owner(ThreadId thread, std::uint32_t pid) {
-  if (source_.threads[index_of(thread)].process != unknown_ || pid == UINT32_MAX) return;
-  const ProcessId owner = process(pid);
-  source_.threads[index_of(thread)].process = owner;
-}
-
-void TaskTable::suggest_name(ProcessId process, std::string_view name) {
-  std::string& known = source_.processes[index_of(process)].name;
-  if (known.empty()) known = name;
+TaskTable::TaskTable(StackSource& source) : tracker_(source) {
+  set_owner_if_unknown(thread(idle_tid), idle_pid);
+  tracker_.set_name_if_unknown(process(idle_pid), "Idle");
 }
 
 void TaskTable::read_process(const Event& event) {
+  constexpr std::size_t parent_session_and_exit_code = 3 * sizeof(std::uint32_t);
   ByteCursor payload = event.payload;
-  const std::uint32_t pid = payload.skip(event.pointer_size).u32();
-  payload.skip(12U + (event.version >= 3 ? event.pointer_size : 0U) + (event.version >= 4 ? 4U : 0U));
-  if (event.id == process_start) processes_[{pid, 0}] = source_.add_process({pid, {}, {}});
-  skip_user_id(payload, event.pointer_size);
-  const ProcessId id = process(pid);
-  Process& record = source_.processes[index_of(id)];
-  record.name = module_name_of(payload.c_string());
-  if (!payload.at_end()) record.command_line = payload.utf16_string();
+  payload.pointer(event.pointer_size);  // the kernel's key for the process
+  const std::uint32_t pid = payload.u32();
+  payload.skip(parent_session_and_exit_code);
+  if (event.version >= 3) payload.pointer(event.pointer_size);  // the page directory
+  if (event.version >= 4) payload.u32();                        // flags
+  const ProcessId id = event.id == process_start ? tracker_.start_process(pid) : process(pid);
+  skip_user(payload, event.pointer_size);
+  const std::string_view name = module_name_of(payload.c_string());
+  if (is_garbled(name)) {
+    garbled_names_[id] = valid_utf8(name);
+  } else {
+    tracker_[id].name = name;
+  }
+  if (!payload.at_end()) tracker_[id].command_line = payload.utf16_string();
 }
 
 void TaskTable::read_thread(const Event& event) {
   ByteCursor payload = event.payload;
   const std::uint32_t pid = payload.u32();
   const std::uint32_t tid = payload.u32();
-  if (tid == 0) return;
-  if (event.id == thread_start) threads_[{tid, 0}] = source_.add_thread({unknown_, tid, {}});
-  const ThreadId id = thread(tid);
-  settle_owner(id, pid);
-  const std::size_t before_name = 7 * std::size_t{event.pointer_size} + 8;
+  if (tid == idle_tid) return;
+  const ThreadId id = event.id == thread_start ? tracker_.start_thread({}, tid) : thread(tid);
+  set_owner_if_unknown(id, pid);
+  // Seven pointers, a u32 tag and four bytes of priorities follow, and from Windows 10 on the thread's name.
+  const std::size_t before_name = 7 * std::size_t{event.pointer_size} + 2 * sizeof(std::uint32_t);
   if (payload.left() <= before_name) return;
-  if (std::string name = payload.skip(before_name).utf16_string(); !name.empty()) {
-    source_.threads[index_of(id)].name = std::move(name);
-  }
+  if (std::string name = payload.skip(before_name).utf16_string(); !name.empty()) tracker_[id].name = std::move(name);
 }
 
 void TaskTable::read_thread_name(const Event& event) {
   ByteCursor payload = event.payload;
   const std::uint32_t pid = payload.u32();
   const ThreadId id = thread(payload.u32());
-  settle_owner(id, pid);
-  source_.threads[index_of(id)].name = payload.utf16_string();
+  set_owner_if_unknown(id, pid);
+  tracker_[id].name = payload.utf16_string();
+}
+
+void TaskTable::finish() {
+  for (const auto& [id, name] : garbled_names_) tracker_.set_name_if_unknown(id, name);
 }
 
 }  // namespace t2s::etl

@@ -1,11 +1,13 @@
-// Processes and threads. Windows reuses both kinds of id: each start event opens a new record, and the id means that
-// record until the next start.
+// Reads the kernel's events about processes and threads.
 #pragma once
 
-#include <vector>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
 
 #include "event.hpp"
-#include "trace2speedscope/model/stack_source.hpp"
+#include "trace2speedscope/readers/thread_tracker.hpp"
 
 namespace t2s::etl {
 
@@ -16,21 +18,21 @@ class TaskTable {
   void read_process(const Event& event);
   void read_thread(const Event& event);
   void read_thread_name(const Event& event);
+  // The name of a program's image serves for its process, unless an event gives a sound name.
+  void note_program(ProcessId process, std::string_view name) { tracker_.set_name_if_unknown(process, name); }
+  void finish();
 
-  ProcessId process(std::uint32_t pid);
-  // Samples can come before anything says whose thread this is. Until then its process is a nameless one.
-  ThreadId thread(std::uint32_t tid) {
-    return threads_.find_or_make({tid, 0}, [&] { return source_.add_thread({unknown_, tid, {}}); });
+  ProcessId process(std::uint32_t pid) { return tracker_.process(pid); }
+  // A sample has no pid, and can come before anything says whose thread this is.
+  ThreadId thread(std::uint32_t tid) { return tracker_.thread({}, tid); }
+  void set_owner_if_unknown(ThreadId thread, std::uint32_t pid) {
+    constexpr std::uint32_t no_pid = UINT32_MAX;
+    if (pid != no_pid) tracker_.set_owner_if_unknown(thread, pid);
   }
-  void settle_owner(ThreadId thread, std::uint32_t pid);
-  // For a process that no event names.
-  void suggest_name(ProcessId process, std::string_view name);
 
  private:
-  StackSource& source_;
-  ProcessId unknown_;
-  PairMap<ProcessId> processes_;
-  PairMap<ThreadId> threads_;
+  ThreadTracker tracker_;
+  std::map<ProcessId, std::string> garbled_names_;
 };
 
 }  // namespace t2s::etl

@@ -9,7 +9,8 @@
 namespace t2s::etl {
 namespace {
 
-// Each step holds the length unless it is at its maximum. Two matches share one byte for their 4-bit step.
+// A length is in the first of several ever wider fields that is not at its maximum. Two matches share one byte for
+// their 4-bit fields.
 std::size_t read_length(unsigned low_bits, ByteCursor& input, std::optional<std::uint8_t>& spare_half) {
   if (low_bits < 7) return low_bits + std::size_t{3};
   std::size_t half = spare_half.value_or(0);
@@ -28,7 +29,7 @@ std::size_t read_length(unsigned low_bits, ByteCursor& input, std::optional<std:
   return whole + 3;
 }
 
-// Front to back, since a match may overlap what it writes.
+// This copies front to back, since a match may overlap what it writes.
 void copy_match(char* to, std::size_t distance, std::size_t length) {
   const char* from = to - distance;
   if (distance >= length) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "readers/clr/runtime_version.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
@@ -13,7 +14,6 @@ namespace {
 
 constexpr std::string_view runtime_provider = "Microsoft-Windows-DotNETRuntime";
 constexpr std::string_view rundown_provider = "Microsoft-Windows-DotNETRuntimeRundown";
-constexpr std::uint32_t rundown_complete = 146;
 
 }  // namespace
 
@@ -23,31 +23,37 @@ EventHandler::EventHandler(ReadContext& context, const TraceHeader& header)
       unnamed_(context.unnamed.emplace()),
       cpu_(context.source.metric_id(cpu_time())),
       wall_(context.source.metric_id(wall_time())),
-      stacks_(unnamed_.stacks, context.source.frames),
-      threads_(context.source),
-      timer_(context.tracks, wall_),
-      code_events_(unnamed_.code, false),
+      stacks_(unnamed_.stacks, context.source.frames, header.pointer_size),
+      threads_(context.source, header),
+      timer_(context.tracks, wall_, header.sampling_period),
+      wall_time_(context, wall_, &unnamed_.stacks),
+      code_events_(unnamed_.code, clr::CodeEvents::ModuleCase::as_written),
       metrics_(context, unnamed_.stacks),
-      system_events_(context.source, threads_, unnamed_.code) {
-  unnamed_.code.unknown_module = "ManagedModule";
-  stacks_.set_pointer_size(header.pointer_size);
-  timer_.set_period(header.sampling_period);
-  if (header.pid) threads_.set_default_pid(*header.pid);
-  if (header.version >= 6) threads_.use_indexes();
+      system_events_(context.source, threads_, unnamed_) {
+  unnamed_.code.name_unknown_modules("ManagedModule");
+  context.source.about.date = header.date;
+  // Version 6 has other writers than the runtime, and does not say which one wrote it.
+  if (header.version < 6) context.source.about.recorder = "EventPipe";
 }
 
 EventHandler::Kind EventHandler::kind_of(const EventDefinition& definition, clr::Provider clr_provider) {
+  constexpr std::uint32_t thread_sample = 0;
+  constexpr std::uint32_t process_information = 1;
   const std::string_view provider = definition.provider;
   const std::uint32_t id = definition.event_id;
-  if (provider == "Microsoft-DotNETCore-SampleProfiler" && id == 0) return Kind::sample;
-  if (provider == "Microsoft-DotNETCore-EventPipe" && id == 1) return Kind::process;
+  if (provider == "Microsoft-DotNETCore-SampleProfiler" && id == thread_sample) return Kind::sample;
+  if (provider == "Microsoft-DotNETCore-EventPipe" && id == process_information) return Kind::process;
   if (provider == "Universal.System") return Kind::system;
   if (provider == "Universal.Events" && definition.name == "cpu") return Kind::cpu_sample;
   if (provider == "Universal.Events" && definition.name == "cswitch") return Kind::context_switch;
   if (provider != runtime_provider && provider != rundown_provider) return Kind::ignored;
   if (clr::CodeEvents::wants(clr_provider, id)) return Kind::code;
-  if (clr::is_measure(clr_provider, id)) return Kind::measure;
-  return clr_provider == clr::Provider::rundown && id == rundown_complete ? Kind::rundown_end : Kind::ignored;
+  if (clr::is_metric_event(clr_provider, id)) return Kind::metric;
+  if (id == clr::runtime_information_event) return Kind::runtime_version;
+  if (clr_provider == clr::Provider::runtime)
+    return id == clr::runtime_event::bulk_type ? Kind::type_names : Kind::ignored;
+  const bool is_border = id == clr::rundown_event::end_rundown_begins || id == clr::rundown_event::end_rundown_complete;
+  return is_border ? Kind::rundown_border : Kind::ignored;
 }
 
 void EventHandler::define(const EventDefinition& definition) {
@@ -57,36 +63,40 @@ void EventHandler::define(const EventDefinition& definition) {
                                          providers_.intern(definition.provider)};
   provider_counts_.resize(providers_.size());
   current_id_.reset();
-  if (kind == Kind::cpu_sample || kind == Kind::context_switch) stacks_.set_runtime_depth_limit(false);
+  if (kind == Kind::cpu_sample || kind == Kind::context_switch) stacks_.lift_runtime_depth_limit();
 }
 
 void EventHandler::handle(const Record& record) {
-  // Version 3 has no sequence numbers.
-  if (header_.version > 3 && losses_.note_event(record.capturing_thread, record.sequence) &&
-      record.capturing_thread == sampler_thread_) {
-    timer_.note_loss();
-  }
   if (current_id_ != record.metadata_id) {
     current_id_ = record.metadata_id;
     current_type_ = types_[{record.metadata_id, 0}];
   }
   const EventType type = current_type_;
+  // Version 3 has no sequence numbers.
+  const std::uint32_t lost = header_.version > 3 ? losses_.note_event(record.capturing_thread, record.sequence) : 0;
+  if (lost > 0) {
+    note_loss(record.capturing_thread, lost);
+    if (type.clr_provider == clr::Provider::rundown) rundown_.note_loss();
+  }
   try {
     if (type.kind == Kind::undefined) record.payload.fail("an event is of a type that was never defined");
     ++provider_counts_[type.provider];
     if (type.kind == Kind::ignored) return;
     const std::optional<Nanos> time = header_.clock.time_of(record.ticks);
     if (!time) record.payload.fail("an event has an impossible time");
-    type.kind == Kind::sample ? add_sample(record, *time) : dispatch(type, record, *time);
+    if (type.kind == Kind::sample) {
+      add_sample(record, *time);
+    } else {
+      dispatch(type, record, *time);
+    }
   } catch (const Error& error) {
     unreadable_events_.add(error.message());
   }
 }
 
+// The record's CPU is that of the sampler and not that of the sampled thread, so the sample gets none.
 inline void EventHandler::add_sample(const Record& record, Nanos time) {
   sampler_thread_ = record.capturing_thread;
-  // The header's CPU is the sampler's, not that of the sampled thread.
-  if (!context_.keeps_cpu(std::nullopt)) return;
   timer_.add(threads_.thread(record.thread), time, stacks_.use(record.stack_id));
   ++samples_;
   if (stacks_.last_was_cut()) ++cut_stacks_;
@@ -94,47 +104,47 @@ inline void EventHandler::add_sample(const Record& record, Nanos time) {
 
 void EventHandler::dispatch(const EventType& type, const Record& record, Nanos time) {
   const clr::Event event{type.clr_provider, type.event_id, time, header_.pointer_size, record.payload};
+  if (type.clr_provider == clr::Provider::rundown) rundown_.note_event(type.event_id);
   switch (type.kind) {
     case Kind::code:
       if (code_events_.read(event, threads_.process(record.thread))) note_code_change(time);
       break;
-    case Kind::measure:
-      if (!context_.keeps_cpu(std::nullopt)) break;
-      metrics_.add(clr::read_measure(event), threads_.thread(record.thread), stacks_.use(record.stack_id),
-                   code_changed_);
+    case Kind::metric:
+      saw_metric_event_ = true;
+      metrics_.add(clr::read_metric_event(event),
+                   {threads_.thread(record.thread), stacks_.use(record.stack_id), std::nullopt, code_changed_});
       break;
-    case Kind::rundown_end: saw_rundown_end_ = true; break;
-    case Kind::process: {
-      std::string command_line = ByteCursor(record.payload).utf16_string();
-      const ProcessId process = threads_.process(record.thread);
-      describe_process(context_.source.processes[index_of(process)], std::move(command_line));
-      break;
-    }
+    case Kind::type_names: metrics_.read_types(record.payload, threads_.process(record.thread)); break;
+    case Kind::runtime_version: context_.source.about.runtime = clr::read_runtime_version(record.payload); break;
+    case Kind::process: threads_.set_command_line(record.thread, ByteCursor(record.payload).utf16_string()); break;
     case Kind::system:
       if (system_events_.read(type.event_id, record, time)) note_code_change(time);
       break;
-    default: add_kernel_sample(type.kind, record, time);
+    case Kind::cpu_sample:
+    case Kind::context_switch: add_kernel_sample(type.kind, record, time); break;
+    default: break;
   }
 }
 
+// The payload is one number: how many periods a CPU sample stands for, or how many ticks a thread was off its CPU.
 void EventHandler::add_kernel_sample(Kind kind, const Record& record, Nanos time) {
+  constexpr std::uint32_t unknown_cpu = UINT32_MAX;
   const ThreadId thread = threads_.thread(record.thread);
   if (threads_.is_idle(thread)) return;
-  if (!context_.keeps_cpu(record.cpu == UINT32_MAX ? std::nullopt : std::optional(record.cpu))) return;
+  const auto cpu = record.cpu == unknown_cpu ? std::nullopt : std::optional(record.cpu);
   const std::uint64_t value = ByteCursor(record.payload).varint();
-  const StackId stack = stacks_.use(record.stack_id);
+  const StackId stack = to_run_stack(stacks_.use(record.stack_id));
   if (kind == Kind::cpu_sample) {
     constexpr std::uint64_t most_periods = 1'000'000;
     if (value > most_periods) record.payload.fail("a CPU sample has an impossible count");
-    context_.tracks.add({thread, cpu_, time, static_cast<Weight>(value) * header_.sampling_period, stack},
+    context_.tracks.add({thread, cpu_, time, static_cast<Weight>(value) * header_.sampling_period, stack, cpu},
                         code_changed_);
     metrics_.note_cpu_sample(thread, time);
     return;
   }
   const Nanos length = header_.clock.length_of(value).value_or(-1);
   if (length < 0) record.payload.fail("a context switch has an impossible length");
-  const Site waiting = Site::of_frame(context_.source.frames.marker(markers::waiting));
-  context_.tracks.add({thread, wall_, time, length, unnamed_.stacks.child(stack, waiting)}, code_changed_);
+  wall_time_.add_wait({thread, time, stack, cpu, code_changed_}, length);
   saw_switch_ = true;
 }
 
@@ -143,8 +153,17 @@ void EventHandler::note_code_change(Nanos time) {
   code_changed_ = std::max(code_changed_, time);
 }
 
+void EventHandler::note_loss(std::uint64_t thread, std::uint32_t count) {
+  if (thread != sampler_thread_) {
+    lost_other_events_ += count;
+    return;
+  }
+  lost_samples_ += count;
+  timer_.note_loss();
+}
+
 void EventHandler::check_sequence(std::uint64_t thread, std::uint32_t last_number) {
-  if (losses_.note_total(thread, last_number) && thread == sampler_thread_) timer_.note_loss();
+  if (const std::uint32_t lost = losses_.note_total(thread, last_number); lost > 0) note_loss(thread, lost);
 }
 
 void EventHandler::pass_sequence_point() {
@@ -156,20 +175,39 @@ void EventHandler::finish(bool ended_whole) {
   timer_.finish();
   timer_.for_each_last_change([this](ThreadId thread, Nanos time) { metrics_.note_activity(thread, time); });
   metrics_.finish();
-  if (saw_switch_ && samples_ == 0) context_.tracks.copy_runs(cpu_, wall_);
+  system_events_.finish();
+  // The sample profiler's samples are wall time already.
+  if (saw_switch_ && samples_ == 0) wall_time_.copy_cpu_time(cpu_);
+
+  const RundownCheck::Evidence evidence{.ended_whole = ended_whole,
+                                        .has_stacks = samples_ > 0 || saw_metric_event_,
+                                        .has_methods = code_events_.saw_method(),
+                                        .has_runtime_version = !context_.source.about.runtime.empty()};
   context_.advice_if_empty = formatted(
       "{}. Record with `trace2speedscope record`, or with `dotnet-trace collect` and its default providers, which "
       "include Microsoft-DotNETCore-SampleProfiler",
       describe_content());
-  report(ended_whole);
+  if (rundown_.suggests_native_aot(evidence))
+    context_.advice_if_empty += formatted(". {}", RundownCheck::native_aot_advice);
+  report_losses();
+  if (header_.version < 6) rundown_.report(evidence, context_.diagnostics);
+  report_samples();
 }
 
-void EventHandler::report(bool ended_whole) {
+void EventHandler::report_losses() {
   Diagnostics& diagnostics = context_.diagnostics;
-  if (losses_.lost() > 0) {
-    diagnostics.damage(formatted("the {} lost {} because its buffer was full; the time they covered is left empty",
-                                 samples_ > 0 || header_.version < 6 ? "runtime" : "recorder",
-                                 format_count(losses_.lost(), "event")));
+  // A sample is small, so only a full buffer makes the runtime drop one. Other events can also be too large to write.
+  if (lost_samples_ > 0) {
+    diagnostics.damage(formatted("the runtime lost {} because its buffer was full; the time they covered is left empty",
+                                 format_count(lost_samples_ + lost_other_events_, "event")));
+  } else if (lost_other_events_ > 0 && header_.version < 6) {
+    diagnostics.damage(
+        formatted("the runtime lost {}, and the trace does not say why. It drops an event that is over 64 kB, such as "
+                  "an exception with a long message, and any that come faster than it can write them",
+                  format_count(lost_other_events_, "event")));
+  } else if (lost_other_events_ > 0) {
+    diagnostics.damage(formatted("the recorder lost {}; the time they covered is left empty",
+                                 format_count(lost_other_events_, "event")));
   }
   if (unreadable_events_.count > 0) {
     diagnostics.damage(formatted("skipped {} that could not be read; the first {}",
@@ -179,12 +217,10 @@ void EventHandler::report(bool ended_whole) {
     diagnostics.damage(formatted("the stack of {} is missing from the file, and shows as [no stack]",
                                  format_count(stacks_.undefined_uses(), "event")));
   }
-  if (samples_ > 0 && !saw_rundown_end_ && header_.version < 6) {
-    diagnostics.warn(formatted("method names are missing: the rundown that lists them {}. Such frames show as ?!?",
-                               ended_whole ? "was not recorded" : "is written last, and was cut off"));
-  } else if (!ended_whole && saw_rundown_end_) {
-    diagnostics.warn("no method names are missing: the rundown that lists them is whole");
-  }
+}
+
+void EventHandler::report_samples() {
+  Diagnostics& diagnostics = context_.diagnostics;
   if (cut_stacks_ > 0) {
     diagnostics.warn(formatted("{} of {} reached the runtime's limit of 100 frames, shown by a [truncated] root",
                                format_count(cut_stacks_), format_count(samples_, "sample")));

@@ -1,27 +1,24 @@
 // What the events of a trace mean, whichever version of the container carried them.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "loss_counter.hpp"
+#include "readers/clr/code_events.hpp"
+#include "readers/clr/metrics.hpp"
 #include "records.hpp"
+#include "rundown_check.hpp"
 #include "sample_timer.hpp"
 #include "stack_store.hpp"
 #include "system_events.hpp"
 #include "thread_table.hpp"
-#include "trace2speedscope/base/checked.hpp"
-#include "trace2speedscope/readers/clr_events.hpp"
+#include "trace2speedscope/readers/wall_time.hpp"
+#include "trace_header.hpp"
 
 namespace t2s::nettrace {
-
-struct TraceHeader {
-  int version = 0;
-  TickClock clock;
-  std::size_t pointer_size = 0;
-  std::optional<std::int64_t> pid;
-  Nanos sampling_period = 0;
-};
 
 class EventHandler {
  public:
@@ -33,7 +30,7 @@ class EventHandler {
   // `thread` had written this many events by the time of a sequence point.
   void check_sequence(std::uint64_t thread, std::uint32_t last_number);
   void pass_sequence_point();
-  // Events that cannot be read are lost events too.
+  // Events that cannot be read leave a gap, as lost ones do.
   void note_unread_events() { timer_.note_loss(); }
 
   // `ended_whole` is false for a trace that stops short of its end mark.
@@ -47,11 +44,14 @@ class EventHandler {
   enum class Kind : std::uint8_t {
     undefined,
     ignored,
-    sample,
+    sample,  // of the runtime's sample profiler
     code,
-    measure,
-    rundown_end,
+    metric,
+    type_names,
+    runtime_version,
+    rundown_border,
     process,
+    // These come from the kernel, in version 6.
     system,
     cpu_sample,
     context_switch,
@@ -60,15 +60,17 @@ class EventHandler {
     Kind kind = Kind::undefined;
     clr::Provider clr_provider = clr::Provider::runtime;
     std::uint32_t event_id = 0;
-    std::uint32_t provider = 0;
+    std::uint32_t provider = 0;  // an id in providers_
   };
 
   static Kind kind_of(const EventDefinition& definition, clr::Provider clr_provider);
+  void note_loss(std::uint64_t thread, std::uint32_t count);
   void add_sample(const Record& record, Nanos time);
   void dispatch(const EventType& type, const Record& record, Nanos time);
   void add_kernel_sample(Kind kind, const Record& record, Nanos time);
   void note_code_change(Nanos time);
-  void report(bool ended_whole);
+  void report_losses();
+  void report_samples();
   [[nodiscard]] std::string describe_content() const;
 
   ReadContext& context_;
@@ -79,12 +81,14 @@ class EventHandler {
   StackStore stacks_;
   ThreadTable threads_;
   SampleTimer timer_;
+  WallTime wall_time_;
   clr::CodeEvents code_events_;
   clr::Metrics metrics_;
   SystemEvents system_events_;
+  RundownCheck rundown_;
 
   PairMap<EventType> types_;
-  // Events come in long rows of one type.
+  // Events come in long rows of one type, so the last one is remembered.
   std::optional<std::uint32_t> current_id_;
   EventType current_type_;
   TextTable providers_;
@@ -92,10 +96,12 @@ class EventHandler {
   LossCounter losses_;
   std::optional<std::uint64_t> sampler_thread_;
   Nanos code_changed_ = INT64_MIN;
-  bool saw_rundown_end_ = false;
+  bool saw_metric_event_ = false;
   bool saw_switch_ = false;
   std::uint64_t samples_ = 0;
   std::uint64_t cut_stacks_ = 0;
+  std::uint64_t lost_samples_ = 0;
+  std::uint64_t lost_other_events_ = 0;
   Tally unreadable_events_;
 };
 

@@ -1,9 +1,13 @@
 #include "framing.hpp"
 
+#include <algorithm>
+
+#include "records.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/readers/reader.hpp"
 
 namespace t2s {
 namespace {
@@ -15,6 +19,47 @@ constexpr std::string_view serializer = "\x14\0\0\0!FastSerialization.1"sv;
 constexpr std::uint8_t null_tag = 1;
 constexpr std::uint8_t end_object_tag = 6;
 constexpr Nanos usual_period = 1'000'000;
+
+// In version 6, the magic is followed by three u32: a zero, the major version and the minor version.
+namespace version_layout {
+constexpr std::size_t major_number = 4;
+constexpr std::size_t size = 12;
+}  // namespace version_layout
+
+// An object starts with three tags and three u32, and then its name.
+namespace object_layout {
+constexpr std::size_t version = 3;
+constexpr std::size_t oldest_reader = 7;
+constexpr std::size_t name_size = 11;
+constexpr std::size_t size = 15;
+}  // namespace object_layout
+
+// The body of the trace object, or of version 6's trace block.
+namespace trace_layout {
+constexpr std::size_t date = 0;               // eight u16, as in Windows' SYSTEMTIME, in UTC
+constexpr std::size_t origin_ticks = 16;      // u64
+constexpr std::size_t ticks_per_second = 24;  // u64
+constexpr std::size_t pointer_size = 32;      // u32
+// Version 6 goes on with a u32 count and that many pairs of a key and a value.
+constexpr std::size_t pairs = 36;
+// The earlier versions go on with these, and the number of CPUs between them.
+constexpr std::size_t pid = 36;              // u32
+constexpr std::size_t sampling_period = 44;  // u32, in nanoseconds
+constexpr std::size_t size = 48;
+}  // namespace trace_layout
+
+// Empty if the writer left the date out.
+std::string read_date(ByteCursor fields) {
+  const unsigned year = fields.u16();
+  const unsigned month = fields.u16();
+  fields.u16();  // the day of the week
+  const unsigned day = fields.u16();
+  const unsigned hour = fields.u16();
+  const unsigned minute = fields.u16();
+  const unsigned second = fields.u16();
+  if (year == 0 || month == 0 || day == 0) return {};
+  return formatted("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", year, month, day, hour, minute, second);
+}
 
 }  // namespace
 
@@ -41,7 +86,7 @@ void BlockReader::read_start() {
   if (input_.peek(magic.size()).starts_with(magic)) {
     input_.consume(magic.size());
     if (input_.peek(4).starts_with("\0\0\0\0"sv)) {
-      const std::uint32_t major = take(12).skip(4).u32();
+      const std::uint32_t major = take(version_layout::size).at(version_layout::major_number).u32();
       if (major != 6) throw Error(formatted("is a nettrace file of version {}; this release reads 3 to 6", major));
       header_.version = 6;
       read_trace_block();
@@ -78,23 +123,24 @@ void BlockReader::expect(std::uint8_t tag, std::string_view what) {
 
 BlockReader::ObjectType BlockReader::read_object_type() {
   constexpr std::size_t longest_name = 64;
-  ByteCursor start = take(15);
-  const std::string_view tags = start.rest().substr(0, 3);
+  const ByteCursor start = take(object_layout::size);
+  const std::string_view tags = start.rest().substr(0, object_layout::version);
   if (tags != "\x05\x05\x01" && tags != "\x04\x04\x01") start.fail("expected the start of a block");
-  ObjectType type{start.skip(3).u32(), start.u32(), {}};
-  const std::uint32_t name_size = start.u32();
+  ObjectType type{start.at(object_layout::version).u32(), start.at(object_layout::oldest_reader).u32(), {}};
+  const std::uint32_t name_size = start.at(object_layout::name_size).u32();
   if (name_size > longest_name) start.fail("expected the name of a block");
   type.name = take(name_size).rest();
   expect(end_object_tag, "the end of a block's name");
   return type;
 }
 
-void BlockReader::read_clock(ByteCursor& body) {
-  const std::uint64_t origin = body.skip(16).u64();
-  header_.clock = TickClock(origin, body.u64());
-  header_.pointer_size = body.u32();
+void BlockReader::read_common_fields(ByteCursor body) {
+  header_.date = read_date(body.at(trace_layout::date));
+  header_.clock = TickClock(body.at(trace_layout::origin_ticks).u64(), body.at(trace_layout::ticks_per_second).u64());
+  header_.pointer_size = body.at(trace_layout::pointer_size).u32();
   if (header_.pointer_size != 4 && header_.pointer_size != 8) {
-    body.fail(formatted("the header gives a pointer size of {}, not 4 or 8", header_.pointer_size));
+    body.at(trace_layout::pointer_size)
+        .fail(formatted("the header gives a pointer size of {}, not 4 or 8", header_.pointer_size));
   }
 }
 
@@ -111,18 +157,18 @@ void BlockReader::read_trace_object() {
   }
   if (type.oldest_reader > 5) throw Error(formatted("needs a reader of version {} objects", type.oldest_reader));
   header_.version = type.version == 3 ? 3 : 4;
-  ByteCursor body = take(48);
-  read_clock(body);
-  header_.pid = body.u32();
-  header_.sampling_period = body.skip(4).u32();
+  const ByteCursor body = take(trace_layout::size);
+  read_common_fields(body);
+  header_.pid = body.at(trace_layout::pid).u32();
+  header_.sampling_period = body.at(trace_layout::sampling_period).u32();
 }
 
 void BlockReader::read_trace_block() {
   Block block = next_sized_block();
   if (block.cut_off) throw CutOff{};
   if (block.kind != BlockKind::trace) block.content.fail("expected the trace block");
-  read_clock(block.content);
-  for (std::uint32_t pairs = block.content.u32(); pairs > 0; --pairs) {
+  read_common_fields(block.content);
+  for (std::uint32_t pairs = block.content.skip(trace_layout::pairs).u32(); pairs > 0; --pairs) {
     const std::string_view key = read_text(block.content);
     const auto value = parse_integer<std::uint32_t>(read_text(block.content));
     if (key == "ProcessId") header_.pid = value;
@@ -153,13 +199,14 @@ Block BlockReader::next_object() {
   if (name == "SPBlock") kind = BlockKind::sequence_point;
   // These versions are closed, so another name can only be a damaged one.
   if (kind == BlockKind::unknown) throw Error::at_offset(input_.offset(), formatted("'{}' is no kind of block", name));
-  const std::uint32_t size = take(4).u32();
-  take((4 - input_.offset() % 4) % 4);
+  const std::uint32_t size = take(sizeof(std::uint32_t)).u32();
+  take(padding_after(input_.offset()));
   return take_block(kind, size);
 }
 
+// The block's first u32 has the kind in its top byte, and the size in the other three.
 Block BlockReader::next_sized_block() {
-  const std::uint32_t word = take(4).u32();
+  const std::uint32_t word = take(sizeof(std::uint32_t)).u32();
   const auto kind = static_cast<BlockKind>(std::min<std::uint32_t>(word >> 24, index_of(BlockKind::unknown)));
   return take_block(kind, word & 0xFFFFFF);
 }

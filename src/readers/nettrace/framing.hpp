@@ -2,8 +2,13 @@
 // version 6 gives each a kind and a size. See NetTraceFormat.md and NetPerfFormat.md in microsoft/perfview.
 #pragma once
 
-#include "event_handler.hpp"
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "trace2speedscope/base/byte_cursor.hpp"
 #include "trace2speedscope/io/input.hpp"
+#include "trace_header.hpp"
 
 namespace t2s::nettrace {
 
@@ -50,7 +55,7 @@ class BlockReader {
   void read_start();
   void read_trace_object();
   void read_trace_block();
-  void read_clock(ByteCursor& body);
+  void read_common_fields(ByteCursor body);
   Block next_object();
   Block next_sized_block();
 

@@ -8,17 +8,15 @@ void LossCounter::switch_to(std::uint64_t thread) {
   current_number_ = last_numbers_.find_or_make({thread, 0}, [this] { return number_before_first_; });
 }
 
-bool LossCounter::count_gap(std::optional<std::uint32_t> last, std::uint32_t expected_last) {
+std::uint32_t LossCounter::gap_between(std::optional<std::uint32_t> last, std::uint32_t expected_last) {
   const std::uint32_t missing = expected_last - last.value_or(expected_last);
   // A step back is a new thread with an old id.
-  if (missing == 0 || missing > INT32_MAX) return false;
-  lost_ += missing;
-  return true;
+  return missing > INT32_MAX ? 0 : missing;
 }
 
-bool LossCounter::note_total(std::uint64_t thread, std::uint32_t number) {
+std::uint32_t LossCounter::note_total(std::uint64_t thread, std::uint32_t number) {
   switch_to(thread);
-  return count_gap(std::exchange(current_number_, number), number);
+  return gap_between(std::exchange(current_number_, number), number);
 }
 
 void LossCounter::forget(std::uint64_t thread) {

@@ -1,5 +1,6 @@
 // One pass over a nettrace file. Damage inside a block costs the rest of that block; damage to the framing ends the
 // pass.
+#include "event_handler.hpp"
 #include "framing.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -11,7 +12,7 @@ namespace {
 
 // Version 3 has no block header, and each record holds its own stack.
 void read_netperf_events(ByteCursor content, EventHandler& events) {
-  constexpr std::size_t two_guids = 32;
+  constexpr std::size_t activity_guids = 32;
   while (!content.at_end()) {
     ByteCursor fields = content.take(content.u32());
     if (fields.at_end()) continue;
@@ -19,7 +20,7 @@ void read_netperf_events(ByteCursor content, EventHandler& events) {
     record.metadata_id = fields.u32();
     record.thread = fields.u32();
     record.ticks = fields.u64();
-    record.payload = fields.take(fields.skip(two_guids).u32());
+    record.payload = fields.take(fields.skip(activity_guids).u32());
     if (record.metadata_id == 0) {
       events.define(read_definition(record.payload));
       continue;
@@ -42,7 +43,8 @@ void read_events(ByteCursor content, int version, EventHandler& events) {
 
 void read_metadata(ByteCursor content, int version, EventHandler& events) {
   if (version >= 6) {
-    content.skip(content.u16());
+    const std::uint16_t header_size = content.u16();
+    content.skip(header_size);
     while (!content.at_end()) events.define(read_definition_row(content.take(content.u16())));
     return;
   }
@@ -50,7 +52,7 @@ void read_metadata(ByteCursor content, int version, EventHandler& events) {
   while (const Record* record = records.next()) events.define(read_definition(record->payload));
 }
 
-// Returns the thread.
+// Reads how many events one thread has written, and returns that thread.
 std::uint64_t read_thread_total(ByteCursor& content, EventHandler& events) {
   const std::uint64_t thread = content.varint();
   events.check_sequence(thread, read_varint32(content));
@@ -63,14 +65,15 @@ void read_removed_threads(ByteCursor content, EventHandler& events) {
 
 void read_sequence_point(ByteCursor content, int version, EventHandler& events) {
   events.pass_sequence_point();
+  content.u64();  // the time
   if (version >= 6) {
     constexpr std::uint32_t forgets_threads = 1;
-    const std::uint32_t flags = content.skip(8).u32();
+    const std::uint32_t flags = content.u32();
     for (std::uint32_t threads = content.u32(); threads > 0; --threads) read_thread_total(content, events);
     if ((flags & forgets_threads) != 0) events.losses().forget_all();
     return;
   }
-  for (std::uint32_t threads = content.skip(8).u32(); threads > 0; --threads) {
+  for (std::uint32_t threads = content.u32(); threads > 0; --threads) {
     const std::uint64_t thread = content.u64();
     events.check_sequence(thread, content.u32());
   }

@@ -7,11 +7,23 @@ namespace {
 
 constexpr std::size_t guid_size = 16;
 
+// The first byte of a compressed header says which fields follow, in this order.
+enum HeaderFlag : std::uint8_t {
+  has_metadata_id = 0x01,
+  has_capture = 0x02,  // the step of the sequence number, the capturing thread and the CPU
+  has_thread = 0x04,
+  has_stack_id = 0x08,
+  has_activity = 0x10,  // a GUID, or in version 6 the id of a list of labels
+  has_related_activity = 0x20,
+  has_payload_size = 0x80,
+};
+
 }  // namespace
 
 RecordReader::RecordReader(ByteCursor content, int version) : content_(content), version_(version) {
   const std::uint16_t header_size = content.u16();
-  compressed_ = (content.u16() & 1) != 0;
+  constexpr std::uint16_t compressed_headers = 1;
+  compressed_ = (content.u16() & compressed_headers) != 0;
   if (header_size < content.position()) content.fail("a block's header is too short");
   content_.skip(header_size);
 }
@@ -21,38 +33,40 @@ void RecordReader::read_compressed() {
   ByteCursor bytes = content_;
   const std::uint8_t flags = bytes.u8();
   const auto has = [flags](unsigned flag) { return (flags & flag) != 0; };
-  if (has(0x01)) record_.metadata_id = read_varint32(bytes);
-  if (has(0x02)) {
+  if (has(has_metadata_id)) record_.metadata_id = read_varint32(bytes);
+  if (has(has_capture)) {
     record_.sequence += read_varint32(bytes);
     record_.capturing_thread = bytes.varint();
     record_.cpu = read_varint32(bytes);
   }
   ++record_.sequence;
-  if (has(0x04)) record_.thread = bytes.varint();
-  if (has(0x08)) record_.stack_id = read_varint32(bytes);
+  if (has(has_thread)) record_.thread = bytes.varint();
+  if (has(has_stack_id)) record_.stack_id = read_varint32(bytes);
   record_.ticks += bytes.varint();
   if (version_ >= 6) {
-    if (has(0x10)) bytes.varint();
-  } else if (has(0x30)) {
-    bytes.skip((has(0x10) ? guid_size : 0) + (has(0x20) ? guid_size : 0));
+    if (has(has_activity)) bytes.varint();
+  } else if (has(has_activity | has_related_activity)) {
+    bytes.skip((has(has_activity) ? guid_size : 0) + (has(has_related_activity) ? guid_size : 0));
   }
-  if (has(0x80)) record_.payload_size = read_varint32(bytes);
+  if (has(has_payload_size)) record_.payload_size = read_varint32(bytes);
   record_.payload = bytes.take(record_.payload_size);
   content_.skip(bytes.position() - content_.position());
 }
 
 void RecordReader::read_plain() {
   constexpr std::uint32_t sorted_mark = 0x80000000;
-  record_.metadata_id = content_.skip(4).u32() & ~sorted_mark;
+  content_.u32();  // the size of the record
+  record_.metadata_id = content_.u32() & ~sorted_mark;
   record_.sequence = content_.u32();
   record_.thread = content_.u64();
   record_.capturing_thread = content_.u64();
   record_.cpu = content_.u32();
   record_.stack_id = content_.u32();
   record_.ticks = content_.u64();
-  record_.payload_size = content_.skip(version_ >= 6 ? 4 : 2 * guid_size).u32();
+  const std::size_t labels_or_activities = version_ >= 6 ? sizeof(std::uint32_t) : 2 * guid_size;
+  record_.payload_size = content_.skip(labels_or_activities).u32();
   record_.payload = content_.take(record_.payload_size);
-  if (version_ < 6) content_.skip(std::min<std::size_t>(-record_.payload_size % 4, content_.left()));
+  if (version_ < 6) content_.skip(std::min(padding_after(record_.payload_size), content_.left()));
 }
 
 EventDefinition read_definition(ByteCursor payload) {

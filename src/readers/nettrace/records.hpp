@@ -54,6 +54,9 @@ EventDefinition read_definition(ByteCursor payload);
 // A row of a version 6 metadata block.
 EventDefinition read_definition_row(ByteCursor row);
 
+// Before version 6, blocks and plain records start at multiples of four bytes.
+constexpr std::size_t padding_after(std::uint64_t size) { return (4 - size % 4) % 4; }
+
 // Version 6 strings: a variable-length or a 16-bit count of bytes, then UTF-8.
 inline std::string_view read_text(ByteCursor& bytes) { return bytes.bytes(bytes.varint()); }
 inline std::string_view read_short_text(ByteCursor& bytes) { return bytes.bytes(bytes.u16()); }

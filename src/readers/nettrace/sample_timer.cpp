@@ -5,13 +5,13 @@
 namespace t2s::nettrace {
 
 void SampleTimer::flush() {
-  const auto earlier = [](const Pending& a, const Pending& b) { return a.time < b.time; };
+  const auto earlier = [](const PendingSample& a, const PendingSample& b) { return a.time < b.time; };
   if (!std::is_sorted(pending_.begin(), pending_.end(), earlier)) {
     std::stable_sort(pending_.begin(), pending_.end(), earlier);
   }
   std::sort(code_changes_.begin(), code_changes_.end());
   auto change = code_changes_.begin();
-  for (const Pending& sample : pending_) {
+  for (const PendingSample& sample : pending_) {
     for (; change != code_changes_.end() && *change <= sample.time; ++change) code_changed_ = *change;
     advance(sample);
   }
@@ -19,19 +19,19 @@ void SampleTimer::flush() {
   code_changes_.erase(code_changes_.begin(), change);
 }
 
-void SampleTimer::advance(const Pending& sample) {
+void SampleTimer::advance(const PendingSample& sample) {
   if (index_of(sample.thread) >= open_.size()) open_.resize(index_of(sample.thread) + std::size_t{1});
-  Open& open = open_[index_of(sample.thread)];
+  OpenSample& open = open_[index_of(sample.thread)];
   ++count_;
-  if (sample.follows_loss) passed_below_ = count_;
+  if (sample.follows_loss) missed_round_below_ = count_;
   if (open.number != 0) {
     const Nanos gap = std::max<Nanos>(0, sample.time - open.time);
     if (gap == 0) ++coincident_;
-    close(sample.thread, open.number < passed_below_ ? std::min(gap, period_) : gap);
+    close(sample.thread, open.number < missed_round_below_ ? std::min(gap, period_) : gap);
     // The sampler visits threads in a fixed order. This thread has now been seen twice since any sample older than its
     // last, so the threads of those samples have missed a round.
-    passed_below_ = std::max(passed_below_, open.number);
-    if (sample.stack != open.stack) open.last_elsewhere = open.time;
+    missed_round_below_ = std::max(missed_round_below_, open.number);
+    if (sample.stack != open.stack) open.last_with_other_stack = open.time;
   }
   open.number = count_;
   open.time = sample.time;
@@ -40,8 +40,8 @@ void SampleTimer::advance(const Pending& sample) {
 }
 
 void SampleTimer::close(ThreadId thread, Nanos duration) {
-  const Open& open = open_[index_of(thread)];
-  tracks_.add({thread, metric_, open.time, duration, open.stack}, open.code_changed);
+  const OpenSample& open = open_[index_of(thread)];
+  tracks_.add({thread, metric_, open.time, duration, to_run_stack(open.stack)}, open.code_changed);
 }
 
 void SampleTimer::finish() {

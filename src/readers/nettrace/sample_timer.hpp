@@ -1,71 +1,86 @@
-// Decides how long each of the sample profiler's samples lasts: until its thread's next one. It lasts one nominal
-// period instead if it is the thread's last, or if the sampler went on without seeing the thread or lost events.
+// Decides how long each of the sample profiler's samples lasts.
+//
+// The runtime's sampler works in rounds: it visits every managed thread in a fixed order, and then sleeps for one
+// period. A round takes time of its own, so the true distance between samples is longer than the period, and a sample
+// has to last until its thread's next one. But a thread with no managed frame is passed over, and then that distance
+// says nothing about its last stack. The trace does not mark the rounds. What gives a missed round away is that some
+// other thread was sampled twice in between. With a period of 1 ms:
+//
+//   time      0    2    4    6
+//   thread A  a1   a2   a3   a4
+//   thread B  b1             b2
+//
+// a1, a2 and a3 last 2 ms each. b1 lasts one period, since a2 and a3 both came before b2, and the rest of its gap is
+// left empty. So does a sample that is followed by lost events, and so does each thread's last one, a4 and b2.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "trace2speedscope/model/track_builder.hpp"
+#include "trace2speedscope/symbols/address_stacks.hpp"
 
 namespace t2s::nettrace {
 
 class SampleTimer {
  public:
-  SampleTimer(TrackBuilder& tracks, MetricId metric) : tracks_(tracks), metric_(metric) {}
-
-  void set_period(Nanos period) { period_ = period; }
+  SampleTimer(TrackBuilder& tracks, MetricId metric, Nanos period)
+      : tracks_(tracks), metric_(metric), period_(period) {}
 
   // Between two calls of flush(), these may come in any order of time.
-  void add(ThreadId thread, Nanos time, StackId stack) {
+  void add(ThreadId thread, Nanos time, AddressStackId stack) {
     pending_.push_back({time, thread, stack, std::exchange(lost_, false)});
   }
   void note_code_change(Nanos time) { code_changes_.push_back(time); }
   // Some samples are missing before the next one that is added.
   void note_loss() { lost_ = true; }
 
-  // Call where no later event can be earlier than one already added.
+  // Call this where no later event can be earlier than one already added.
   void flush();
   void finish();
 
-  // visit(thread, time): a period before the last sample in which the thread had another stack than it ended with.
+  // Calls visit(thread, time) for each thread whose stack ever changed, with a time at which it was surely not yet in
+  // its final stack: one period before its last sample with another.
   template <class Visit>
   void for_each_last_change(Visit visit) const {
     for (std::size_t thread = 0; thread < open_.size(); ++thread) {
-      if (const auto time = open_[thread].last_elsewhere) visit(id_at<ThreadId>(thread), *time - period_);
+      if (const auto time = open_[thread].last_with_other_stack) visit(id_at<ThreadId>(thread), *time - period_);
     }
   }
-  // Samples of a thread at the very instant of its sample before.
+  // How many samples came at the very instant of their thread's sample before.
   [[nodiscard]] std::uint64_t coincident() const { return coincident_; }
 
  private:
-  struct Pending {
+  struct PendingSample {
     Nanos time;
     ThreadId thread;
-    StackId stack;
+    AddressStackId stack;
     bool follows_loss;
   };
-  struct Open {
-    std::uint64_t number = 0;  // its place among all samples, from 1
+  // A thread's latest sample, whose length is not known yet.
+  struct OpenSample {
+    std::uint64_t number = 0;  // counts the samples of all threads from 1; 0 if the thread has had none
     Nanos time = 0;
     Nanos code_changed = 0;
-    StackId stack = StackId::root;
-    std::optional<Nanos> last_elsewhere;
+    AddressStackId stack = AddressStackId::root;
+    std::optional<Nanos> last_with_other_stack;
   };
-  void advance(const Pending& sample);
+  void advance(const PendingSample& sample);
   void close(ThreadId thread, Nanos duration);
 
   TrackBuilder& tracks_;
   MetricId metric_;
-  Nanos period_ = 0;
-  std::vector<Pending> pending_;
+  Nanos period_;
+  std::vector<PendingSample> pending_;
   std::vector<Nanos> code_changes_;
   Nanos code_changed_ = INT64_MIN;
   bool lost_ = false;
-  std::vector<Open> open_;  // by thread
+  std::vector<OpenSample> open_;  // by thread
   std::uint64_t count_ = 0;
-  // An open sample numbered below this has been passed by a whole round of the sampler.
-  std::uint64_t passed_below_ = 0;
+  // The thread of an open sample that is numbered below this has missed a round.
+  std::uint64_t missed_round_below_ = 0;
   std::uint64_t coincident_ = 0;
 };
 

@@ -1,8 +1,9 @@
 // The stacks that events refer to by id. An id lasts until the next sequence point.
 #pragma once
 
-#include <optional>
+#include <cstdint>
 #include <string>
+#include <vector>
 
 #include "trace2speedscope/model/frame_table.hpp"
 #include "trace2speedscope/symbols/address_stacks.hpp"
@@ -11,49 +12,48 @@ namespace t2s::nettrace {
 
 class StackStore {
  public:
-  StackStore(AddressStacks& stacks, FrameTable& frames);
+  StackStore(AddressStacks& stacks, FrameTable& frames, std::size_t pointer_size);
 
-  void set_pointer_size(std::size_t size) { pointer_size_ = size; }
   void read_block(ByteCursor content);
   void define(std::uint32_t id, ByteCursor addresses);
   void forget_all();
 
   // An empty or undefined stack is [no stack].
-  StackId use(std::uint32_t id) {
-    const std::uint32_t place = scattered_.values().empty() ? id - first_id_ : scattered_place_of(id);
-    if (place >= interned_) return use_new(id, place);
-    last_was_cut_ = slots_[place].cut;
-    return slots_[place].stack;
+  AddressStackId use(std::uint32_t id) {
+    const std::uint32_t index = scattered_.values().empty() ? id - first_id_ : scattered_index_of(id);
+    if (index >= interned_) return use_new(id, index);
+    last_was_cut_ = slots_[index].cut;
+    return slots_[index].stack;
   }
 
   [[nodiscard]] std::uint64_t undefined_uses() const { return undefined_uses_; }
   // Whether the stack that was used last is as deep as the runtime records.
   [[nodiscard]] bool last_was_cut() const { return last_was_cut_; }
-  // The kernel's stacks have no such limit.
-  void set_runtime_depth_limit(bool applies) { depth_limited_ = applies; }
+  // For a trace whose stacks are the kernel's, which have no such limit.
+  void lift_runtime_depth_limit() { depth_limited_ = false; }
 
  private:
   struct Slot {
-    StackId stack = StackId::root;
+    AddressStackId stack = AddressStackId::root;
     bool cut = false;
     std::size_t offset = 0;  // of its addresses, until it is interned
     std::size_t size = 0;
   };
 
-  std::uint32_t scattered_place_of(std::uint32_t id);
-  StackId use_new(std::uint32_t id, std::uint32_t place);
+  std::uint32_t scattered_index_of(std::uint32_t id);
+  AddressStackId use_new(std::uint32_t id, std::uint32_t index);
   void intern_some();
 
   AddressStacks& stacks_;
-  StackId no_stack_;
-  StackId truncated_;
-  std::size_t pointer_size_ = 8;
+  AddressStackId no_stack_;
+  AddressStackId truncated_;
+  std::size_t pointer_size_;
   bool depth_limited_ = true;
   std::string bytes_;
-  // In the order of definition. All that are new get their stacks when the first of them is used.
+  // These are in the order of their definition. New ones are interned together, when the first of them is used.
   std::vector<Slot> slots_;
   std::size_t interned_ = 0;
-  // The runtime numbers stacks in a row, so only those of other writers need the map. It counts places from 1.
+  // The runtime numbers stacks in a row, so only those of other writers need the map. Its values are indexes plus 1.
   std::uint32_t first_id_ = 0;
   std::uint32_t in_a_row_ = 0;
   PairMap<std::uint32_t> scattered_;

@@ -2,36 +2,43 @@
 // microsoft/perfview.
 #pragma once
 
+#include <cstdint>
+#include <set>
 #include <string>
 
 #include "records.hpp"
 #include "thread_table.hpp"
-#include "trace2speedscope/symbols/code_map.hpp"
+#include "trace2speedscope/symbols/demangle.hpp"
+#include "trace2speedscope/symbols/symbolize.hpp"
 
 namespace t2s::nettrace {
 
 class SystemEvents {
  public:
-  SystemEvents(StackSource& source, ThreadTable& threads, CodeMap& code)
-      : source_(source), threads_(threads), code_(code) {}
+  SystemEvents(StackSource& source, ThreadTable& threads, UnnamedStacks& unnamed)
+      : source_(source), threads_(threads), unnamed_(unnamed) {}
 
   // Returns whether an address may have changed its owner.
   bool read(std::uint32_t event_id, const Record& record, Nanos time);
+  // If the trace has mappings, its stacks are the kernel's, and this has them checked for lost callers.
+  void finish();
 
  private:
   struct Mapping {
-    std::string module = "?";
-    FrameKind kind = FrameKind::native;
-    Sighting sighting = Sighting::at_start();
-    std::string path{};
+    CodeModule module{"?"};
+    CodeChange change = CodeChange::present_at_start();
   };
   void read_mapping(ByteCursor payload, ProcessId process, Nanos time);
+  void read_mapping_metadata(ByteCursor payload);
   void read_symbol(ByteCursor payload, ProcessId process);
 
   StackSource& source_;
   ThreadTable& threads_;
-  CodeMap& code_;
-  PairMap<Mapping> mappings_;
+  UnnamedStacks& unnamed_;
+  Demangler demangler_;
+  PairMap<Mapping> mappings_;       // by process and id
+  PairMap<std::string> build_ids_;  // by the id of a mapping's metadata
+  std::set<ThreadTracker::SystemId> pids_with_user_code_;
 };
 
 }  // namespace t2s::nettrace

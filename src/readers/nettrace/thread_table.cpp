@@ -14,9 +14,10 @@ enum ThreadItem : std::uint8_t { name_item = 1, pid_item = 2, tid_item = 3, key_
 std::string_view program_of(std::string_view command_line) {
   if (remove_prefix(command_line, "\"")) return take_until(command_line, '"');
   // Windows leaves "C:\Program Files\app.exe" unquoted at times. An option or a second path is no part of it.
-  const std::size_t ending = to_lower(command_line).find(".exe");
+  constexpr std::string_view extension = ".exe";
+  const std::size_t ending = to_lower(command_line).find(extension);
   if (ending != npos && command_line.substr(1).starts_with(":\\")) {
-    const std::string_view path = command_line.substr(0, ending + 4);
+    const std::string_view path = command_line.substr(0, ending + extension.size());
     if (!contains(path.substr(2), ":") && !contains(path, " -") && !contains(path, " /")) return path;
   }
   return take_word(command_line);
@@ -29,10 +30,10 @@ void ThreadTable::read_block(ByteCursor content) {
   while (!content.at_end()) {
     ByteCursor items = content.take(content.u16());
     const std::uint64_t index = items.varint();
-    Row row{default_pid_, std::nullopt, 0};
+    Row row{default_pid_};
     for (bool known = true; known && !items.at_end();) {
       switch (items.u8()) {
-        case name_item: row.name = names_.intern(read_text(items)) + 1; break;
+        case name_item: row.name = names_.intern(read_text(items)); break;
         case pid_item: row.pid = static_cast<std::int64_t>(items.varint()); break;
         case tid_item: row.tid = static_cast<std::int64_t>(items.varint()); break;
         case key_value_item:
@@ -47,36 +48,27 @@ void ThreadTable::read_block(ByteCursor content) {
 }
 
 ThreadTable::Row ThreadTable::row_of(std::uint64_t field) {
-  return indexed_ ? rows_[{field, 0}] : Row{default_pid_, static_cast<std::int64_t>(field), 0};
-}
-
-ThreadTable::LiveProcess& ThreadTable::live_process(std::optional<std::int64_t> pid) {
-  return processes_.find_or_make({static_cast<std::uint64_t>(pid.value_or(-1)), 0}, [&] {
-    return LiveProcess{source_.add_process({pid, {}, {}}), false};
-  });
+  return indexed_ ? rows_[{field, 0}] : Row{default_pid_, static_cast<std::int64_t>(field)};
 }
 
 ThreadId ThreadTable::look_up(std::uint64_t field) {
   const Row row = row_of(field);
-  const ProcessId owner = live_process(row.pid).id;
-  const ThreadId id = threads_.find_or_make({index_of(owner), static_cast<std::uint64_t>(row.tid.value_or(-1))}, [&] {
-    return source_.add_thread({owner, row.tid, {}});
-  });
-  if (row.name != 0) source_.threads[index_of(id)].name = names_[row.name - 1];
+  const ThreadId id = tracker_.thread(row.pid, row.tid);
+  if (row.name) tracker_[id].name = names_[*row.name];
   return id;
 }
 
 void ThreadTable::note_creation(std::uint64_t field) {
   const std::optional<std::int64_t> pid = row_of(field).pid;
-  LiveProcess& live = live_process(pid);
-  if (!live.exited) return;
-  live = {source_.add_process({pid, {}, {}}), false};
+  if (!tracker_.has_ended(pid)) return;
+  tracker_.start_process(pid);
   known_ = {};
 }
 
-void describe_process(Process& process, std::string command_line) {
-  process.name = module_name_of(program_of(trim(command_line)));
-  process.command_line = std::move(command_line);
+void ThreadTable::set_command_line(std::uint64_t field, std::string command_line) {
+  Process& record = tracker_[process(field)];
+  record.name = module_name_of(program_of(trim(command_line)));
+  record.command_line = std::move(command_line);
 }
 
 }  // namespace t2s::nettrace

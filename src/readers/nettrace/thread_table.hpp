@@ -2,56 +2,50 @@
 // the one traced process; in version 6 it is an index that thread blocks define.
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <string>
 
 #include "trace2speedscope/base/byte_cursor.hpp"
-#include "trace2speedscope/model/stack_source.hpp"
+#include "trace2speedscope/readers/thread_tracker.hpp"
+#include "trace_header.hpp"
 
 namespace t2s::nettrace {
 
 class ThreadTable {
  public:
-  explicit ThreadTable(StackSource& source) : source_(source) {}
+  ThreadTable(StackSource& source, const TraceHeader& header)
+      : tracker_(source), default_pid_(header.pid), indexed_(header.version >= 6) {}
 
-  void set_default_pid(std::int64_t pid) { default_pid_ = pid; }
-  void use_indexes() { indexed_ = true; }
   void read_block(ByteCursor content);
 
   ThreadId thread(std::uint64_t field) {
     return known_.find_or_make({field, 0}, [&] { return look_up(field); });
   }
-  ProcessId process(std::uint64_t field) { return live_process(row_of(field).pid).id; }
-  [[nodiscard]] bool is_idle(ThreadId thread) const { return indexed_ && source_.threads[index_of(thread)].tid == 0; }
+  ProcessId process(std::uint64_t field) { return tracker_.process(row_of(field).pid); }
+  bool is_idle(ThreadId thread) { return indexed_ && tracker_[thread].tid == 0; }
 
   // After an exit, the next process created with that pid is another one.
-  void note_exit(std::uint64_t field) { live_process(row_of(field).pid).exited = true; }
+  void note_exit(std::uint64_t field) { tracker_.end_process(row_of(field).pid); }
   void note_creation(std::uint64_t field);
+  // Also names the process after the program in that line.
+  void set_command_line(std::uint64_t field, std::string command_line);
 
  private:
   struct Row {
     std::optional<std::int64_t> pid;
-    std::optional<std::int64_t> tid;
-    std::uint32_t name = 0;
-  };
-  struct LiveProcess {
-    ProcessId id{};
-    bool exited = false;
+    std::optional<std::int64_t> tid{};
+    std::optional<std::uint32_t> name{};  // an id in names_
   };
   ThreadId look_up(std::uint64_t field);
   Row row_of(std::uint64_t field);
-  LiveProcess& live_process(std::optional<std::int64_t> pid);
 
-  StackSource& source_;
+  ThreadTracker tracker_;
   std::optional<std::int64_t> default_pid_;
-  bool indexed_ = false;
+  bool indexed_;
   PairMap<Row> rows_;
   TextTable names_;
-  PairMap<LiveProcess> processes_;
-  PairMap<ThreadId> threads_;
   PairMap<ThreadId> known_;  // by field, until a row or a process changes
 };
-
-// Sets the process's name and command line from the latter.
-void describe_process(Process& process, std::string command_line);
 
 }  // namespace t2s::nettrace

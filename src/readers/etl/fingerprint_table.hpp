@@ -2,6 +2,7 @@
 // two of a million are mixed up with a chance of 10^-17.
 #pragma once
 
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -9,7 +10,7 @@
 
 namespace t2s::etl {
 
-class TextIds {
+class FingerprintTable {
  public:
   // `fingerprint` is fingerprint_of() the string. `make` gives the number of a new string, and never zero.
   template <class Make>
@@ -22,7 +23,8 @@ class TextIds {
         if (slot.id != 0) slot_for(slot) = slot;
       }
     }
-    return (slot_for(wanted) = wanted).id;
+    slot_for(wanted) = wanted;
+    return wanted.id;
   }
 
   void prefetch_slot(PairKey fingerprint) const { prefetch(&slots_[fingerprint.first & (slots_.size() - 1)]); }
@@ -35,8 +37,8 @@ class TextIds {
   };
 
   Slot& slot_for(Slot wanted) {
-    for (std::uint64_t place = wanted.high;; ++place) {
-      Slot& slot = slots_[place & (slots_.size() - 1)];
+    for (std::uint64_t index = wanted.high;; ++index) {
+      Slot& slot = slots_[index & (slots_.size() - 1)];
       if (slot.id == 0 || (slot.high == wanted.high && slot.low == wanted.low)) return slot;
     }
   }

@@ -1,0 +1,24 @@
+// Names the code of Windows images, native or precompiled by NGEN, from their PDBs.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "trace2speedscope/symbols/symbol_finder.hpp"
+#include "trace2speedscope/symbols/symbolizer.hpp"
+
+namespace t2s {
+
+class PdbSymbolizer : public Symbolizer {
+ public:
+  explicit PdbSymbolizer(SymbolFinder& finder) : finder_(finder) {}
+
+  void load(std::span<const CodeModule* const> modules) override;
+  [[nodiscard]] bool has_symbols(const CodeModule& module) const override;
+  void symbolize(const CodeModule& module, ModuleOffset offset, std::vector<Frame>& chain) override;
+
+ private:
+  SymbolFinder& finder_;
+};
+
+}  // namespace t2s

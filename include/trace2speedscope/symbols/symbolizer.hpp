@@ -1,0 +1,49 @@
+// The one interface to names from outside a trace: a module and an offset go in, and a chain of locations comes out.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "trace2speedscope/model/frame.hpp"
+#include "trace2speedscope/symbols/pdb_identity.hpp"
+
+namespace t2s {
+
+// A file of code, as far as the trace describes it.
+struct CodeModule {
+  std::string name;
+  FrameKind kind = FrameKind::native;
+  std::string path{};  // on the machine that recorded
+  // An ELF file's build id, or a PDB's GUID and age, in hexadecimal digits.
+  std::string build_id{};
+  std::optional<PdbIdentity> pdb{};
+  // How far into the file the mapped part starts. A Windows image is mapped whole.
+  std::uint64_t file_offset = 0;
+
+  void set_pdb(const PdbIdentity& identity);
+};
+
+struct ModuleOffset {
+  // From the base of a Windows image, and from the start of the file for any other module.
+  std::uint64_t bytes = 0;
+  // A return address lies just past its call, so the call is found one byte before it.
+  bool is_return_address = false;
+};
+
+class Symbolizer {
+ public:
+  virtual ~Symbolizer() = default;
+
+  // This comes first and once, with every module that a selected sample lies in, so that downloads can overlap.
+  virtual void load(std::span<const CodeModule* const> modules) = 0;
+  [[nodiscard]] virtual bool has_symbols(const CodeModule& module) const = 0;
+  // Appends to `chain` the function at that offset, and then each call that was inlined there, the innermost last. It
+  // appends nothing if no symbol covers the offset. It is called once for each distinct offset of a module that has
+  // symbols. The caller fills in the module's fields, and uses the views only until the next call.
+  virtual void symbolize(const CodeModule& module, ModuleOffset offset, std::vector<Frame>& chain) = 0;
+};
+
+}  // namespace t2s

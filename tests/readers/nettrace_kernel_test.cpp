@@ -1,0 +1,109 @@
+// The mappings and the kernel's stacks of version 6.
+#include "support/catch.hpp"
+#include "support/in_memory.hpp"
+#include "support/nettrace_builder.hpp"
+#include "support/sandbox.hpp"
+
+namespace t2s::test {
+namespace {
+
+// One process, whose mappings take 0x1000 bytes and whose symbols take 0x100.
+class LinuxTrace {
+ public:
+  LinuxTrace() { trace_.define_thread(1, 100, 101); }
+
+  LinuxTrace& map(std::uint64_t start, std::string_view path, std::string_view metadata = {}) {
+    if (!metadata.empty()) system_event(5, ByteWriter().varint(start).bytes(sized(metadata)).bytes(sized("")));
+    ByteWriter payload;
+    payload.varint(start).varint(start).varint(start + 0xFFF).varint(0).bytes(sized(path));
+    return system_event(3, payload.varint(metadata.empty() ? 0 : start));
+  }
+  LinuxTrace& symbol(std::uint64_t start, std::string_view name) {
+    const std::uint64_t mapping = start - start % 0x1000;
+    return system_event(4,
+                        ByteWriter().varint(0).varint(mapping).varint(start).varint(start + 0xFF).bytes(sized(name)));
+  }
+  LinuxTrace& sample(const Addresses& stack) {
+    trace_.event({"Universal.Events", 1, "cpu"}, 1, now_ + 1, ByteWriter().varint(1).str(), stack);
+    now_ += 1000;
+    return *this;
+  }
+  std::string finish() { return trace_.finish_without_rundown(); }
+
+ private:
+  static std::string sized(std::string_view text) { return ByteWriter().u16(text.size()).bytes(text).str(); }
+  LinuxTrace& system_event(std::uint32_t id, const ByteWriter& payload) {
+    trace_.event({"Universal.System", id}, 1, now_, payload.str());
+    return *this;
+  }
+
+  NettraceBuilder trace_{{6}};
+  std::uint64_t now_ = 0;
+};
+
+bool is_whole_from(std::string_view path) {
+  const Stacks stacks = load_bytes(LinuxTrace().map(0x1000, path).sample({0x1000}).finish()).stacks();
+  return !stacks.begin()->first.starts_with("[truncated];");
+}
+
+}  // namespace
+
+TEST_CASE("a kernel's stack is whole if it starts in the C library, the loader or the program", "[nettrace]") {
+  for (const char* path :
+       {"/usr/lib/libc.so.6", "/lib/libc-2.31.so", "/lib/libpthread-2.31.so", "/lib64/ld-linux-x86-64.so.2",
+        "/lib/ld-musl-aarch64.so.1", "/app/Shop.Api", "/app/server (deleted)"}) {
+    CAPTURE(path);
+    CHECK(is_whole_from(path));
+  }
+  for (const char* path : {"/app/libcoreclr.so", "/usr/lib/libcrypto.so.3", "/app/Shop.Api.dll",
+                           "/app/libz.so (deleted)", "/memfd:doublemapper (deleted)", "[vdso]", ""}) {
+    CAPTURE(path);
+    CHECK_FALSE(is_whole_from(path));
+  }
+}
+
+TEST_CASE("only the kernel's own threads start in the kernel", "[nettrace]") {
+  constexpr std::uint64_t in_vmlinux = 0xFFFFFFFF81000000;
+  LinuxTrace trace = LinuxTrace().map(in_vmlinux, "vmlinux").sample({in_vmlinux});
+  CHECK(load_bytes(LinuxTrace(trace).finish()).stacks() == Stacks{{"vmlinux!?", ms}});
+  CHECK(load_bytes(trace.map(0x1000, "/bin/app").finish()).stacks() == Stacks{{"[truncated];vmlinux!?", ms}});
+}
+
+TEST_CASE("the kernel's cut stacks are marked and counted, and can be repaired", "[nettrace]") {
+  LinuxTrace trace;
+  trace.map(0x1000, "/usr/lib/libc.so.6").symbol(0x1000, "start").map(0x2000, "/memfd:doublemapper (deleted)");
+  trace.symbol(0x2000, "void [app] P::Main()[QuickJitted]").symbol(0x2100, "void [app] P::Work()[QuickJitted]");
+  const std::string bytes = trace.sample({0x2100, 0x2000, 0x1000}).sample({0x2100}).sample({0x2100}).finish();
+  const Loaded loaded = load_bytes(bytes);
+  CHECK(loaded.stacks() ==
+        Stacks{{"libc.so.6!start;app!P.Main();app!P.Work()", ms}, {"[truncated];app!P.Work()", 2 * ms}});
+  CHECK_THAT(loaded.messages(), has("2 of 3 samples lost their outer callers") && has("--repair-stacks"));
+  CHECK_FALSE(loaded.damaged());
+
+  Options options;
+  options.format = "folded";
+  options.reshaping.repair_stacks = true;
+  CHECK(parse_folded(convert_bytes(bytes, options)) == Stacks{{"start;P.Main;P.Work", 3 * ms}});
+}
+
+TEST_CASE("memory with no file has no module, and a mapping hides the symbols before it", "[nettrace]") {
+  LinuxTrace trace;
+  trace.map(0x1000, "/bin/app").map(0x2000, "").map(0x3000, "//anon").map(0x4000, "/old.so").symbol(0x4000, "gone");
+  trace.sample({0x4000, 0x3000, 0x2000, 0x1000}).map(0x4000, "/new.so").sample({0x4000, 0x1000});
+  CHECK(load_bytes(trace.finish()).stacks() == Stacks{{"app!?;?!?;?!?;old.so!gone", ms}, {"app!?;new.so!?", ms}});
+}
+
+TEST_CASE("a mapping's path and build id reach its frames, with a name or without", "[nettrace]") {
+  for (const std::uint64_t address : {0x1000U, 0x1800U}) {
+    LinuxTrace trace;
+    trace.map(0x1000, "/bin/app", R"({"type": "ELF","build_id": "5556ab"})").symbol(0x1000, "_Z4workid");
+    const StackSource source = load_bytes(trace.sample({address}).finish()).source;
+    const Frame leaf = source.frames[source.stacks[source.tracks.front().runs.front().stack].frame];
+    CHECK(leaf.module_path == "/bin/app");
+    CHECK(leaf.build_id == "5556ab");
+    CHECK(leaf.has_name == (address == 0x1000));
+    CHECK(leaf.overload == (address == 0x1000 ? "(int, double)" : ""));
+  }
+}
+
+}  // namespace t2s::test
