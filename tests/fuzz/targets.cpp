@@ -56,7 +56,7 @@ void read_pdb(std::string_view bytes) {
 }
 
 void read_map(std::string_view bytes) {
-  perf::AddressMap map;
+  perf::JitMap map;
   for (const std::string_view line : split(bytes, '\n')) {
     map.add_line(line);
     undecorate_msvc(line);

@@ -1,5 +1,6 @@
 #include "perf_text.hpp"
 #include "readers/perf_script/java_inlining.hpp"
+#include "readers/perf_script/jit_maps.hpp"
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -75,6 +76,17 @@ TEST_CASE("a Java agent's inlined calls become frames", "[perf]") {
   }
   CHECK(load_bytes(text + text).stacks() ==
         Stacks{{"jit!shop/Cart::total;jit!shop/Item::price", 8}, {"jit!shop/Cart::total", 2}});
+}
+
+TEST_CASE("a later line of a JIT map hides only what it covers", "[perf]") {
+  perf::JitMap map;
+  for (const char* line : {"120 10 hidden", "100 100 outer", "140 20 inner", "300 0 empty", "no numbers"})
+    map.add_line(line);
+  std::string names;
+  for (const std::uint64_t address : {0xFFU, 0x100U, 0x125U, 0x140U, 0x15FU, 0x160U, 0x1FFU, 0x200U, 0x300U}) {
+    names.append(map.find(address).value_or("-")).append(" ");
+  }
+  CHECK(names == "- outer outer inner inner outer outer - - ");
 }
 
 TEST_CASE("a semicolon or an arrow that is part of a name splits nothing", "[perf]") {

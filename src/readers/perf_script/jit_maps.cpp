@@ -14,31 +14,19 @@ std::optional<std::uint64_t> hex_in(std::string_view word) {
 
 }  // namespace
 
-void AddressMap::add_line(std::string_view line) {
+void JitMap::add_line(std::string_view line) {
   const auto start = hex_in(take_word(line));
   const auto size = hex_in(take_word(line));
   const std::string_view name = trim(line);
   // Old runtimes list each precompiled image as one entry, which names no function.
   if (!start || !size || *start + *size <= *start || name.empty() || name.ends_with(".dll")) return;
-  const std::uint64_t end = *start + *size;
-  split_at(*start);
-  split_at(end);
-  pieces_.erase(pieces_.lower_bound(*start), pieces_.lower_bound(end));
-  pieces_[*start] = {end, names_.size()};
-  names_.emplace_back(name);
+  code_.add_function(ProcessId{}, {*start, *size, CodeChange::load(++lines_)}, {.name = name, .kind = FrameKind::jit});
 }
 
-void AddressMap::split_at(std::uint64_t address) {
-  auto piece = pieces_.lower_bound(address);
-  if (piece == pieces_.begin() || (--piece)->second.end <= address) return;
-  pieces_[address] = piece->second;
-  piece->second.end = address;
-}
-
-std::optional<std::string_view> AddressMap::find(std::uint64_t address) const {
-  auto piece = pieces_.upper_bound(address);
-  if (piece == pieces_.begin() || (--piece)->second.end <= address) return std::nullopt;
-  return names_[piece->second.name];
+std::optional<std::string_view> JitMap::find(std::uint64_t address) {
+  if (!snapshot_) snapshot_.emplace(code_, ProcessId{});
+  const std::optional<Frame> function = snapshot_->function_at(address);
+  return function ? std::optional(function->name) : std::nullopt;
 }
 
 std::optional<std::int64_t> pid_of_map(std::string_view path) {
@@ -65,7 +53,7 @@ void JitMaps::read_lines(const std::string& name, Take take) {
   }
 }
 
-const AddressMap& JitMaps::map_named(const std::string& name) {
+JitMap& JitMaps::map_named(const std::string& name) {
   const auto entry = maps_.try_emplace(name);
   if (entry.second) read_lines(name, [&](std::string_view line) { entry.first->second.add_line(line); });
   return entry.first->second;

@@ -9,24 +9,25 @@
 
 #include "frame_line.hpp"
 #include "trace2speedscope/io/bundle.hpp"
+#include "trace2speedscope/symbols/code_snapshot.hpp"
 
 namespace t2s::perf {
 
-// Lines of `START SIZE name`. Where they overlap, the later one wins.
-class AddressMap {
+// One map file has lines of `START SIZE name`. Where their ranges overlap, the later line wins.
+class JitMap {
  public:
+  JitMap() = default;
+  JitMap(const JitMap&) = delete;
+  JitMap& operator=(const JitMap&) = delete;
+
   void add_line(std::string_view line);
-  [[nodiscard]] std::optional<std::string_view> find(std::uint64_t address) const;
+  // All lines must have been added before the first call.
+  std::optional<std::string_view> find(std::uint64_t address);
 
  private:
-  struct Piece {
-    std::uint64_t end;
-    std::size_t name;
-  };
-  void split_at(std::uint64_t address);
-
-  std::map<std::uint64_t, Piece> pieces_;
-  std::vector<std::string> names_;
+  CodeMap code_;
+  Nanos lines_ = 0;  // a line's number stands for its time
+  std::optional<CodeSnapshot> snapshot_;
 };
 
 // perf-123.map gives 123.
@@ -47,14 +48,14 @@ class JitMaps {
   };
   template <class Take>
   void read_lines(const std::string& name, Take take);
-  const AddressMap& map_named(const std::string& name);
+  JitMap& map_named(const std::string& name);
   Image image_in(std::int64_t pid, std::string_view file_name);
   std::optional<std::string_view> find_precompiled(const FrameLine& frame, std::int64_t pid);
 
   Diagnostics& diagnostics_;
   Listing companions_;
   bool empty_;
-  std::map<std::string, AddressMap> maps_;
+  std::map<std::string, JitMap> maps_;
   std::map<std::int64_t, std::map<std::string, Image>> images_;
 };
 
