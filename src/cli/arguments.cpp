@@ -11,6 +11,7 @@
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/io/system.hpp"
+#include "trace2speedscope/io/wildcards.hpp"
 #include "trace2speedscope/pipeline/commands.hpp"
 
 namespace t2s::cli {
@@ -118,6 +119,7 @@ std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments
   for (std::string& warning : idle_options(request, line.values)) request.warnings.push_back(std::move(warning));
   std::vector<std::string>& words = command.command == record_command ? request.options.record.command : line.operands;
   words.insert(words.end(), line.after_dashes.begin(), line.after_dashes.end());
+  if (!shell_expands_wildcards()) line.operands = expand_wildcards(line.operands);
   check_inputs(command, line.operands);
   request.options.inputs = std::move(line.operands);
   return request;

@@ -1,11 +1,11 @@
 // From arguments and a config file to a Request.
 #pragma once
 
-#include <map>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "config.hpp"
 #include "option_table.hpp"
 
 namespace t2s::cli {
@@ -17,10 +17,6 @@ struct Answer {
 
 // Throws a usage error.
 std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments);
-
-// The values of options by their long names. A flag that is set has one empty value, and one that is not has none.
-using OptionValues = std::map<std::string, std::vector<std::string>>;
-OptionValues read_config(const std::string& path);
 
 std::string help_text(const CommandSpec& command);
 // "-o, --output FILE"

@@ -7,6 +7,7 @@
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
+#include "trace2speedscope/io/background.hpp"
 
 namespace t2s {
 namespace {

@@ -5,9 +5,7 @@
 namespace t2s {
 
 ChildProcess::~ChildProcess() {
-  if (status_) return;
-  signal(Request::kill);
-  wait();
+  if (!status_) end();
 }
 
 std::string ChildProcess::error_text() const {

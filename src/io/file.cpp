@@ -1,12 +1,13 @@
+#include "trace2speedscope/io/file.hpp"
+
 #include <array>
 #include <random>
 
-#include "leftovers.hpp"
+#include "signals.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/io/file.hpp"
 
 namespace t2s {
 

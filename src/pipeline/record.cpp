@@ -1,5 +1,6 @@
 // Records to a file first and converts afterwards, so that no failure of the conversion can cost the recording.
 #include <algorithm>
+#include <new>
 
 #include "convert.hpp"
 #include "trace2speedscope/base/error.hpp"
@@ -9,7 +10,9 @@
 #include "trace2speedscope/base/unicode.hpp"
 #include "trace2speedscope/io/system.hpp"
 #include "trace2speedscope/pipeline/commands.hpp"
-#include "trace2speedscope/record/recorder.hpp"
+#include "trace2speedscope/record/attach.hpp"
+#include "trace2speedscope/record/launch.hpp"
+#include "trace_file.hpp"
 
 namespace t2s {
 namespace {
@@ -29,12 +32,20 @@ void check_usage(const Options& options) {
     throw Error::usage("-o - cannot go with a command, which keeps standard output for itself");
   }
   if (!options.cpus.empty()) throw Error::usage("a .NET recording has no CPU numbers, so --cpu cannot select from it");
+}
+
+// The trace replaces whatever file --keep-trace names, so that file must not be one that this command needs.
+void check_keep_trace(const Options& options, const std::string& output) {
+  const RecordOptions& wanted = options.record;
   if (wanted.keep_trace.empty()) return;
   if (wanted.keep_trace == "-" || path_kind(wanted.keep_trace) == PathKind::other)
     throw Error::usage("--keep-trace needs a file");
-  if (absolute_path(wanted.keep_trace) == absolute_path(options.output) ||
-      is_same_file(wanted.keep_trace, options.output)) {
+  if (resolved_path(wanted.keep_trace) == resolved_path(output) || is_same_file(wanted.keep_trace, output))
     throw Error::usage("--keep-trace and -o name the same file");
+  if (is_same_file(wanted.keep_trace, options.config)) throw Error::usage("--keep-trace names the config file");
+  for (const std::string& word : wanted.command) {
+    if (is_same_file(wanted.keep_trace, word))
+      throw Error::usage(formatted("--keep-trace would replace {}, which the command uses", word));
   }
 }
 
@@ -57,9 +68,13 @@ Destination unused_destination(const Options& options, const std::string& stem, 
   }
 }
 
-record::Outcome record_into(File& trace, record::ExtraEvents extra, Job& job) {
+record::Outcome record_into(TraceFile& trace, record::ExtraEvents extra, Job& job) {
   const RecordOptions& wanted = job.options.record;
-  record::Settings settings{extra, wanted.duration, [&](std::string_view bytes) { trace.write(bytes); }, {}};
+  record::Settings settings;
+  settings.extra = extra;
+  settings.duration = wanted.duration;
+  settings.write = [&](std::string_view bytes) { trace.write(bytes); };
+  settings.finish = [&] { trace.save(job.diagnostics); };
   if (job.progress) {
     settings.progress = [&](Nanos elapsed, std::uint64_t bytes) {
       job.progress(formatted("Recording, Ctrl+C stops: {} s,", elapsed / 1'000'000'000), bytes, 0);
@@ -67,6 +82,38 @@ record::Outcome record_into(File& trace, record::ExtraEvents extra, Job& job) {
   }
   return wanted.pid ? record::attach(*wanted.pid, settings, job.diagnostics)
                     : record::launch(wanted.command, settings, job.diagnostics);
+}
+
+std::string_view describe_absence(record::ExtraEvents extra) {
+  switch (extra) {
+    case record::ExtraEvents::allocations: return "allocated too little for the runtime to take a sample";
+    case record::ExtraEvents::exceptions: return "threw no exceptions";
+    case record::ExtraEvents::contention: return "waited for no lock";
+    default: return "gave no samples";
+  }
+}
+
+// Call while an exception is being handled. Throws it again, or one that says what became of the recording.
+[[noreturn]] void fail_recording(TraceFile& trace, record::ExtraEvents extra, Diagnostics& diagnostics) {
+  trace.save_failed(diagnostics);
+  if (!trace.is_saved()) throw;
+  std::string cause;
+  try {
+    throw;
+  } catch (const Error& error) {
+    cause = error.message();
+    // A damaged recording may have lost the very events that were wanted.
+    if (error.kind() == Error::Kind::absent_metric && diagnostics.first_damage() == nullptr) {
+      cause =
+          formatted("the program {} while it was recorded, so there is no profile to write", describe_absence(extra));
+      trace.discard();
+    }
+  } catch (const std::bad_alloc&) {
+    cause = "out of memory";
+  } catch (const std::exception& error) {
+    cause = error.what();
+  }
+  throw Error(trace.is_saved() ? formatted("{}. {}", cause, trace.whereabouts()) : cause);
 }
 
 }  // namespace
@@ -79,32 +126,24 @@ Recorded record_profile(Job& job) {
       file_stem_for(wanted.pid ? record::find_dotnet_process(*wanted.pid).arguments : wanted.command);
   std::optional<NameClaim> claim;
   const Destination destination = unused_destination(job.options, stem, claim);
+  check_keep_trace(job.options, destination.path);
   OutputFile file(destination.path);
 
   const bool to_device = destination.path == "-" || path_kind(destination.path) == PathKind::other;
-  const std::string spare_name = formatted("{}_{}.nettrace", stem, random_token().substr(0, 4));
-  const std::string kept_path =
-      wanted.keep_trace.empty() ? join_path(to_device ? temporary_folder() : folder_of(destination.path), spare_name)
-                                : wanted.keep_trace;
-  if (path_kind(kept_path) == PathKind::folder) throw Error::in_file(kept_path, "is a folder, not a file");
-  const TemporaryPath raw(folder_of(kept_path));
-  File trace = File::create(raw.path());
+  TraceFile trace(wanted.keep_trace, to_device ? temporary_folder() : folder_of(destination.path), stem);
   record::Outcome outcome;
   try {
     outcome = record_into(trace, extra, job);
-    trace.close();
     if (outcome.failed_status)
       job.diagnostics.warn(formatted("{} failed with status {}", wanted.command.front(), *outcome.failed_status));
     Loader loader(job, needs_of(destination, job.options));
     loader.name_threads(outcome.thread_names);
-    loader.add(raw.path(), wanted.keep_trace.empty() ? "the recording" : kept_path);
+    loader.add(trace.path(), wanted.keep_trace.empty() ? "the recording" : wanted.keep_trace);
     write_profile(loader.finish(), destination, file, job);
-  } catch (const std::exception& error) {
-    if (open_storage(raw.path())->size() == 0) throw;
-    replace_file(raw.path(), kept_path);
-    throw Error(formatted("{}. The recording is kept in {}", error.what(), kept_path));
+  } catch (const std::exception&) {
+    fail_recording(trace, extra, job.diagnostics);
   }
-  if (!wanted.keep_trace.empty()) replace_file(raw.path(), kept_path);
+  trace.discard();
   return {destination.path, outcome.failed_status.has_value()};
 }
 

@@ -1,3 +1,5 @@
+#include "trace2speedscope/record/attach.hpp"
+
 #include <algorithm>
 
 #include "session.hpp"
@@ -32,13 +34,13 @@ Error about(std::int64_t pid, std::string cause) {
 }
 
 // A process that was killed leaves its socket behind, so there can be several.
-File connect_to(std::int64_t pid, std::string& address) {
+File connect_to(std::int64_t pid, DiagnosticsAddress& address) {
   const ProcessFacts facts = inspect_process(pid);
   std::string refusal;
-  for (const std::string& candidate : facts.diagnostics_addresses) {
+  for (const DiagnosticsAddress& candidate : facts.diagnostics_addresses) {
     try {
       address = candidate;
-      return connect_local(candidate);
+      return connect_local(candidate.address);
     } catch (const Error& error) {
       if (refusal.empty()) refusal = formatted(" ({})", error.message());
     }
@@ -78,7 +80,7 @@ std::string program_name_of(const std::vector<std::string>& arguments) {
 
 Outcome attach(std::int64_t pid, const Settings& settings, Diagnostics& diagnostics) {
   const InterruptCatcher catcher;
-  std::string address;
+  DiagnosticsAddress address;
   std::optional<Session> session;
   try {
     session.emplace(connect_to(pid, address), settings);
@@ -86,7 +88,10 @@ Outcome attach(std::int64_t pid, const Settings& settings, Diagnostics& diagnost
     throw about(pid, error.message());
   }
   Outcome outcome;
-  session->run({pid, [&] { return std::optional(connect_local(address)); }, {}}, outcome, diagnostics);
+  if (address.is_routed)
+    diagnostics.note(formatted("Process {} is a diagnostics router, so the app behind it was recorded.", pid));
+  const auto connect = [&] { return std::optional(connect_local(address.address)); };
+  session->run({address.is_routed ? std::nullopt : std::optional(pid), connect, {}}, outcome, diagnostics);
   return outcome;
 }
 

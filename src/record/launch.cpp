@@ -1,4 +1,5 @@
-// The command is told to connect to us, and its runtime waits before its first instruction until it is resumed.
+#include "trace2speedscope/record/launch.hpp"
+
 #include <exception>
 #include <set>
 #include <utility>
@@ -26,7 +27,8 @@ class Port {
     return resumed_.size() - (target_ ? resumed_.count(target_->runtime) : 0);
   }
 
-  // The target's very first connection, and after it has been resumed the one that waits for a command.
+  // The first call gives the connection that will carry the trace. After the target is resumed, a call gives the
+  // connection on which it waits for a command.
   std::optional<File> take_connection() { return std::exchange(target_connection_, std::nullopt); }
 
   void serve(std::chrono::milliseconds timeout) {
@@ -39,13 +41,13 @@ class Port {
       try {
         if (greet(std::move(*connection))) return;
       } catch (const Error&) {
-        // It has gone again, or was no runtime.
+        // What connected has gone again, or was no runtime.
       }
     }
   }
 
  private:
-  // Returns whether this was the first of all.
+  // Returns true for the first connection of the first runtime.
   bool greet(File connection) {
     const Greeting greeting = parse_greeting(read_exactly(connection, greeting_size, 5s));
     const bool is_first = !target_;
@@ -88,7 +90,7 @@ class Launch {
       // Our trouble is no reason to leave the command suspended, or to end it.
       failure = std::current_exception();
     }
-    const int status = see_command_out();
+    const int status = wait_for_command();
     if (failure) std::rethrow_exception(failure);
     if (!session_) {
       throw Error::in_file(
@@ -129,7 +131,7 @@ class Launch {
            (settings_.duration && waited > std::chrono::nanoseconds(*settings_.duration) + 5s);
   }
 
-  int see_command_out() {
+  int wait_for_command() {
     constexpr auto time_to_end = 10s;
     while (!child_.status()) {
       port_.serve(20ms);

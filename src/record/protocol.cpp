@@ -13,15 +13,49 @@ namespace {
 using namespace std::literals;
 
 constexpr std::string_view magic = "DOTNET_IPC_V1\0"sv;
+
+// A message has this header, and then its payload:
+//   14 bytes magic | u16 size, with the header | u8 command set | u8 command | u16 reserved
+struct Header {
+  std::uint16_t size = 0;
+  std::uint8_t set = 0;
+  std::uint8_t command = 0;
+};
+
 constexpr std::uint8_t event_pipe_commands = 2;
+constexpr std::uint8_t stop_tracing = 1;
+constexpr std::uint8_t collect_tracing_2 = 3;
 constexpr std::uint8_t process_commands = 4;
+constexpr std::uint8_t resume_runtime = 1;
+constexpr std::uint8_t replies = 0xFF;
+constexpr std::uint8_t reply_done = 0;
+constexpr std::uint8_t reply_failed = 0xFF;
+
+Header read_header(std::string_view message) {
+  if (!message.starts_with(magic)) throw Error("what answered does not speak the .NET diagnostics protocol");
+  ByteCursor fields = ByteCursor(message).at(magic.size());
+  const Header header{.size = fields.u16(), .set = fields.u8(), .command = fields.u8()};
+  if (header.size < reply_header_size)
+    throw Error(formatted("the runtime's reply has an impossible size of {} bytes", header.size));
+  return header;
+}
 
 std::string command(std::uint8_t set, std::uint8_t id, const std::string& payload) {
-  return ByteWriter().bytes(magic).u16(reply_header_size + payload.size()).u8(set).u8(id).u16(0).bytes(payload).str();
+  constexpr std::uint16_t reserved = 0;
+  ByteWriter message;
+  message.bytes(magic).u16(reply_header_size + payload.size()).u8(set).u8(id).u16(reserved);
+  return message.bytes(payload).str();
+}
+
+// A string is a count of UTF-16 units and then the units, with a closing zero unless the count is zero.
+std::string counted_string(std::string_view text) {
+  const std::string units = text.empty() ? "" : utf8_to_utf16(std::string(text) + '\0');
+  return ByteWriter().u32(units.size() / sizeof(char16_t)).bytes(units).str();
 }
 
 std::string provider(std::string_view name, std::uint64_t keywords, std::uint32_t level) {
-  return ByteWriter().u64(keywords).u32(level).u32(name.size() + 1).bytes(utf8_to_utf16(name)).u16(0).u32(0).str();
+  constexpr std::string_view arguments;
+  return ByteWriter().u64(keywords).u32(level).bytes(counted_string(name)).bytes(counted_string(arguments)).str();
 }
 
 std::uint64_t keywords_for(ExtraEvents extra) {
@@ -49,48 +83,49 @@ std::string_view explain_refusal(std::uint32_t code) {
 }  // namespace
 
 std::string start_tracing_command(ExtraEvents extra) {
-  constexpr std::uint8_t collect_tracing_2 = 3;
+  constexpr std::uint32_t provider_count = 2;
+  constexpr std::uint32_t informational_level = 4;
+  constexpr std::uint32_t verbose_level = 5;
   constexpr std::uint32_t buffer_megabytes = 256;
   constexpr std::uint32_t nettrace_format = 1;
   constexpr std::uint8_t with_rundown = 1;
-  // With these, code that is compiled while recording has a name even if the process is killed before the rundown.
+  // With these keywords, code that is compiled while recording has a name even if the process is killed before the
+  // rundown.
   constexpr std::uint64_t loader_and_jit = 0x18;
   ByteWriter payload;
-  payload.u32(buffer_megabytes).u32(nettrace_format).u8(with_rundown).u32(2);
-  payload.bytes(provider("Microsoft-DotNETCore-SampleProfiler", 0, 4));
-  payload.bytes(provider("Microsoft-Windows-DotNETRuntime", loader_and_jit | keywords_for(extra), 5));
+  payload.u32(buffer_megabytes).u32(nettrace_format).u8(with_rundown).u32(provider_count);
+  payload.bytes(provider("Microsoft-DotNETCore-SampleProfiler", 0, informational_level));
+  payload.bytes(provider("Microsoft-Windows-DotNETRuntime", loader_and_jit | keywords_for(extra), verbose_level));
   return command(event_pipe_commands, collect_tracing_2, payload.str());
 }
 
 std::string stop_tracing_command(std::uint64_t session) {
-  return command(event_pipe_commands, 1, ByteWriter().u64(session).str());
+  return command(event_pipe_commands, stop_tracing, ByteWriter().u64(session).str());
 }
 
-std::string resume_command() { return command(process_commands, 1, {}); }
+std::string resume_command() { return command(process_commands, resume_runtime, {}); }
 
-std::size_t reply_payload_size(std::string_view header) {
-  if (!header.starts_with(magic)) throw Error("what answered does not speak the .NET diagnostics protocol");
-  const std::size_t size = ByteCursor(header).skip(magic.size()).u16();
-  if (size < reply_header_size) throw Error(formatted("the runtime's reply has an impossible size of {} bytes", size));
-  return size - reply_header_size;
-}
+std::size_t reply_payload_size(std::string_view header) { return read_header(header).size - reply_header_size; }
 
 std::uint64_t session_in_reply(std::string_view reply) {
-  constexpr std::uint16_t done = 0x00FF;
-  constexpr std::uint16_t failed = 0xFFFF;
-  const std::size_t size = reply_payload_size(reply);
-  const std::uint16_t outcome = ByteCursor(reply).at(magic.size() + 2).u16();
+  const Header header = read_header(reply);
   ByteCursor payload = ByteCursor(reply).at(reply_header_size);
-  if (outcome == done && size >= 8) return payload.u64();
-  if (outcome != failed || size < 4) throw Error("the runtime's reply makes no sense");
+  const auto is_reply = [&](std::uint8_t kind, std::size_t least_payload) {
+    return header.set == replies && header.command == kind && payload.left() >= least_payload;
+  };
+  if (is_reply(reply_done, sizeof(std::uint64_t))) return payload.u64();
+  if (!is_reply(reply_failed, sizeof(std::uint32_t))) throw Error("the runtime's reply makes no sense");
   const std::uint32_t code = payload.u32();
   throw Error(formatted("the runtime refused to start tracing (0x{:08X}): {}", code, explain_refusal(code)));
 }
 
+// 8 bytes magic | 16 bytes cookie of the runtime | u64 pid | u16 reserved
 Greeting parse_greeting(std::string_view bytes) {
+  constexpr std::string_view greeting_magic = "ADVR_V1\0"sv;
+  constexpr std::size_t cookie_size = 16;
   ByteCursor fields(bytes);
-  if (fields.bytes(8) != "ADVR_V1\0"sv) throw Error("what connected is not a .NET runtime");
-  return {std::string(fields.bytes(16)), static_cast<std::int64_t>(fields.u64())};
+  if (fields.bytes(greeting_magic.size()) != greeting_magic) throw Error("what connected is not a .NET runtime");
+  return {.runtime = std::string(fields.bytes(cookie_size)), .pid = static_cast<std::int64_t>(fields.u64())};
 }
 
 std::string read_exactly(File& connection, std::size_t size, std::chrono::milliseconds timeout) {

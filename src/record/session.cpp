@@ -50,6 +50,11 @@ void Session::run(const Peer& peer, Outcome& outcome, Diagnostics& diagnostics) 
     File& stream;
     ~CloseStream() { stream = File(); }
   } const closing{stream_};
+  copy_all(peer, outcome, diagnostics);
+  settings_.finish();
+}
+
+void Session::copy_all(const Peer& peer, Outcome& outcome, Diagnostics& diagnostics) {
   Clock::time_point next_look = started_ + 100ms;
   std::optional<Clock::time_point> stopping_since;
   while (copy_some()) {
@@ -57,8 +62,8 @@ void Session::run(const Peer& peer, Outcome& outcome, Diagnostics& diagnostics) 
     const Clock::time_point now = Clock::now();
     if (settings_.progress) settings_.progress(std::chrono::nanoseconds(now - started_).count(), bytes_);
     const bool stops_now = !stopping_since && should_stop();
-    if (now >= next_look || stops_now) {
-      for (auto& [tid, name] : thread_names_of(peer.pid)) outcome.thread_names[tid] = std::move(name);
+    if (peer.pid && (now >= next_look || stops_now)) {
+      for (auto& [tid, name] : thread_names_of(*peer.pid)) outcome.thread_names[tid] = std::move(name);
       next_look = now + 500ms;
     }
     if (stops_now) stopping_since = now;

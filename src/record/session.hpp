@@ -3,14 +3,18 @@
 
 #include <chrono>
 #include <functional>
+#include <optional>
+#include <vector>
 
-#include "trace2speedscope/record/recorder.hpp"
+#include "trace2speedscope/base/diagnostics.hpp"
+#include "trace2speedscope/record/settings.hpp"
 
 namespace t2s::record {
 
 // The process at the other end.
 struct Peer {
-  std::int64_t pid = 0;
+  // Empty if it runs on another device.
+  std::optional<std::int64_t> pid;
   // A new connection for a command; none if one is not to be had yet.
   std::function<std::optional<File>()> connect;
   // Called between reads.
@@ -27,6 +31,7 @@ class Session {
 
  private:
   using Clock = std::chrono::steady_clock;
+  void copy_all(const Peer& peer, Outcome& outcome, Diagnostics& diagnostics);
   bool copy_some();
   void request_stop(const Peer& peer);
 

@@ -1,31 +1,83 @@
 #include "trace2speedscope/symbols/pdb.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <tuple>
 
 namespace t2s {
 namespace {
 
-constexpr std::size_t debug_information_stream = 3;
 constexpr std::uint16_t no_stream = 0xFFFF;
 
-// Places in the list of debug streams.
+// Each of these namespaces gives the offsets of the fields that we read in one kind of record.
+
+// The debug information starts with this header. Its parts follow it, in the order in which their sizes are listed
+// here.
+namespace dbi_header {
+constexpr std::size_t symbol_stream = 20;           // u16
+constexpr std::size_t modules_size = 24;            // u32
+constexpr std::size_t contributions_size = 28;      // u32
+constexpr std::size_t section_map_size = 32;        // u32
+constexpr std::size_t source_files_size = 36;       // u32
+constexpr std::size_t type_servers_size = 40;       // u32
+constexpr std::size_t edit_and_continue_size = 52;  // u32
+constexpr std::size_t debug_streams_size = 48;      // u32
+constexpr std::size_t machine = 58;                 // u16, which is zero in an NGEN PDB
+constexpr std::size_t size = 64;
+}  // namespace dbi_header
+
+// Two names follow the fixed part, and then padding.
+namespace module_entry {
+constexpr std::size_t symbol_stream = 34;  // u16
+constexpr std::size_t symbols_size = 36;   // u32
+constexpr std::size_t size = 64;
+constexpr std::size_t alignment = 4;
+}  // namespace module_entry
+
+namespace section_header {
+constexpr std::size_t length = 8;            // u32
+constexpr std::size_t start = 12;            // u32
+constexpr std::size_t characteristics = 36;  // u32
+constexpr std::size_t size = 40;
+}  // namespace section_header
+
+namespace section_map_entry {
+constexpr std::size_t first = 4;    // where the entries start, after two counts
+constexpr std::size_t length = 16;  // u32
+constexpr std::size_t size = 20;
+}  // namespace section_map_entry
+
+// A symbol record has a u16 length and a u16 kind. The offsets count from the end of those.
+namespace public_record {
+constexpr std::uint16_t kind = 0x110E;  // S_PUB32
+constexpr std::size_t flags = 0;        // u32
+constexpr std::size_t offset = 4;       // u32
+constexpr std::size_t section = 8;      // u16
+constexpr std::size_t name = 10;
+}  // namespace public_record
+
+namespace procedure_record {
+// These are S_LPROC32 and S_GPROC32, and the same two with _ID.
+constexpr std::array<std::uint16_t, 4> kinds{0x110F, 0x1110, 0x1146, 0x1147};
+constexpr std::size_t code_size = 12;  // u32
+constexpr std::size_t offset = 28;     // u32
+constexpr std::size_t section = 32;    // u16
+constexpr std::size_t name = 35;
+}  // namespace procedure_record
+
+// The debug streams are a list of u16 stream numbers, which may be short. These are indexes in it.
 constexpr std::size_t map_to_original_slot = 3;
 constexpr std::size_t sections_slot = 5;
 constexpr std::size_t original_sections_slot = 10;
 
-constexpr std::uint16_t public_record = 0x110E;
-
-bool is_procedure_record(std::uint16_t kind) {
-  return kind == 0x110F || kind == 0x1110 || kind == 0x1146 || kind == 0x1147;
-}
-
 std::string debug_stream(const MsfFile& file, const ByteCursor& list, std::size_t slot) {
-  return list.left() < 2 * slot + 2 ? "" : file.stream(list.at(2 * slot).u16());
+  constexpr std::size_t slot_size = sizeof(std::uint16_t);
+  return list.left() < (slot + 1) * slot_size ? "" : file.stream(list.at(slot * slot_size).u16());
 }
 
-// Folded functions share an address. The first name in alphabetical order stands for them all.
+// Folded functions share an address. The first name in alphabetical order stands for them all, and it is sorted last
+// because holder_of() takes the last symbol that starts at or below an offset.
 void sort_symbols(std::vector<Pdb::Symbol>& symbols) {
   std::sort(symbols.begin(), symbols.end(), [](const Pdb::Symbol& a, const Pdb::Symbol& b) {
     return std::tie(a.start, b.name, a.end) < std::tie(b.start, a.name, b.end);
@@ -44,18 +96,19 @@ const Pdb::Symbol* holder_of(const std::vector<Pdb::Symbol>& symbols, std::uint3
 Pdb::Pdb(const MsfFile& file) {
   const std::string information = file.stream(debug_information_stream);
   const ByteCursor header(information);
-  ByteCursor parts = header.at(64);
+  ByteCursor parts = header.at(dbi_header::size);
   const auto next_part = [&](std::size_t size_field) { return parts.take(header.at(size_field).u32()); };
-  const ByteCursor modules = next_part(24);
-  next_part(28);
-  const ByteCursor section_map = next_part(32);
-  // The last two parts come in the other order than their sizes.
-  for (const std::size_t size_field : {36U, 40U, 52U}) next_part(size_field);
-  read_sections(file, next_part(48), section_map);
-  is_ngen_ = header.at(58).u16() == 0;
+  const ByteCursor modules = next_part(dbi_header::modules_size);
+  next_part(dbi_header::contributions_size);
+  const ByteCursor section_map = next_part(dbi_header::section_map_size);
+  next_part(dbi_header::source_files_size);
+  next_part(dbi_header::type_servers_size);
+  next_part(dbi_header::edit_and_continue_size);
+  read_sections(file, next_part(dbi_header::debug_streams_size), section_map);
+  is_ngen_ = header.at(dbi_header::machine).u16() == 0;
 
   read_modules(file, modules);
-  const std::string records = file.stream(header.at(20).u16());
+  const std::string records = file.stream(header.at(dbi_header::symbol_stream).u16());
   read_symbols(ByteCursor(records));
   sort_symbols(procedures_);
   sort_symbols(publics_);
@@ -73,16 +126,17 @@ void Pdb::read_sections(const MsfFile& file, ByteCursor debug_streams, ByteCurso
   if (headers.empty()) headers = debug_stream(file, debug_streams, sections_slot);
   constexpr std::uint32_t code_or_executable = 0x20000020;
   for (ByteCursor list(headers); !list.at_end();) {
-    const ByteCursor entry = list.take(40);
-    sections_.push_back({entry.at(12).u32(), entry.at(8).u32(), (entry.at(36).u32() & code_or_executable) != 0});
+    const ByteCursor entry = list.take(section_header::size);
+    const bool holds_code = (entry.at(section_header::characteristics).u32() & code_or_executable) != 0;
+    sections_.push_back({entry.at(section_header::start).u32(), entry.at(section_header::length).u32(), holds_code});
   }
   if (!sections_.empty() || section_map.at_end()) return;
 
   // An NGEN PDB has no section headers. Its sections follow each other, each on a page boundary.
   constexpr std::uint32_t page = 0x1000;
   std::uint32_t start = page;
-  for (section_map.skip(4); !section_map.at_end();) {
-    const std::uint32_t size = section_map.take(20).skip(16).u32();
+  for (section_map.skip(section_map_entry::first); !section_map.at_end();) {
+    const std::uint32_t size = section_map.take(section_map_entry::size).at(section_map_entry::length).u32();
     sections_.push_back({start, size, true});
     start = (start + size + page - 1) & ~(page - 1);
   }
@@ -91,36 +145,51 @@ void Pdb::read_sections(const MsfFile& file, ByteCursor debug_streams, ByteCurso
 void Pdb::read_modules(const MsfFile& file, ByteCursor modules) {
   std::set<std::uint16_t> streams_read{no_stream};
   while (!modules.at_end()) {
-    const ByteCursor entry = modules.take(64);
-    modules.c_string();
-    modules.c_string();
-    modules.skip(std::min((4 - modules.position() % 4) % 4, modules.left()));
-    if (!streams_read.insert(entry.at(34).u16()).second) continue;
-    const std::string records = file.stream(entry.at(34).u16(), entry.at(36).u32());
-    if (!records.empty()) read_symbols(ByteCursor(records).at(4));
+    const ByteCursor entry = modules.take(module_entry::size);
+    modules.c_string();  // the module
+    modules.c_string();  // its object file or library
+    while (modules.position() % module_entry::alignment != 0 && !modules.at_end()) modules.u8();
+    const std::uint16_t stream = entry.at(module_entry::symbol_stream).u16();
+    if (!streams_read.insert(stream).second) continue;
+    const std::string records = file.stream(stream, entry.at(module_entry::symbols_size).u32());
+    constexpr std::size_t signature_size = 4;
+    if (!records.empty()) read_symbols(ByteCursor(records).at(signature_size));
   }
 }
 
 void Pdb::read_symbols(ByteCursor records) {
-  constexpr std::uint32_t code_or_function = 0x3;
   while (!records.at_end()) {
     ByteCursor record = records.take(records.u16());
     const std::uint16_t kind = record.u16();
-    if (kind != public_record && !is_procedure_record(kind)) continue;
-    const bool is_public = kind == public_record;
-    const std::uint32_t flags_or_size = record.at(is_public ? 0 : 12).u32();
-    const std::uint32_t offset = record.skip(is_public ? 4 : 28).u32();
-    const std::uint16_t section_number = record.u16();
-    // Other numbers stand for absolute values.
-    if (section_number == 0 || section_number > sections_.size()) continue;
-    const Section& section = sections_[section_number - 1U];
-    const std::uint32_t start = section.start + offset;
-    if (!is_public) {
-      procedures_.push_back({start, start + flags_or_size, std::string(record.skip(1).c_string())});
-    } else if ((flags_or_size & code_or_function) != 0 || section.holds_code) {
-      publics_.push_back({start, section.start + section.size, std::string(record.c_string())});
+    if (kind == public_record::kind) {
+      read_public(record);
+    } else if (std::count(procedure_record::kinds.begin(), procedure_record::kinds.end(), kind) > 0) {
+      read_procedure(record);
     }
   }
+}
+
+void Pdb::read_procedure(const ByteCursor& record) {
+  const Section* section = section_numbered(record.at(procedure_record::section).u16());
+  if (section == nullptr) return;
+  const std::uint32_t start = section->start + record.at(procedure_record::offset).u32();
+  const std::uint32_t end = start + record.at(procedure_record::code_size).u32();
+  procedures_.push_back({start, end, std::string(record.at(procedure_record::name).c_string())});
+}
+
+void Pdb::read_public(const ByteCursor& record) {
+  constexpr std::uint32_t code_or_function = 0x3;
+  const Section* section = section_numbered(record.at(public_record::section).u16());
+  if (section == nullptr) return;
+  // A routine that was written in assembly may have no flags.
+  if ((record.at(public_record::flags).u32() & code_or_function) == 0 && !section->holds_code) return;
+  const std::uint32_t start = section->start + record.at(public_record::offset).u32();
+  publics_.push_back({start, section->start + section->size, std::string(record.at(public_record::name).c_string())});
+}
+
+// Sections are numbered from 1. Any other number marks an absolute value, which is no code.
+const Pdb::Section* Pdb::section_numbered(std::uint16_t number) const {
+  return number == 0 || number > sections_.size() ? nullptr : &sections_[number - 1U];
 }
 
 const Pdb::Symbol* Pdb::find(std::uint32_t offset) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "symbol_download.hpp"
 #include "symbol_store.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -75,36 +76,8 @@ bool SymbolFinder::search_archive(const PdbIdentity& wanted) {
 }
 
 bool SymbolFinder::search_folder(const PdbIdentity& wanted, const std::string& folder) {
-  const std::string& name = wanted.name;
-  const std::string key = store_key(wanted);
-  // Flat; a store; PerfView's store, whose ages are decimal; and a store with two levels.
-  const std::vector<std::vector<std::string>> layouts{{name},
-                                                      {name, key, name},
-                                                      {name, wanted.guid + std::to_string(wanted.age), name},
-                                                      {name.substr(0, 2), name, key, name}};
-  return std::any_of(layouts.begin(), layouts.end(), [&](const std::vector<std::string>& names) {
-    const std::optional<std::string> path = find_in(folder, names);
-    return path && try_path(wanted, *path);
-  });
-}
-
-// Windows ignores letter case, so stores that were made there are inconsistent in it.
-std::optional<std::string> SymbolFinder::find_in(const std::string& folder, const std::vector<std::string>& names) {
-  std::string path = folder;
-  for (const std::string& name : names) {
-    if (path_kind(join_path(path, name)) != PathKind::missing) {
-      path = join_path(path, name);
-      continue;
-    }
-    const auto [listing, is_new] = listings_.try_emplace(path);
-    if (is_new) {
-      for (const std::string& entry : list_folder(path)) listing->second[to_lower(entry)] = entry;
-    }
-    const auto found = listing->second.find(to_lower(name));
-    if (found == listing->second.end()) return std::nullopt;
-    path = join_path(path, found->second);
-  }
-  return path;
+  const std::vector<std::string> paths = find_in_store(folder, wanted);
+  return std::any_of(paths.begin(), paths.end(), [&](const std::string& path) { return try_path(wanted, path); });
 }
 
 std::optional<Frame> SymbolFinder::function_at(const PdbIdentity& pdb, std::uint32_t offset, bool is_return_address) {

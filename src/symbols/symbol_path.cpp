@@ -1,6 +1,7 @@
-// The syntax of _NT_SYMBOL_PATH: entries divided by semicolons, each DIR, cache*DIR or srv*[CACHE*]...STORE.
+#include "trace2speedscope/symbols/symbol_path.hpp"
+
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/symbols/symbol_finder.hpp"
+#include "trace2speedscope/io/file.hpp"
 
 namespace t2s {
 namespace {
@@ -13,11 +14,12 @@ bool is_url(std::string_view text) {
 void add_entry(std::string_view entry, const std::string& default_cache, std::string& shared_cache, SymbolPath& path) {
   const std::vector<std::string_view> parts = split(entry, '*');
   const std::string keyword = parts.size() > 1 ? to_lower(parts.front()) : "";
-  std::size_t place = keyword == "srv" || keyword == "cache" ? 1 : 0;
-  if (keyword == "symsrv") place = 2;
+  // The keyword is no location, and neither is the name of the library in symsrv*symsrv.dll*STORE.
+  std::size_t index = keyword == "srv" || keyword == "cache" ? 1 : 0;
+  if (keyword == "symsrv") index = 2;
   std::string cache;
-  for (; place < parts.size(); ++place) {
-    std::string_view part = trim(parts[place]);
+  for (; index < parts.size(); ++index) {
+    std::string_view part = trim(parts[index]);
     if (!is_url(part)) {
       const std::string& folder = path.folders.emplace_back(part.empty() ? default_cache : part);
       if (cache.empty()) cache = folder;

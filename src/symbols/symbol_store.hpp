@@ -1,10 +1,11 @@
-// The layout of a symbol store, NAME.pdb/KEY/NAME.pdb, and downloads into one.
+// The layout of a symbol store, NAME.pdb/KEY/NAME.pdb.
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "trace2speedscope/symbols/symbol_finder.hpp"
+#include "trace2speedscope/symbols/msf_file.hpp"
 
 namespace t2s {
 
@@ -12,13 +13,13 @@ namespace t2s {
 bool is_safe_pdb_name(std::string_view name);
 std::string store_key(const PdbIdentity& pdb);
 std::string store_folder(const std::string& store, const PdbIdentity& pdb);
+// A large store has one more tier of folders, named after the first two characters of NAME.
+std::string first_tier_of(const std::string& name);
+
+// The files in a plain folder or a store that could be this PDB, going by their paths alone.
+std::vector<std::string> find_in_store(const std::string& store, const PdbIdentity& pdb);
 
 // Throws an error that says why, unless the file is that PDB.
 void check_identity(const MsfFile& file, const PdbIdentity& wanted);
-
-// Fetches several at once into the server's cache, and returns those that are now there. Trouble is a warning.
-std::vector<PdbIdentity> download_pdbs(const SymbolServer& server, const std::vector<PdbIdentity>& wanted,
-                                       int timeout_seconds, Diagnostics& diagnostics,
-                                       const SymbolFinder::Progress& progress);
 
 }  // namespace t2s

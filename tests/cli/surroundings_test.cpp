@@ -1,5 +1,6 @@
 // Failures around us: the old output stays, no temporary file is left, and the status is right.
 #include "support/catch.hpp"
+#include "support/file_builders.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
 #include "trace2speedscope/io/bundle.hpp"
@@ -76,6 +77,53 @@ TEST_CASE("a signal half way leaves no temporary file", "[cli]") {
   CHECK(ran.out == "1\n143\n");
   CHECK(box.read("out") == "old");
   CHECK(box.names() == Names{"in", "out"});
+}
+
+TEST_CASE("a signal ends perf, which first gets to remove its own files", "[cli]") {
+  // The first of these is busy writing when the signal comes, and the second does not heed an interrupt.
+  for (const std::string work :
+       {"trap 'rm scratch; exit 0' INT; : >scratch; echo $$ >pid; while :; do echo '# comment'; done",
+        "trap '' INT; echo $$ >pid; exec sleep 60"}) {
+    CAPTURE(work);
+    Sandbox box;
+    box.write("t", gzipped("PERFILE2"));
+    box.write("perf", "#!/bin/sh\n" + work + "\n");
+    const Ran ran = box.run(R"sh(chmod +x perf; PATH=$PWD:$PATH "$T2S" t -o out &
+        until [ -s pid ] || ! kill -0 $!; do sleep 0.02; done
+        kill $!; wait $!; echo $?; kill -0 "$(cat pid)" || echo gone)sh");
+    CHECK(ran.out == "143\ngone\n");
+    CHECK(box.names() == Names{"perf", "pid", "t"});
+  }
+}
+
+TEST_CASE("if no thread can start, one does all the work", "[cli]") {
+  Sandbox box;
+  box.write("t.gz", gzipped(large_folded()));
+  box.write("t.etl", etl_specimen());
+  for (const std::string input : {"t.gz", "t.etl"}) {
+    CHECK(box.run("t2s " + input + " -o free.json.gz --jobs 4").status == 0);
+    // Each thread would get a stack of this size, which is more than the address space.
+    const Ran ran = box.run("ulimit -s 200000000000 || exit 77; t2s " + input + " -o alone.json.gz --jobs 4");
+    CAPTURE(ran.err);
+    CHECK(ran.status == 0);
+    CHECK(box.read("alone.json.gz") == box.read("free.json.gz"));
+  }
+}
+
+TEST_CASE("a config key with very many dotted parts is refused, and dots elsewhere are not", "[cli]") {
+  Sandbox box;
+  box.write("t", "a 1\n");
+  std::string key = "a";
+  for (int part = 0; part < 300'000; ++part) key += ".a";
+  for (const std::string& line : {key + " = 1", "[" + key + "]", R"(x = ["""\""""", '\', {)" + key + " = 1}]"}) {
+    box.write("c", "# it's a comment\n" + line + "\n");
+    const Ran ran = box.run("t2s t --config c");
+    CHECK(ran.status == 2);
+    CHECK_THAT(ran.err, has("c: line 2: a key has more dotted parts than the limit of 16"));
+  }
+  const std::string dots(40, '.');
+  box.write("c", "# " + dots + "\nexclude = ['" + dots + "', \"\\\"" + dots + "\", '''\n" + dots + "''']\n");
+  CHECK(box.run("t2s t --config c --format folded -o -").out == "a 1\n");
 }
 
 TEST_CASE("two runs that write one file leave one whole result", "[cli]") {

@@ -1,14 +1,17 @@
 // The protocol against a mock runtime. tests/end_to_end tries the real one.
+#include <filesystem>
 #include <future>
 
 #include "support/catch.hpp"
+#include "support/nettrace_builder.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
 #include "trace2speedscope/base/format.hpp"
-#include "trace2speedscope/base/unicode.hpp"
+#include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/io/child_process.hpp"
 #include "trace2speedscope/io/local_socket.hpp"
-#include "trace2speedscope/record/recorder.hpp"
+#include "trace2speedscope/io/other_processes.hpp"
+#include "trace2speedscope/record/attach.hpp"
 
 namespace t2s::test {
 namespace {
@@ -32,9 +35,9 @@ const std::string accepted = reply(0, ByteWriter().u64(0x1122).str());
 // A process of our own, and a socket where its runtime would listen.
 class MockRuntime {
  public:
-  explicit MockRuntime(const Sandbox& box)
+  explicit MockRuntime(const Sandbox& box, const std::string& kind = "")
       : process_({"sleep", "60"}, ChildProcess::Streams::captured, {{"TMPDIR", box.path()}}),
-        listener_(box.path(formatted("dotnet-diagnostic-{}-1-socket", process_.pid()))) {}
+        listener_(box.path(formatted("dotnet-diagnostic-{}{}-1-socket", kind, process_.pid()))) {}
 
   [[nodiscard]] std::int64_t pid() const { return process_.pid(); }
 
@@ -150,6 +153,86 @@ TEST_CASE("if the conversion fails, the recording is kept", "[record]") {
   CHECK(ran.status == 1);
   CHECK_THAT(ran.err, has("The recording is kept in ./sleep_"));
   CHECK(ran.out == nettrace_specimen());
+}
+
+TEST_CASE("a signal during the conversion leaves the recording, and says where", "[record]") {
+  for (const std::string keep : {"", "--keep-trace kept.nettrace"}) {
+    for (const std::string signal : {"TERM", "HUP", "USR1", "KILL"}) {
+      CAPTURE(keep, signal);
+      Sandbox box;
+      MockRuntime runtime(box);
+      auto commands = runtime.serve(accepted + nettrace_specimen());
+      // The output is a pipe that is full already, so the conversion cannot end before the signal. A signal that comes
+      // while the recording is still ending only counts as a request to stop it, so it is sent until it works.
+      const Ran ran = box.run(formatted(
+          R"(mkfifo pipe; exec 3<>pipe; dd if=/dev/zero of=pipe bs=1 oflag=nonblock 2>/dev/null
+             "$T2S" record -p {} -o pipe {} & recorder=$!
+             until ls *.nettrace >/dev/null 2>&1 || ! kill -0 $recorder; do sleep 0.02; done
+             while kill -{} $recorder 2>/dev/null; do sleep 0.1; done; wait $recorder; [ $? -gt 128 ] && ls *.nettrace)",
+          runtime.pid(), keep, signal));
+      const std::string name(trim(ran.out));
+      REQUIRE(name.ends_with(".nettrace"));
+      CHECK(box.read(name) == nettrace_specimen());
+      if (signal != "KILL") CHECK_THAT(ran.err, has("The recording is kept in ") && has(name));
+      CHECK(box.names().size() == 3);
+    }
+  }
+}
+
+TEST_CASE("a metric that the program never gave is said to be absent, and leaves no file", "[record]") {
+  const std::string samples_only = NettraceBuilder().sample(1, 1000, {0x1010}).method(0x1000, "Main").finish();
+  for (const auto& [metric, message] : std::vector<std::pair<std::string, std::string>>{
+           {"exceptions", "threw no exceptions"}, {"alloc", "allocated too little"}, {"contention", "no lock"}}) {
+    Sandbox box;
+    MockRuntime runtime(box);
+    auto commands = runtime.serve(accepted + samples_only);
+    const Ran ran = box.run(formatted("t2s record -p {} --metric {}", runtime.pid(), metric));
+    CHECK(ran.status == 1);
+    CHECK_THAT(ran.err, has(message) && !has("kept"));
+    CHECK(box.names().size() == 1);
+    commands = runtime.serve(accepted + samples_only);
+    CHECK_THAT(box.run(formatted("t2s record -p {} --metric {} --keep-trace raw", runtime.pid(), metric)).err,
+               has(message) && has("The recording is kept in raw"));
+    CHECK(box.read("raw") == samples_only);
+  }
+}
+
+TEST_CASE("the kept trace replaces no file that is needed, and follows a link", "[record]") {
+  Sandbox box;
+  box.write("app.dll", "code");
+  box.write("settings", "quiet = true\n");
+  for (const char* line : {"--keep-trace ./out -o out -- true", "--keep-trace app.dll -- true ./app.dll",
+                           "--keep-trace settings --config settings -- true"}) {
+    const Ran ran = box.run(std::string("t2s record ") + line);
+    CHECK(ran.status == 2);
+    CHECK_THAT(ran.err, has("--keep-trace"));
+  }
+  CHECK(box.run("t2s record --keep-trace app.dll -- true").status == 1);
+  CHECK(box.read("app.dll") == "code");
+
+  MockRuntime runtime(box);
+  auto commands = runtime.serve(accepted + nettrace_specimen());
+  CHECK(box.run(formatted("mkdir d; ln -s d/raw link; t2s record -p {} -o out --keep-trace link", runtime.pid()))
+            .status == 0);
+  CHECK(box.read("d/raw") == nettrace_specimen());
+}
+
+TEST_CASE("a router's socket is preferred to its own runtime's, unless it is left from before", "[record]") {
+  Sandbox box;
+  MockRuntime app(box, "dsrouter-");
+  const LocalListener own(box.path(formatted("dotnet-diagnostic-{}-1-socket", app.pid())));
+  std::filesystem::last_write_time(own.address(), std::filesystem::file_time_type::clock::now() - 1min);
+  const std::string trace = nettrace_specimen();
+  auto commands = app.serve(accepted + trace.substr(0, 900), trace.substr(900));
+  const Ran ran = box.run(formatted("t2s record -p {} --duration 50ms -o out --keep-trace raw", app.pid()));
+  CHECK_THAT(ran.err, has("the app behind it was recorded"));
+  CHECK(box.read("raw") == trace);
+  CHECK(commands.get().size() == 2);
+
+  box.run("touch -d '1 hour ago' *dsrouter*");
+  const DiagnosticsAddress first = inspect_process(app.pid()).diagnostics_addresses.at(0);
+  CHECK(first.address == own.address());
+  CHECK_FALSE(first.is_routed);
 }
 
 TEST_CASE("a process or command that cannot be traced gets its cause", "[record]") {

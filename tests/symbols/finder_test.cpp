@@ -1,82 +1,23 @@
-#include <netinet/in.h>
-#include <sys/socket.h>
-
+#include <algorithm>
 #include <atomic>
-#include <mutex>
-#include <thread>
 
+#include "loopback_server.hpp"
 #include "support/catch.hpp"
 #include "support/file_builders.hpp"
 #include "support/in_memory.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
 #include "trace2speedscope/base/format.hpp"
-#include "trace2speedscope/io/local_socket.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/io/file.hpp"
 
 namespace t2s::test {
 namespace {
-
-using namespace std::chrono_literals;
 
 const std::string key = std::string(some_guid_text) + "1A";
 // The caller's address is the first of `_after@4`, and so lies just past a call in the function before.
 const std::string named = "ntdll!?;app::Engine<int>::run;solve 8000000\n";
 const std::string convert = "t2s in/t.etl --format folded -o - --to 9ms ";
-
-// Gives every request the same answer; an empty one is silence.
-class LoopbackServer {
- public:
-  explicit LoopbackServer(std::string answer)
-      : answer_(std::move(answer)), socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "server") {
-    address_.sin_family = AF_INET;
-    address_.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    socklen_t size = sizeof address_;
-    auto* address = reinterpret_cast<sockaddr*>(&address_);
-    REQUIRE((::bind(descriptor(), address, size) == 0 && ::listen(descriptor(), 8) == 0 &&
-             ::getsockname(descriptor(), address, &size) == 0));
-    thread_ = std::thread([this] { serve(); });
-  }
-  LoopbackServer(const LoopbackServer&) = delete;
-  LoopbackServer& operator=(const LoopbackServer&) = delete;
-  ~LoopbackServer() {
-    stopping_ = true;
-    thread_.join();
-  }
-
-  [[nodiscard]] std::string url() const { return formatted("http://127.0.0.1:{}/s", ntohs(address_.sin_port)); }
-  std::vector<std::string> requests() {
-    const std::lock_guard lock(mutex_);
-    return requests_;
-  }
-
- private:
-  [[nodiscard]] int descriptor() const { return static_cast<int>(socket_.handle()); }
-
-  void serve() {
-    while (!stopping_) {
-      if (answer_.empty()) std::this_thread::sleep_for(10ms);
-      if (answer_.empty() || !wait_readable(socket_, 10ms)) continue;
-      File client(::accept4(descriptor(), nullptr, nullptr, SOCK_CLOEXEC), "client");
-      std::string request(4096, '\0');
-      request.resize(client.read(request));
-      const std::lock_guard lock(mutex_);
-      requests_.push_back(request.substr(0, request.find(" HTTP")));
-      client.write(answer_);
-    }
-  }
-
-  std::string answer_;
-  File socket_;
-  sockaddr_in address_{};
-  std::mutex mutex_;
-  std::vector<std::string> requests_;
-  std::atomic<bool> stopping_ = false;
-  std::thread thread_;
-};
-
-std::string http(int status, const std::string& body) {
-  return formatted("HTTP/1.1 {} X\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{}", status, body.size(), body);
-}
 
 std::string trace_with_pdb(std::string_view name) {
   EtlBuilder trace;
@@ -86,21 +27,38 @@ std::string trace_with_pdb(std::string_view name) {
   return trace.at(9).sample_with_stack(10, 11, {0x11000}).sample_with_stack(20, 21, {0x11000}).finish();
 }
 
+// Has the PDB at one path, and answers all others with that status.
+LoopbackServer::Answer store_with(const std::string& path, int otherwise) {
+  return [=](const std::string& request) {
+    if (request.starts_with("GET /s/" + path + " ")) return http(200, pdb_specimen());
+    const bool has_two_tiers = std::count(path.begin(), path.end(), '/') == 3;
+    return http(has_two_tiers && request.starts_with("GET /s/index2.txt ") ? 200 : otherwise, "");
+  };
+}
+
+std::string convert_with(const std::string& url) { return convert + "--symbols 'srv*mine*" + url + "'"; }
+
+// A script that takes the name of a program.
+void write_program(Sandbox& box, const std::string& name, const std::string& script) {
+  box.write("bin/" + name, "#!/bin/sh\n" + script + "\n");
+  box.run("chmod +x bin/" + name);
+}
+
 }  // namespace
 
 TEST_CASE("a PDB is found beside the trace, in folders and stores, and in the archive", "[symbols]") {
   const std::string deep = std::string(150, 'd') + "/" + std::string(150, 'e') + "/größe";
-  for (const auto& [place, setting] : std::vector<std::pair<std::string, std::string>>{
+  for (const auto& [path, setting] : std::vector<std::pair<std::string, std::string>>{
            {"in/APP.pdb", ""},
            {deep + "/app.pdb", "--symbols " + deep},
            {"store/App.PDB/" + std::string(some_guid_text) + "1a/app.pdb", "--symbols 'none;srv*store'"},
            {"two/ap/app.pdb/" + key + "/app.pdb", "--symbols two"},
            {"cache/trace2speedscope/symbols/app.pdb/" + key + "/app.pdb",
             "--offline --symbols 'srv*http://127.0.0.1:1'"}}) {
-    CAPTURE(place);
+    CAPTURE(path);
     Sandbox box;
     box.write("in/t.etl", etl_specimen());
-    box.write(place, pdb_specimen());
+    box.write(path, pdb_specimen());
     CHECK(box.run(convert + setting).out == named);
   }
   Sandbox box;
@@ -146,18 +104,22 @@ TEST_CASE("only what the selection needs is asked for, a miss only once, and a n
   CHECK(box.run(line).status == 0);
   CHECK(box.run(line).status == 0);
   const std::string encoded = "-o%20%24%28x%29%20%5B1-9%5D%26%25.pdb";
-  CHECK(server.requests() == std::vector<std::string>{"GET /s/" + encoded + "/" + key + "/" + encoded});
+  CHECK(server.requests() == std::vector<std::string>{"GET /s/" + encoded + "/" + key + "/" + encoded,
+                                                      "GET /s/" + encoded + "/" + to_lower(key) + "/" + encoded,
+                                                      "GET /s/index2.txt"});
   for (const char* name : {"..", "a?b.pdb", "c:x.pdb", "a\nb.pdb"}) {
     box.write("in/t.etl", trace_with_pdb(name));
     CHECK_THAT(box.run(line).err, has("no plain file name"));
   }
-  CHECK(server.requests().size() == 1);
+  CHECK(server.requests().size() == 3);
   CHECK(box.names() == std::vector<std::string>{"in", "mine"});
 }
 
 TEST_CASE("a server that fails, stalls or sends junk costs a warning", "[symbols]") {
   for (const auto& [answer, cause] :
        std::vector<std::pair<std::string, std::string>>{{http(500, ""), "HTTP status 500"},
+                                                        {http(401, ""), "HTTP status 401, so it may need a login"},
+                                                        {http(403, ""), "HTTP status 403, so it may need a login"},
                                                         {http(200, "<html>"), "not a PDB"},
                                                         {http(200, build_pdb(1, {})), "another build"},
                                                         {http(200, pdb_specimen()).substr(0, 700), "curl: (18)"},
@@ -171,6 +133,81 @@ TEST_CASE("a server that fails, stalls or sends junk costs a warning", "[symbols
     CHECK_FALSE(loaded.damaged());
     CHECK(list_folder(box.path("app.pdb/" + key)).empty());
   }
+}
+
+TEST_CASE("servers with two tiers or with keys in lower case are understood", "[symbols]") {
+  const std::string lower = to_lower(key);
+  for (const std::string& path : {"app.pdb/" + lower + "/app.pdb", "App.pdb/" + lower + "/App.pdb",
+                                  "Ap/App.pdb/" + key + "/App.pdb", "ap/app.pdb/" + lower + "/app.pdb"}) {
+    for (const int otherwise : {404, 403}) {
+      CAPTURE(path, otherwise);
+      const LoopbackServer server(store_with(path, otherwise));
+      Sandbox box;
+      box.write("in/t.etl", trace_with_pdb("App.pdb"));
+      const Ran ran = box.run(convert_with(server.url()) + " --process 10");
+      CHECK(ran.out == "app::Engine<int>::run 1000000\n");
+      CHECK_THAT(ran.err, !has("warning"));
+      CHECK(list_folder(box.path("mine/App.pdb/" + key)) == std::vector<std::string>{"App.pdb"});
+    }
+  }
+}
+
+TEST_CASE("an empty marker of a miss, which may stand for a refusal, is not believed", "[symbols]") {
+  std::atomic<bool> has_it = false;
+  const LoopbackServer server([&](const std::string&) { return has_it ? http(200, pdb_specimen()) : http(404, ""); });
+  Sandbox box;
+  box.write("in/t.etl", etl_specimen());
+  CHECK_THAT(box.run(convert_with(server.url())).out, has("app!?"));
+  has_it = true;
+  CHECK_THAT(box.run(convert_with(server.url())).out, has("app!?"));
+  box.run("for marker in mine/app.pdb/*/missing-*; do : >$marker; done");
+  CHECK(box.run(convert_with(server.url())).out == named);
+  CHECK(list_folder(box.path("mine/app.pdb/" + key)) == std::vector<std::string>{"app.pdb"});
+}
+
+TEST_CASE("the user's curlrc applies, and cannot garble the answer", "[symbols]") {
+  const LoopbackServer server([](const std::string& request) {
+    if (!contains(request, "X-Token: open")) return http(401, "who?");
+    return contains(request, to_lower(key)) ? http(200, pdb_specimen()) : http(404, "no");
+  });
+  for (const std::string habits : {"", "fail\nverbose\ninclude\nhead\ndump-header = -\nwrite-out = \"%{url}\"\n",
+                                   "remote-name-all\noutput-dir = downloads\ncreate-dirs\nretry = 3\n"}) {
+    CAPTURE(habits);
+    Sandbox box;
+    box.write("in/t.etl", etl_specimen());
+    const std::string line = "export CURL_HOME=$PWD/in; " + convert_with(server.url());
+    box.write("in/.curlrc", habits);
+    CHECK_THAT(box.run(line).err, has("HTTP status 401"));
+    box.write("in/.curlrc", habits + "header = \"X-Token: open\"\n");
+    CHECK(box.run(line).out == named);
+    CHECK(box.names() == std::vector<std::string>{"in", "mine"});
+  }
+}
+
+TEST_CASE("a password reaches the server, and neither curl's arguments nor a message", "[symbols]") {
+  const LoopbackServer server([](const std::string& request) {
+    return contains(request, "Authorization: Basic bWU6c2VzYW1l") ? http(200, pdb_specimen()) : http(401, "");
+  });
+  Sandbox box;
+  box.write("in/t.etl", etl_specimen());
+  write_program(box, "curl", R"(echo "$@" >>arguments; PATH=${PATH#*:}; exec curl "$@")");
+  const auto run_as = [&](const std::string& login) {
+    return box.run("PATH=$PWD/bin:$PATH; " + convert_with(replace_all(server.url(), "//", "//" + login + "@")));
+  };
+  CHECK_THAT(run_as("me:barley").err, has("HTTP status 401") && !has("barley"));
+  CHECK(run_as("me:sesame").out == named);
+  CHECK_THAT(box.read("arguments"), has("--location") && !has("sesame") && !has("barley"));
+}
+
+TEST_CASE("a signal during a download ends curl and leaves no file", "[symbols]") {
+  const LoopbackServer silent("");
+  Sandbox box;
+  box.write("in/t.etl", etl_specimen());
+  write_program(box, "curl", R"(echo $$ >in/pid; PATH=${PATH#*:}; exec curl "$@")");
+  const Ran ran = box.run(R"(PATH=$PWD/bin:$PATH; "$T2S" in/t.etl -o out --symbols 'srv*mine*)" + silent.url() +
+                          R"sh(' & until [ -s in/pid ] || ! kill -0 $!; do sleep 0.02; done; kill $!; wait $!; echo $?
+        kill -0 "$(cat in/pid)" || echo gone; find . -type f | sort)sh");
+  CHECK(ran.out == "143\ngone\n./bin/curl\n./in/pid\n./in/t.etl\n");
 }
 
 }  // namespace t2s::test

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -14,18 +15,20 @@ namespace t2s {
 class ChildProcess {
  public:
   enum class Streams : std::uint8_t {
-    // No input; output is read from output(), and errors are kept for error_text().
+    // Its output is read from output(), and its errors are kept for error_text(). It ends when we are ended.
     captured,
-    // Ours, but Ctrl+C at the terminal reaches us alone, and we decide when to pass it on.
+    // It has our streams, but Ctrl+C at the terminal reaches us alone, and we decide when to pass it on.
     shared,
   };
   using Environment = std::vector<std::pair<std::string, std::string>>;
 
-  // Looks for the program on the PATH. `additions` go on top of our environment.
-  ChildProcess(const std::vector<std::string>& command, Streams streams, const Environment& additions = {});
+  // Looks for the program on the PATH. `additions` go on top of our environment. A captured child can read
+  // `input`, which must be short enough for a pipe. Unlike the arguments, other users cannot see it.
+  ChildProcess(const std::vector<std::string>& command, Streams streams, const Environment& additions = {},
+               std::string_view input = {});
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
-  // Kills a child that is still running.
+  // Ends a child that is still running.
   ~ChildProcess();
 
   [[nodiscard]] std::int64_t pid() const { return pid_; }
@@ -44,10 +47,12 @@ class ChildProcess {
 
  private:
   std::optional<int> reap(bool block);
+  void end();
 
   std::int64_t pid_ = 0;
   bool own_group_ = false;
-  File process_;  // where the system has handles to processes
+  // On Windows this is the process. Elsewhere it is a captured child's output again, to drain when the child must end.
+  File control_;
   File output_;
   File errors_;
   std::optional<int> status_;

@@ -9,21 +9,28 @@
 
 namespace t2s {
 
+struct DiagnosticsAddress {
+  std::string address;
+  // dotnet-dsrouter has a second address, which leads to an app on an Android or iOS device and not to the router.
+  bool is_routed = false;
+};
+
 struct ProcessFacts {
   bool exists = false;
   bool belongs_to_another_user = false;
   std::vector<std::string> arguments;
   std::map<std::string, std::string> environment;
   std::optional<bool> has_dotnet_runtime;
-  // Where it would listen for diagnostics, and those addresses that are there, the likeliest first.
+  // Where it would listen for diagnostics.
   std::string diagnostics_folder;
-  std::vector<std::string> diagnostics_addresses;
+  // The addresses that are there, the likeliest first.
+  std::vector<DiagnosticsAddress> diagnostics_addresses;
 };
 
 ProcessFacts inspect_process(std::int64_t pid);
 // The processes that may be listening for diagnostics.
 std::vector<std::int64_t> candidate_processes();
-// By the ids that the process itself sees.
+// The keys are the thread ids that the process itself sees.
 std::map<std::int64_t, std::string> thread_names_of(std::int64_t pid);
 
 }  // namespace t2s

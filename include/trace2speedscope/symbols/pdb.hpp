@@ -1,38 +1,14 @@
 // Native and NGEN PDB files: from an offset in an image to the name of a function. See llvm/docs/PDB in LLVM.
 #pragma once
 
-#include <memory>
-#include <optional>
+#include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "trace2speedscope/io/source.hpp"
-#include "trace2speedscope/symbols/pdb_identity.hpp"
+#include "trace2speedscope/symbols/msf_file.hpp"
 
 namespace t2s {
-
-// The container: numbered streams, each scattered over blocks. Everything here throws on damage.
-class MsfFile {
- public:
-  explicit MsfFile(std::shared_ptr<const Storage> storage);
-
-  // Empty for a stream that is absent.
-  [[nodiscard]] std::string stream(std::size_t number, std::size_t most_bytes = SIZE_MAX) const;
-  // All but the name.
-  [[nodiscard]] PdbIdentity identity() const;
-
- private:
-  struct Stream {
-    std::uint32_t size = 0;
-    std::size_t first_block = 0;
-  };
-  [[nodiscard]] std::string gather(ByteCursor block_numbers, std::uint64_t size) const;
-
-  std::shared_ptr<const Storage> storage_;
-  std::uint32_t block_size_ = 0;
-  std::string directory_;
-  std::vector<Stream> streams_;
-};
 
 class Pdb {
  public:
@@ -59,6 +35,9 @@ class Pdb {
   void read_sections(const MsfFile& file, ByteCursor debug_streams, ByteCursor section_map);
   void read_modules(const MsfFile& file, ByteCursor modules);
   void read_symbols(ByteCursor records);
+  void read_procedure(const ByteCursor& record);
+  void read_public(const ByteCursor& record);
+  [[nodiscard]] const Section* section_numbered(std::uint16_t number) const;
 
   bool is_ngen_ = false;
   std::vector<Section> sections_;

@@ -20,7 +20,7 @@ struct PdbIdentity {
   }
 };
 
-// Reads 16 bytes and spells them in their printed order.
+// Reads 16 bytes and gives their digits in their printed order.
 std::string read_guid(ByteCursor& bytes);
 
 }  // namespace t2s

@@ -12,30 +12,9 @@
 #include "trace2speedscope/io/bundle.hpp"
 #include "trace2speedscope/model/frame.hpp"
 #include "trace2speedscope/symbols/pdb.hpp"
+#include "trace2speedscope/symbols/symbol_path.hpp"
 
 namespace t2s {
-
-struct SymbolOptions {
-  // Each is a folder, a store, or a list in the syntax of _NT_SYMBOL_PATH.
-  std::vector<std::string> paths;
-  // For a server that is named with no cache.
-  std::string default_cache;
-  bool offline = false;
-  // A server that connects or sends nothing for this long is given up.
-  int timeout_seconds = 15;
-};
-
-struct SymbolServer {
-  std::string url;
-  std::string cache;
-};
-
-struct SymbolPath {
-  std::vector<std::string> folders;
-  std::vector<SymbolServer> servers;
-};
-
-SymbolPath parse_symbol_path(const SymbolOptions& options);
 
 class SymbolFinder {
  public:
@@ -53,7 +32,6 @@ class SymbolFinder {
   bool try_path(const PdbIdentity& wanted, const std::string& path);
   bool search_archive(const PdbIdentity& wanted);
   bool search_folder(const PdbIdentity& wanted, const std::string& folder);
-  std::optional<std::string> find_in(const std::string& folder, const std::vector<std::string>& names);
 
   SymbolOptions options_;
   SymbolPath path_;
@@ -63,7 +41,6 @@ class SymbolFinder {
   std::map<PdbIdentity, Pdb> loaded_;
   // Why files of the right name were passed over, to tell if no other turns up.
   std::map<PdbIdentity, std::string> rejections_;
-  std::map<std::string, std::map<std::string, std::string>> listings_;
   std::map<const Pdb::Symbol*, std::string> readable_names_;
 };
 

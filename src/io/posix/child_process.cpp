@@ -8,8 +8,10 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <list>
 #include <mutex>
 
+#include "cleanup.hpp"
 #include "posix.hpp"
 
 #ifndef __GLIBC__
@@ -54,10 +56,39 @@ std::vector<std::string> environment_with(const ChildProcess::Environment& addit
   return entries;
 }
 
+struct Pipe {
+  File read_end;
+  File write_end;
+};
+
+Pipe open_pipe(const std::string& name) {
+  std::array<int, 2> ends{};
+  if (::pipe(ends.data()) != 0) throw posix::failure(name, "start");
+  for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
+  return {File(ends[0], name), File(ends[1], name)};
+}
+
+// Returns the end from which the bytes can be read. Bytes that do not fit are an error, since nobody reads them yet.
+File pipe_holding(std::string_view bytes, const std::string& name) {
+  Pipe pipe = open_pipe(name);
+  ::fcntl(posix::descriptor(pipe.write_end), F_SETFL, O_NONBLOCK);
+  pipe.write_end.write(bytes);
+  return std::move(pipe.read_end);
+}
+
+void spare_on_signal(std::int64_t pid) {
+  std::list<posix::CapturedChild> node;
+  const posix::CleanupLock cleanup;
+  const auto found = std::find_if(cleanup->children.begin(), cleanup->children.end(),
+                                  [pid](const posix::CapturedChild& child) { return child.pid == pid; });
+  if (found != cleanup->children.end()) node.splice(node.end(), cleanup->children, found);
+}
+
 }  // namespace
 
-ChildProcess::ChildProcess(const std::vector<std::string>& command, Streams streams, const Environment& additions) {
-  // One at a time, or a child could inherit the pipe of another before it is marked close-on-exec.
+ChildProcess::ChildProcess(const std::vector<std::string>& command, Streams streams, const Environment& additions,
+                           std::string_view input) {
+  // Children start one at a time, or a child could inherit the pipe of another before it is marked close-on-exec.
   static std::mutex spawning;
   const std::lock_guard lock(spawning);
   SpawnSettings settings;
@@ -66,32 +97,42 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, Streams stre
   for (const int number : {SIGPIPE, SIGXFSZ, SIGINT, SIGTSTP, SIGTTOU}) sigaddset(&defaults, number);
   posix_spawnattr_setsigdefault(&settings.attributes, &defaults);
 
-  File write_end;
+  const std::string& name = command.front();
+  File child_input;
+  File child_output;
   if (streams == Streams::captured) {
-    std::array<int, 2> ends{};
-    if (::pipe(ends.data()) != 0) throw posix::failure(command.front(), "start");
-    for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
-    output_ = File(ends[0], command.front());
-    write_end = File(ends[1], command.front());
+    Pipe pipe = open_pipe(name);
+    output_ = std::move(pipe.read_end);
+    control_ = File(::fcntl(posix::descriptor(output_), F_DUPFD_CLOEXEC, 0), name);
     errors_ = File::temporary();
-    posix_spawn_file_actions_addopen(&settings.actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&settings.actions, ends[1], STDOUT_FILENO);
+    child_input = pipe_holding(input, name);
+    child_output = std::move(pipe.write_end);
+    posix_spawn_file_actions_adddup2(&settings.actions, posix::descriptor(child_input), STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&settings.actions, posix::descriptor(child_output), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&settings.actions, posix::descriptor(errors_), STDERR_FILENO);
   }
   // In a session of its own a child gets no signals from the terminal, yet may read it, which a mere background
   // process group may not.
-  const bool own_session = streams == Streams::shared;
-  posix_spawnattr_setflags(&settings.attributes,
-                           static_cast<short>(POSIX_SPAWN_SETSIGDEF | (own_session ? POSIX_SPAWN_SETSID : 0)));
+  own_group_ = streams == Streams::shared;
+  const int flags = POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | (own_group_ ? POSIX_SPAWN_SETSID : 0);
+  posix_spawnattr_setflags(&settings.attributes, static_cast<short>(flags));
 
   std::vector<std::string> arguments = command;
   std::vector<std::string> environment = environment_with(additions);
-  pid_t pid = 0;
-  const int code = ::posix_spawnp(&pid, command.front().c_str(), &settings.actions, &settings.attributes,
-                                  pointers_to(arguments).data(), pointers_to(environment).data());
-  if (code != 0) throw posix::failure(command.front(), "start", code);
-  pid_ = pid;
-  own_group_ = own_session;
+  const std::vector<char*> argument_pointers = pointers_to(arguments);
+  const std::vector<char*> environment_pointers = pointers_to(environment);
+  std::list<posix::CapturedChild> node{{0, posix::descriptor(control_)}};
+  int code = 0;
+  {
+    // No signal may come between the start of the child and its entry in the list.
+    const posix::CleanupLock cleanup;
+    posix_spawnattr_setsigmask(&settings.attributes, &cleanup.usual_mask());
+    code = ::posix_spawnp(&node.front().pid, name.c_str(), &settings.actions, &settings.attributes,
+                          argument_pointers.data(), environment_pointers.data());
+    pid_ = node.front().pid;
+    if (code == 0 && streams == Streams::captured) cleanup->children.splice(cleanup->children.end(), node);
+  }
+  if (code != 0) throw posix::failure(name, "start", code);
 }
 
 std::optional<int> ChildProcess::reap(bool block) {
@@ -99,7 +140,18 @@ std::optional<int> ChildProcess::reap(bool block) {
   const pid_t ended =
       posix::retry_interrupted([&] { return ::waitpid(static_cast<pid_t>(pid_), &status, block ? 0 : WNOHANG); });
   if (ended == 0) return std::nullopt;
+  spare_on_signal(pid_);
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+void ChildProcess::end() {
+  if (control_.is_open()) {
+    posix::end_child({static_cast<pid_t>(pid_), posix::descriptor(control_)});
+    spare_on_signal(pid_);
+  } else {
+    signal(Request::kill);
+    wait();
+  }
 }
 
 void ChildProcess::signal(Request request) {

@@ -1,16 +1,12 @@
 #include "trace2speedscope/io/file.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <climits>
-#include <cstdlib>
 #include <ctime>
-#include <memory>
+#include <filesystem>
 #include <system_error>
 
 #include "posix.hpp"
@@ -21,6 +17,7 @@
 namespace t2s {
 namespace {
 
+namespace fs = std::filesystem;
 using posix::descriptor;
 using posix::failure;
 using posix::retry_interrupted;
@@ -32,7 +29,7 @@ File duplicate(int standard_descriptor, const std::string& name) {
   return {copy, name};
 }
 
-// Such a file may be open for appending, and must not be replaced.
+// A file that we inherited may be open for appending, and must not be replaced.
 std::optional<int> descriptor_named_by(std::string_view path) {
   if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
   if (path == "/dev/stderr") return STDERR_FILENO;
@@ -44,11 +41,10 @@ std::optional<int> descriptor_named_by(std::string_view path) {
 std::string follow_links(std::string path) {
   constexpr int most_links = 40;
   for (int links = 0; links < most_links; ++links) {
-    std::array<char, PATH_MAX> buffer{};
-    const ssize_t length = ::readlink(path.c_str(), buffer.data(), buffer.size());
-    if (length <= 0) return path;
-    const std::string target(buffer.data(), static_cast<std::size_t>(length));
-    path = target.starts_with('/') ? target : join_path(folder_of(path), target);
+    std::error_code no_link;
+    const fs::path target = fs::read_symlink(path, no_link);
+    if (no_link) return path;
+    path = fs::path(path).parent_path() / target;
   }
   throw failure(path, "write", ELOOP);
 }
@@ -145,32 +141,26 @@ OutputFile::OutputFile(const std::string& path) {
 }
 
 PathKind path_kind(const std::string& path) {
-  Status status{};
-  if (::stat(path.c_str(), &status) != 0) return PathKind::missing;
-  if (S_ISDIR(status.st_mode)) return PathKind::folder;
-  return S_ISREG(status.st_mode) ? PathKind::file : PathKind::other;
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
+  if (!fs::exists(status)) return PathKind::missing;
+  if (fs::is_directory(status)) return PathKind::folder;
+  return fs::is_regular_file(status) ? PathKind::file : PathKind::other;
 }
 
 std::vector<std::string> list_folder(const std::string& folder) {
   std::vector<std::string> names;
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()), ::closedir);
-  if (!listing) return names;
-  while (const dirent* entry = ::readdir(listing.get())) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") names.emplace_back(name);
-  }
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator(); entry.increment(error))
+    names.push_back(entry->path().filename());
   std::sort(names.begin(), names.end());
   return names;
 }
 
 void make_folders(const std::string& folder) {
-  for (std::size_t end = 0; end != npos;) {
-    end = folder.find('/', end + 1);
-    const std::string part = folder.substr(0, end);
-    if (::mkdir(part.c_str(), 0777) == 0) continue;
-    const int code = errno;
-    if (path_kind(part) != PathKind::folder) throw failure(part, "create the folder", code);
-  }
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw failure(folder, "create the folder", error.value());
 }
 
 void remove_file(const std::string& path) { ::unlink(path.c_str()); }
@@ -194,10 +184,18 @@ std::optional<std::int64_t> seconds_since_modified(const std::string& path) {
 }
 
 std::string absolute_path(const std::string& path) {
-  std::array<char, PATH_MAX> here{};
-  if (path.starts_with('/') || ::getcwd(here.data(), here.size()) == nullptr) return path;
-  return join_path(here.data(), path);
+  std::error_code error;
+  const fs::path absolute = fs::absolute(path, error);
+  return error ? path : absolute.string();
 }
+
+std::string resolved_path(const std::string& path) {
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(absolute_path(follow_links(path)), error);
+  return error ? absolute_path(path) : resolved.string();
+}
+
+std::string null_device() { return "/dev/null"; }
 
 std::string_view path_separators() { return "/"; }
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <csignal>
 #include <set>
-#include <tuple>
 
 #include "posix.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -16,6 +15,7 @@ namespace t2s {
 namespace {
 
 constexpr std::string_view socket_prefix = "dotnet-diagnostic-";
+constexpr std::string_view router_socket_prefix = "dotnet-diagnostic-dsrouter-";
 
 std::string read_if_allowed(const std::string& path) {
   try {
@@ -39,25 +39,45 @@ std::int64_t innermost_id(std::string_view status, std::int64_t id) {
   return parse_integer<std::int64_t>(ids.substr(ids.find_last_of(" \t") + 1)).value_or(id);
 }
 
-// The 22nd field. The second is the name, which may hold anything.
+// The start time is the 22nd field. The second field is the name in parentheses, which may hold blanks.
 std::string start_time_in(std::string_view stat) {
   stat.remove_prefix(stat.rfind(')') + 1);
   for (int field = 3; field < 22; ++field) take_word(stat);
   return std::string(take_word(stat));
 }
 
-// The runtime's socket is dotnet-diagnostic-PID-STARTTIME-socket. Any with another time is likely stale.
-void add_sockets(const std::string& folder, std::int64_t pid, const std::string& start_time,
-                 std::vector<std::string>& addresses) {
-  const std::string prefix = formatted("{}{}-", socket_prefix, pid);
-  std::vector<std::tuple<bool, std::int64_t, std::string>> found;
-  for (const std::string& name : list_folder(folder)) {
-    if (!name.starts_with(prefix) || !name.ends_with("-socket")) continue;
+struct Socket {
+  std::string path;
+  bool has_start_time = false;
+  std::int64_t age_in_seconds = 0;
+};
+
+// The sockets named PREFIX + KEY + "-socket", the likeliest first. The runtime's key is its start time, and a socket
+// with another key is probably left from an earlier process with the same id.
+std::vector<Socket> find_sockets(const std::string& folder, const std::vector<std::string>& names,
+                                 const std::string& prefix, const std::string& start_time) {
+  std::vector<Socket> sockets;
+  for (const std::string& name : names) {
+    std::string_view key = name;
+    if (!remove_prefix(key, prefix) || !remove_suffix(key, "-socket")) continue;
     const std::string path = join_path(folder, name);
-    found.emplace_back(name != prefix + start_time + "-socket", seconds_since_modified(path).value_or(0), path);
+    sockets.push_back({path, key == start_time, seconds_since_modified(path).value_or(0)});
   }
-  std::sort(found.begin(), found.end());
-  for (const auto& socket : found) addresses.push_back(std::get<2>(socket));
+  std::stable_sort(sockets.begin(), sockets.end(), [](const Socket& a, const Socket& b) {
+    return a.has_start_time != b.has_start_time ? a.has_start_time : a.age_in_seconds < b.age_in_seconds;
+  });
+  return sockets;
+}
+
+void add_sockets(const std::string& folder, std::int64_t pid, const std::string& start_time,
+                 std::vector<DiagnosticsAddress>& addresses) {
+  const std::vector<std::string> names = list_folder(folder);
+  const std::vector<Socket> own = find_sockets(folder, names, formatted("{}{}-", socket_prefix, pid), start_time);
+  for (const Socket& routed : find_sockets(folder, names, formatted("{}{}-", router_socket_prefix, pid), start_time)) {
+    // A router opens this socket after its runtime has opened its own, so an older one is left from another process.
+    if (own.empty() || routed.age_in_seconds <= own.front().age_in_seconds) addresses.push_back({routed.path, true});
+  }
+  for (const Socket& socket : own) addresses.push_back({socket.path, false});
 }
 
 }  // namespace
@@ -91,8 +111,8 @@ ProcessFacts inspect_process(std::int64_t pid) {
   const std::string start_time = start_time_in(read_if_allowed(folder + "stat"));
   const std::int64_t inner_pid = innermost_id(status, pid);
   if (inner_pid == pid) {
-    for (const std::string& place : std::set{facts.diagnostics_folder, temporary_folder()}) {
-      add_sockets(place, pid, start_time, facts.diagnostics_addresses);
+    for (const std::string& candidate : std::set{facts.diagnostics_folder, temporary_folder()}) {
+      add_sockets(candidate, pid, start_time, facts.diagnostics_addresses);
     }
   }
   const std::string as_it_sees_it =

@@ -1,7 +1,9 @@
 #include "trace2speedscope/io/child_process.hpp"
 
 #include <mutex>
+#include <utility>
 
+#include "io/windows_command.hpp"
 #include "trace2speedscope/io/system.hpp"
 #include "win32.hpp"
 
@@ -10,28 +12,50 @@ namespace {
 
 using win32::widen;
 
-// The inverse of CommandLineToArgvW: backslashes count double only before a quote.
-std::string quoted(const std::string& argument) {
-  if (!argument.empty() && argument.find_first_of(" \t\n\"") == std::string::npos) return argument;
-  std::string text = "\"";
-  std::size_t backslashes = 0;
-  for (const char c : argument) {
-    if (c == '"') text.append(backslashes + 1, '\\');
-    backslashes = c == '\\' ? backslashes + 1 : 0;
-    text += c;
+std::string find_program(const std::string& name) {
+  for (const std::string& path : windows_program_candidates(name, environment_variable("PATH"))) {
+    if (path_kind(path) == PathKind::file) return absolute_path(path);
   }
-  return text.append(backslashes, '\\') + '"';
+  if (name.find_first_of("\\/:") != std::string::npos) throw win32::failure(name, "start", ERROR_FILE_NOT_FOUND);
+  throw Error::in_file(name, "cannot start: it is not on the PATH, and the current folder is not searched");
 }
 
-// Left to itself, Windows would look in the current folder first, where a stranger's trace may have been unpacked.
-std::wstring find_on_path(const std::string& program) {
-  const std::wstring folders = widen(environment_variable("PATH"));
-  const std::wstring name = widen(program);
-  std::wstring found = win32::text_from([&](wchar_t* buffer, DWORD size) {
-    return SearchPathW(folders.c_str(), name.c_str(), L".exe", size, buffer, nullptr);
-  });
-  if (found.empty()) throw win32::failure(program, "start", ERROR_FILE_NOT_FOUND);
-  return found;
+std::string command_interpreter() {
+  const std::wstring folder =
+      win32::text_from([](wchar_t* buffer, DWORD size) { return GetSystemDirectoryW(buffer, size); });
+  return join_path(win32::narrow(folder), "cmd.exe");
+}
+
+// The system ends the processes of this job when its last handle closes, which it does however we end.
+HANDLE captured_children() {
+  static const HANDLE job = [] {
+    const HANDLE created = CreateJobObjectW(nullptr, nullptr);
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+    limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+    SetInformationJobObject(created, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+    return created;
+  }();
+  return job;
+}
+
+struct Pipe {
+  File read_end;
+  File write_end;
+};
+
+// A size of zero leaves it to the system.
+Pipe open_pipe(const std::string& name, std::size_t size) {
+  HANDLE read_end = nullptr;
+  HANDLE write_end = nullptr;
+  if (CreatePipe(&read_end, &write_end, nullptr, static_cast<DWORD>(size)) == 0) throw win32::failure(name, "start");
+  return {win32::adopt(read_end, name), win32::adopt(write_end, name)};
+}
+
+// Returns the end from which the bytes can be read.
+File pipe_holding(std::string_view bytes, const std::string& name) {
+  Pipe pipe = open_pipe(name, bytes.size());
+  pipe.write_end.write(bytes);
+  return std::move(pipe.read_end);
 }
 
 std::wstring environment_with(const ChildProcess::Environment& additions) {
@@ -55,46 +79,57 @@ HANDLE inheritable(const File& file) {
 
 }  // namespace
 
-ChildProcess::ChildProcess(const std::vector<std::string>& command, Streams streams, const Environment& additions) {
-  // One at a time, or a child could inherit the pipe of another.
+void win32::end_captured_children() { TerminateJobObject(captured_children(), 1); }
+
+ChildProcess::ChildProcess(const std::vector<std::string>& command, Streams streams, const Environment& additions,
+                           std::string_view input) {
+  const std::string& name = command.front();
+  WindowsCommand start = windows_command(find_program(name), command, command_interpreter());
+  start.environment.insert(start.environment.end(), additions.begin(), additions.end());
+
+  // Children start one at a time, or a child could inherit the pipe of another.
   static std::mutex spawning;
   const std::lock_guard lock(spawning);
   STARTUPINFOW startup{};
   startup.cb = sizeof startup;
-  File write_end;
-  std::wstring program;
+  File child_input;
+  File child_output;
   if (streams == Streams::captured) {
-    program = find_on_path(command.front());
-    HANDLE reading = nullptr;
-    HANDLE writing = nullptr;
-    if (CreatePipe(&reading, &writing, nullptr, 0) == 0) throw win32::failure(command.front(), "start");
-    output_ = win32::adopt(reading, command.front());
-    write_end = win32::adopt(writing, command.front());
+    Pipe pipe = open_pipe(name, 0);
+    output_ = std::move(pipe.read_end);
     errors_ = File::temporary();
+    child_input = pipe_holding(input, name);
+    child_output = std::move(pipe.write_end);
     startup.dwFlags = STARTF_USESTDHANDLES;
-    startup.hStdOutput = inheritable(write_end);
+    startup.hStdInput = inheritable(child_input);
+    startup.hStdOutput = inheritable(child_output);
     startup.hStdError = inheritable(errors_);
   }
-  std::wstring line;
-  for (const std::string& argument : command) line.append(line.empty() ? 0 : 1, L' ').append(widen(quoted(argument)));
-  std::wstring environment = environment_with(additions);
+  std::wstring line = widen(start.line);
+  std::wstring environment = environment_with(start.environment);
   // A process in a group of its own ignores Ctrl+C, and can still read the console.
-  const DWORD flags = CREATE_UNICODE_ENVIRONMENT | (streams == Streams::shared ? DWORD{CREATE_NEW_PROCESS_GROUP} : 0);
+  own_group_ = streams == Streams::shared;
+  const DWORD flags = CREATE_UNICODE_ENVIRONMENT | (own_group_ ? DWORD{CREATE_NEW_PROCESS_GROUP} : 0);
   PROCESS_INFORMATION started{};
-  if (CreateProcessW(program.empty() ? nullptr : program.c_str(), line.data(), nullptr, nullptr, TRUE, flags,
-                     environment.data(), nullptr, &startup, &started) == 0) {
-    throw win32::failure(command.front(), "start");
+  if (CreateProcessW(widen(start.application).c_str(), line.data(), nullptr, nullptr, TRUE, flags, environment.data(),
+                     nullptr, &startup, &started) == 0) {
+    throw win32::failure(name, "start");
   }
   CloseHandle(started.hThread);
   pid_ = started.dwProcessId;
-  own_group_ = streams == Streams::shared;
-  process_ = win32::adopt(started.hProcess, command.front());
+  control_ = win32::adopt(started.hProcess, name);
+  if (streams == Streams::captured) AssignProcessToJobObject(captured_children(), started.hProcess);
+}
+
+void ChildProcess::end() {
+  signal(Request::kill);
+  wait();
 }
 
 std::optional<int> ChildProcess::reap(bool block) {
-  if (WaitForSingleObject(win32::handle_of(process_), block ? INFINITE : 0) == WAIT_TIMEOUT) return std::nullopt;
+  if (WaitForSingleObject(win32::handle_of(control_), block ? INFINITE : 0) == WAIT_TIMEOUT) return std::nullopt;
   DWORD code = 1;
-  GetExitCodeProcess(win32::handle_of(process_), &code);
+  GetExitCodeProcess(win32::handle_of(control_), &code);
   return static_cast<int>(code);
 }
 
@@ -102,7 +137,7 @@ void ChildProcess::signal(Request request) {
   if (status()) return;
   if (request == Request::kill || !own_group_ ||
       GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, static_cast<DWORD>(pid_)) == 0) {
-    TerminateProcess(win32::handle_of(process_), 1);
+    TerminateProcess(win32::handle_of(control_), 1);
   }
 }
 

@@ -37,9 +37,9 @@ DWORD at_most_a_gibibyte(std::size_t size) {
   return static_cast<DWORD>(std::min<std::size_t>(size, std::size_t{1} << 30));
 }
 
-std::size_t read_handle(const File& file, std::span<char> buffer, OVERLAPPED* place) {
+std::size_t read_handle(const File& file, std::span<char> buffer, OVERLAPPED* position) {
   DWORD count = 0;
-  if (ReadFile(handle_of(file), buffer.data(), at_most_a_gibibyte(buffer.size()), &count, place) != 0) return count;
+  if (ReadFile(handle_of(file), buffer.data(), at_most_a_gibibyte(buffer.size()), &count, position) != 0) return count;
   const DWORD code = GetLastError();
   if (code == ERROR_BROKEN_PIPE || code == ERROR_HANDLE_EOF || code == ERROR_PIPE_NOT_CONNECTED) return 0;
   throw failure(file.name(), "read", code);
@@ -87,10 +87,10 @@ File File::temporary() {
 std::size_t File::read(std::span<char> buffer) { return read_handle(*this, buffer, nullptr); }
 
 std::size_t File::read_at(std::uint64_t offset, std::span<char> buffer) const {
-  OVERLAPPED place{};
-  place.Offset = static_cast<DWORD>(offset);
-  place.OffsetHigh = static_cast<DWORD>(offset >> 32);
-  return read_handle(*this, buffer, &place);
+  OVERLAPPED position{};
+  position.Offset = static_cast<DWORD>(offset);
+  position.OffsetHigh = static_cast<DWORD>(offset >> 32);
+  return read_handle(*this, buffer, &position);
 }
 
 void File::write(std::string_view bytes) {
@@ -189,6 +189,10 @@ std::string absolute_path(const std::string& path) {
   return win32::narrow(win32::text_from(
       [&](wchar_t* buffer, DWORD size) { return GetFullPathNameW(wide.c_str(), size, buffer, nullptr); }));
 }
+
+std::string resolved_path(const std::string& path) { return absolute_path(path); }
+
+std::string null_device() { return "NUL"; }
 
 std::string_view path_separators() { return "\\/"; }
 

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::string_view pipe_folder = R"(\\.\pipe\)";
 constexpr std::string_view pipe_prefix = "dotnet-diagnostic-";
+constexpr std::string_view router_pipe_prefix = "dotnet-diagnostic-dsrouter-";
 
 }  // namespace
 
@@ -29,9 +30,11 @@ ProcessFacts inspect_process(std::int64_t pid) {
   auto length = static_cast<DWORD>(image.size());
   if (QueryFullProcessImageNameW(opened, 0, image.data(), &length) != 0)
     facts.arguments = {win32::narrow({image.data(), length})};
-  const std::vector<std::int64_t> listening = candidate_processes();
-  if (std::binary_search(listening.begin(), listening.end(), pid))
-    facts.diagnostics_addresses = {formatted("{}{}", pipe_prefix, pid)};
+  const std::vector<std::string> pipes = list_folder(std::string(pipe_folder));
+  for (const bool is_routed : {true, false}) {
+    const std::string name = formatted("{}{}", is_routed ? router_pipe_prefix : pipe_prefix, pid);
+    if (std::binary_search(pipes.begin(), pipes.end(), name)) facts.diagnostics_addresses.push_back({name, is_routed});
+  }
   return facts;
 }
 
@@ -46,7 +49,7 @@ std::vector<std::int64_t> candidate_processes() {
   return pids;
 }
 
-// Not looked for on Windows: threads are then known by their ids.
+// Names are not looked for on Windows, so threads are known there by their ids.
 std::map<std::int64_t, std::string> thread_names_of(std::int64_t /*pid*/) { return {}; }
 
 }  // namespace t2s

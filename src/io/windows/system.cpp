@@ -1,35 +1,16 @@
 #include "trace2speedscope/io/system.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <mutex>
-#include <set>
 #include <thread>
 
-#include "io/leftovers.hpp"
+#include "io/signals.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "win32.hpp"
-// This one needs windows.h before it.
+// This header needs windows.h before it.
 #include <shellapi.h>
 
 namespace t2s {
 namespace {
-
-std::mutex leftovers_mutex;
-std::set<std::string> leftovers;
-std::atomic<bool> catching = false;
-std::atomic<int> interrupts = 0;
-
-// Runs on a thread of its own. Returning false lets the system end the program.
-BOOL WINAPI on_console_event(DWORD event) {
-  if (catching && (event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT)) {
-    ++interrupts;
-    return TRUE;
-  }
-  const std::lock_guard lock(leftovers_mutex);
-  for (const std::string& path : leftovers) remove_file(path);
-  return FALSE;
-}
 
 HANDLE handle_for(Stream stream) {
   if (stream == Stream::input) return GetStdHandle(STD_INPUT_HANDLE);
@@ -50,30 +31,22 @@ class Utf8Console {
 
 }  // namespace
 
-void remove_on_signal(const std::string& path) {
-  const std::lock_guard lock(leftovers_mutex);
-  leftovers.insert(path);
-}
-
-void keep_on_signal(const std::string& path) {
-  const std::lock_guard lock(leftovers_mutex);
-  leftovers.erase(path);
-}
-
-// main()'s own arguments are in the ANSI code page, which cannot spell every path.
+// main()'s own arguments are in the ANSI code page, which cannot express every path.
 std::vector<std::string> start_program(int /*argc*/, const char* const* /*argv*/) {
   static const Utf8Console console;
-  SetConsoleCtrlHandler(on_console_event, TRUE);
+  handle_signals();
   if (DWORD mode = 0; GetConsoleMode(handle_for(Stream::error), &mode) != 0) {
     SetConsoleMode(handle_for(Stream::error), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
   }
   int count = 0;
   wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &count);
   std::vector<std::string> arguments;
-  for (int place = 1; place < count; ++place) arguments.push_back(win32::narrow(wide[place]));
+  for (int index = 1; index < count; ++index) arguments.push_back(win32::narrow(wide[index]));
   LocalFree(wide);
   return arguments;
 }
+
+bool shell_expands_wildcards() { return false; }
 
 std::string environment_variable(const std::string& name) {
   const std::wstring wide = win32::widen(name);
@@ -106,14 +79,5 @@ std::string local_time_stamp() {
   return formatted("{:04}{:02}{:02}_{:02}{:02}{:02}", now.wYear, now.wMonth, now.wDay, now.wHour, now.wMinute,
                    now.wSecond);
 }
-
-InterruptCatcher::InterruptCatcher() {
-  interrupts = 0;
-  catching = true;
-}
-
-InterruptCatcher::~InterruptCatcher() { catching = false; }
-
-int InterruptCatcher::count() { return interrupts; }
 
 }  // namespace t2s

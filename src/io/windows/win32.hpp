@@ -23,6 +23,9 @@ std::wstring long_path(const std::string& path);
 // "name: cannot <action>: <reason>"
 Error failure(std::string_view name, std::string_view action, DWORD code = GetLastError());
 
+// Ends every child whose output we read, together with its own children.
+void end_captured_children();
+
 inline HANDLE handle_of(const File& file) { return reinterpret_cast<HANDLE>(file.handle()); }
 inline File adopt(HANDLE handle, std::string name) { return {reinterpret_cast<File::Handle>(handle), std::move(name)}; }
 

@@ -1,0 +1,155 @@
+#include "symbol_download.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <optional>
+
+#include "http_client.hpp"
+#include "symbol_store.hpp"
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/intern_table.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/base/threads.hpp"
+#include "trace2speedscope/symbols/pdb.hpp"
+
+namespace t2s {
+namespace {
+
+constexpr std::size_t downloads_at_once = 4;
+constexpr std::int64_t seconds_to_remember_a_miss = std::int64_t{24} * 60 * 60;
+
+constexpr int http_ok = 200;
+bool is_not_found(int status) { return status == 404 || status == 410; }
+bool is_refusal(int status) { return status == 401 || status == 403; }
+
+Error status_error(int status) {
+  return Error(formatted("it answered with HTTP status {}{}", status,
+                         is_refusal(status) ? ", so it may need a login, in its URL or in your .curlrc" : ""));
+}
+
+// Version 0.1.0 left empty markers, and left them for refusals too, so only one with content is believed.
+bool is_recent_miss(const std::string& marker) {
+  const std::optional<std::int64_t> age = seconds_since_modified(marker);
+  return age && *age < seconds_to_remember_a_miss && open_storage(marker)->size() > 0;
+}
+
+void remember_miss(const std::string& marker) {
+  OutputFile file(marker);
+  file.write("not found\n");
+  file.commit();
+}
+
+// A server on Windows ignores letter case. Any other has the case of the tool that filled it, which is often lower.
+std::vector<std::string> url_paths_for(const PdbIdentity& pdb, bool two_tier) {
+  const std::string key = store_key(pdb);
+  std::vector<std::string> paths;
+  for (const auto& [name, cased_key] :
+       {std::pair(pdb.name, key), std::pair(to_lower(pdb.name), to_lower(key)), std::pair(pdb.name, to_lower(key))}) {
+    std::string path = formatted("{0}/{1}/{0}", url_encoded(name), cased_key);
+    if (two_tier) path.insert(0, url_encoded(first_tier_of(name)) + "/");
+    if (std::find(paths.begin(), paths.end(), path) == paths.end()) paths.push_back(std::move(path));
+  }
+  return paths;
+}
+
+void check_download(const std::string& path, const PdbIdentity& wanted) {
+  try {
+    const MsfFile file(open_storage(path));
+    check_identity(file, wanted);
+    [[maybe_unused]] const Pdb whole(file);
+  } catch (const Error& error) {
+    throw Error("its answer was not kept: " + error.message());
+  }
+}
+
+class Downloader {
+ public:
+  Downloader(const SymbolServer& server, int timeout_seconds) : server_(server), http_(server.url, timeout_seconds) {}
+
+  // Returns false if the server says that it does not have the PDB, and throws for any other failure.
+  bool fetch(const PdbIdentity& pdb) {
+    const std::string folder = store_folder(server_.cache, pdb);
+    const std::string marker = join_path(folder, formatted("missing-{:016x}", hash_text(server_.url)));
+    if (is_recent_miss(marker)) return false;
+    remove_file(marker);
+    make_folders(folder);
+
+    // Storage services answer 403 for a file that they lack, so the other paths are tried before it counts.
+    std::optional<int> refusal;
+    if (try_paths(pdb, url_paths_for(pdb, false), refusal)) return true;
+    if (is_two_tier(folder, refusal) && try_paths(pdb, url_paths_for(pdb, true), refusal)) return true;
+    if (refusal) throw status_error(*refusal);
+    remember_miss(marker);
+    return false;
+  }
+
+ private:
+  static bool is_there(int status, std::optional<int>& refusal) {
+    if (status != http_ok && !is_refusal(status) && !is_not_found(status)) throw status_error(status);
+    if (is_refusal(status)) refusal = status;
+    return status == http_ok;
+  }
+
+  bool try_paths(const PdbIdentity& pdb, const std::vector<std::string>& url_paths, std::optional<int>& refusal) {
+    const std::string folder = store_folder(server_.cache, pdb);
+    for (const std::string& url_path : url_paths) {
+      const TemporaryPath download(folder);
+      if (!is_there(http_.get(url_path, download.path()), refusal)) continue;
+      check_download(download.path(), pdb);
+      // Only a whole, checked file gets the name, so two programs can share the cache.
+      replace_file(download.path(), join_path(folder, pdb.name));
+      return true;
+    }
+    return false;
+  }
+
+  // A store with two tiers has index2.txt at its root. The server is asked once, and only after a miss.
+  bool is_two_tier(const std::string& folder, std::optional<int>& refusal) {
+    const std::lock_guard lock(index_mutex_);
+    if (!index_status_) index_status_ = http_.get("index2.txt", TemporaryPath(folder).path());
+    return is_there(*index_status_, refusal);
+  }
+
+  const SymbolServer& server_;
+  HttpClient http_;
+  std::mutex index_mutex_;
+  std::optional<int> index_status_;
+};
+
+}  // namespace
+
+std::vector<PdbIdentity> download_pdbs(const SymbolServer& server, const std::vector<PdbIdentity>& wanted,
+                                       int timeout_seconds, Diagnostics& diagnostics,
+                                       const std::function<void(std::size_t, std::size_t)>& progress) {
+  Downloader downloader(server, timeout_seconds);
+  std::atomic<std::size_t> next = 0;
+  std::mutex mutex;
+  std::size_t done = 0;
+  std::vector<PdbIdentity> fetched;
+  Tally failures;
+  run_on_threads(static_cast<unsigned>(std::min(downloads_at_once, wanted.size())), [&] {
+    for (std::size_t index = next++; index < wanted.size(); index = next++) {
+      bool found = false;
+      std::string failure;
+      try {
+        found = downloader.fetch(wanted[index]);
+      } catch (const Error& error) {
+        failure = formatted("{}: {}", wanted[index].name, error.message());
+      }
+      const std::lock_guard lock(mutex);
+      if (found) fetched.push_back(wanted[index]);
+      if (!failure.empty()) failures.add(failure);
+      if (progress) progress(++done, wanted.size());
+    }
+  });
+  if (failures.count > 0) {
+    diagnostics.warn(formatted("could not get {} from the symbol server {}; the first was {}",
+                               format_count(failures.count, "PDB"), without_login(server.url), failures.first));
+  }
+  return fetched;
+}
+
+}  // namespace t2s
