@@ -143,7 +143,7 @@ void write_profile(Profile profile, const Destination& destination, Job& job, co
   const Options& options = job.options;
   if (!format.has_about && (!options.title.empty() || !options.notes.empty()))
     job.diagnostics.warn(formatted("{} has no room for --title or --note", format.name));
-  reshape(profile, options.reshaping, job.diagnostics);
+  reshape(profile, options.reshaping, format.usual_view, job.diagnostics);
   StackSource& source = profile.source;
   WriteOptions write_options = write_options_for(source, format, options);
   adapt_to_format(source, format, job.diagnostics);

@@ -28,6 +28,7 @@ struct OutputFormat {
   // The most frames in a stack that its viewers can take.
   std::uint32_t deepest = UINT32_MAX;
   Viewer viewer = Viewer::none;
+  UsualView usual_view = UsualView::raw;
   Lines lines = Lines::none;
   bool has_own_keys = false;
   // Whether it has room for a title and notes.

@@ -10,6 +10,7 @@
 #include "trace2speedscope/pipeline/commands.hpp"
 #include "trace2speedscope/transforms/append.hpp"
 #include "trace2speedscope/transforms/canonicalize.hpp"
+#include "trace2speedscope/transforms/match_functions.hpp"
 #include "trace2speedscope/transforms/match_modules.hpp"
 #include "trace2speedscope/transforms/reshape.hpp"
 
@@ -60,12 +61,16 @@ BothSides load_both(Job& job) {
   Profile before = load({job.options.inputs[0]}, job, needs_of_sums(job.options));
   Profile after = load({job.options.inputs[1]}, job, needs_of_sums(job.options));
   require_same_metric(before, after);
-  for (Profile* profile : {&before, &after}) reshape(*profile, job.options.reshaping, job.diagnostics);
+  // A baseline that was stored in the readable view has no raw names to compare.
+  const bool has_readable = before.source.view == View::readable || after.source.view == View::readable;
+  for (Profile* profile : {&before, &after})
+    reshape(*profile, job.options.reshaping, has_readable ? UsualView::readable : UsualView::raw, job.diagnostics);
   require_same_metric(before, after);
   warn_of_noise(before.source, after.source, job);
   for (const auto& [old_name, new_name] : match_renamed_modules(before.source, after.source)) {
     job.diagnostics.note(formatted("The module {} is taken for {}, which has its functions.", old_name, new_name));
   }
+  match_renumbered_functions(before.source, after.source);
   BothSides both{{},
                  before.source.threads.size(),
                  before.source.about,

@@ -13,7 +13,7 @@ void info(Job& job) {
   InfoReport report{join(profile.formats, ", "), {}, {}, profile.metrics, {}, {}};
   if (!profile.source.metrics.empty() && MetricView(profile.source).total_weight() > 0) {
     const std::string chosen = profile.source.metrics.front().name;
-    reshape(profile, job.options.reshaping, job.diagnostics);
+    reshape(profile, job.options.reshaping, UsualView::raw, job.diagnostics);
     for (MetricAmount& entry : report.metrics) {
       if (entry.metric.name == chosen) entry = metric_amounts(profile.source).front();
     }

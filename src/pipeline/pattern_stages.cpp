@@ -22,6 +22,23 @@ FrameFlags frames_matching(std::string_view option, const Pattern& pattern, cons
   return matches;
 }
 
+struct Matches {
+  FrameFlags frames;
+  std::string options;  // as they were typed
+};
+
+Matches frames_matching_any(std::string_view option, const std::vector<Pattern>& patterns, const FrameNames& names,
+                            Diagnostics& diagnostics) {
+  Matches any;
+  for (const Pattern& pattern : patterns) {
+    const FrameFlags matches = frames_matching(option, pattern, names, diagnostics);
+    any.frames.resize(matches.size());
+    for (std::size_t id = 0; id < matches.size(); ++id) any.frames[id] = any.frames[id] || matches[id];
+    any.options += (any.options.empty() ? "" : " ") + option_text(option, pattern.text());
+  }
+  return any;
+}
+
 // Returns the weight that was dropped.
 template <class Drop>
 Weight drop_and_record(StackSource& source, std::string option, Drop drop) {
@@ -45,30 +62,36 @@ bool has_filters(const Reshaping& wanted) {
   return !wanted.include.empty() || !wanted.exclude.empty() || !wanted.exclude_leaf.empty() || !wanted.focus.empty();
 }
 
-void apply_filters(StackSource& source, const FrameNames& names, const Reshaping& wanted, Diagnostics& diagnostics) {
+void apply_own_code(StackSource& source, const FrameNames& names, const std::vector<Pattern>& patterns,
+                    Diagnostics& diagnostics) {
+  if (patterns.empty()) return;
+  const Matches own = frames_matching_any("--my-code", patterns, names, diagnostics);
+  set_own_code(source.frames, own.frames);
+  source.about.options.push_back({own.options});
+}
+
+void apply_filters(StackSource& source, const ViewStacks& stacks, const FrameNames& names, const Reshaping& wanted,
+                   Diagnostics& diagnostics) {
   const auto filter = [&](std::string_view option, const std::vector<Pattern>& patterns, auto dropped_stacks) {
     for (const Pattern& pattern : patterns) {
-      const StackFlags dropped = dropped_stacks(source.stacks, frames_matching(option, pattern, names, diagnostics));
+      const StackFlags dropped = dropped_stacks(frames_matching(option, pattern, names, diagnostics));
       drop_and_record(source, option_text(option, pattern.text()), [&] { drop_samples(source, dropped); });
     }
   };
-  filter("--include", wanted.include, [](const StackTable& stacks, const FrameFlags& frames) {
-    StackFlags misses = stacks_passing_through(stacks, frames);
+  filter("--include", wanted.include, [&](const FrameFlags& frames) {
+    StackFlags misses = stacks.passing_through(frames);
     misses.flip();
     return misses;
   });
-  filter("--exclude", wanted.exclude, stacks_passing_through);
-  filter("--exclude-leaf", wanted.exclude_leaf, stacks_ending_in);
+  filter("--exclude", wanted.exclude, [&](const FrameFlags& frames) { return stacks.passing_through(frames); });
+  filter("--exclude-leaf", wanted.exclude_leaf, [&](const FrameFlags& frames) { return stacks.ending_in(frames); });
+}
 
-  if (wanted.focus.empty()) return;
-  FrameFlags roots(source.frames.size());
-  std::string option;
-  for (const Pattern& pattern : wanted.focus) {
-    const FrameFlags matches = frames_matching("--focus", pattern, names, diagnostics);
-    for (std::size_t id = 0; id < matches.size(); ++id) roots[id] = roots[id] || matches[id];
-    option += (option.empty() ? "" : " ") + option_text("--focus", pattern.text());
-  }
-  drop_and_record(source, option, [&] { focus_on(source, roots); });
+void apply_focus(StackSource& source, const FrameNames& names, const std::vector<Pattern>& patterns,
+                 Diagnostics& diagnostics) {
+  if (patterns.empty()) return;
+  const Matches roots = frames_matching_any("--focus", patterns, names, diagnostics);
+  drop_and_record(source, roots.options, [&] { focus_on(source, roots.frames); });
 }
 
 bool has_groups(const Grouping& grouping) {

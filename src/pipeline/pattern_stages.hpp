@@ -6,16 +6,23 @@
 #include <vector>
 
 #include "trace2speedscope/pipeline/options.hpp"
-#include "trace2speedscope/transforms/filter.hpp"
+#include "view_stacks.hpp"
 
 namespace t2s {
 
 // Drops the samples of `waits`, and returns a sentence for the summary.
 std::string drop_waits(StackSource& source, const StackFlags& waits, Diagnostics& diagnostics);
 
-// --include, --exclude, --exclude-leaf and --focus.
+// --my-code
+void apply_own_code(StackSource& source, const FrameNames& names, const std::vector<Pattern>& patterns,
+                    Diagnostics& diagnostics);
+
+// --include, --exclude and --exclude-leaf, and then --focus.
 bool has_filters(const Reshaping& wanted);
-void apply_filters(StackSource& source, const FrameNames& names, const Reshaping& wanted, Diagnostics& diagnostics);
+void apply_filters(StackSource& source, const ViewStacks& stacks, const FrameNames& names, const Reshaping& wanted,
+                   Diagnostics& diagnostics);
+void apply_focus(StackSource& source, const FrameNames& names, const std::vector<Pattern>& patterns,
+                 Diagnostics& diagnostics);
 
 // --group, --preset and --fold.
 bool has_groups(const Grouping& grouping);

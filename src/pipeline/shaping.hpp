@@ -1,12 +1,21 @@
-// The fixed order of the stack transforms: repair, count, filter, group and fold, project, collapse recursion, invert,
-// fold light subtrees. Frames for processes and threads come after all of these.
+// The fixed order of the stack transforms: repair, count, filter, take the view's stacks, focus, group and fold,
+// project, collapse recursion, invert, fold light subtrees. Frames for processes and threads come after all of these.
 #pragma once
+
+#include <set>
+#include <string>
+#include <utility>
 
 #include "loader.hpp"
 
 namespace t2s {
 
+// Functions by their projected name and module.
+using FunctionSet = std::set<std::pair<std::string, std::string>>;
+
 // Leaves projected frames, and adds the summary's lines to the diagnostics.
-void reshape(Profile& profile, const Reshaping& wanted, Diagnostics& diagnostics);
+// Returns the functions that match `watched` before the projection takes their raw names away.
+FunctionSet reshape(Profile& profile, const Reshaping& wanted, UsualView usual_view, Diagnostics& diagnostics,
+                    const std::vector<Pattern>& watched = {});
 
 }  // namespace t2s

@@ -7,6 +7,8 @@
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/names/readable_name.hpp"
+#include "trace2speedscope/transforms/readable_stacks.hpp"
 
 namespace t2s {
 namespace {
@@ -43,6 +45,46 @@ std::optional<std::string> remark_on_names(const MetricView& profile, bool takes
   return text + ".";
 }
 
+// Of the frames in the stacks of some hundred runs, by weight: the share that the readable view would hide or rename.
+double share_made_readable(const MetricView& profile) {
+  constexpr std::size_t runs_to_look_at = 300;
+  constexpr std::size_t frames_to_look_at = 200;
+  std::size_t run_count = 0;
+  for (const Track& track : profile.tracks) run_count += track.runs.size();
+  const std::size_t stride = run_count / runs_to_look_at + 1;
+
+  // Only the frames that are met get judged, so they go into a table of their own.
+  FrameTable met;
+  std::map<FrameId, FrameId> met_ids;
+  std::vector<double> weights;
+  double total = 0;
+  std::size_t next = 0;
+  for (const Track& track : profile.tracks) {
+    for (; next < track.runs.size(); next += stride) {
+      const auto weight = static_cast<double>(track.runs[next].weight);
+      StackId stack = track.runs[next].stack;
+      for (std::size_t depth = 0; stack != StackId::root && depth < frames_to_look_at; ++depth) {
+        const StackNode node = profile.stacks[stack];
+        const auto [entry, is_new] = met_ids.try_emplace(node.frame);
+        if (is_new) entry->second = met.intern(profile.frames[node.frame]);
+        weights.resize(met.size());
+        weights[index_of(entry->second)] += weight;
+        total += weight;
+        stack = node.parent;
+      }
+    }
+    next -= track.runs.size();
+  }
+  const FrameFlags plumbing = plumbing_frames(met);
+  double changed = 0;
+  for (std::size_t id = 0; id < weights.size(); ++id) {
+    const Frame frame = met[id_at<FrameId>(id)];
+    const bool is_code = frame.has_name && frame.kind != FrameKind::marker;
+    if (plumbing[id] || (is_code && readable_name(frame).name != frame.name_without_module())) changed += weights[id];
+  }
+  return total == 0 ? 0 : changed / total;
+}
+
 }  // namespace
 
 std::string describe_reading(const Profile& profile) {
@@ -69,6 +111,11 @@ std::vector<std::string> remarks_on_content(const Profile& profile) {
     if (remark) remarks.push_back(*remark);
   }
   return remarks;
+}
+
+bool gains_from_readable_view(const StackSource& source) {
+  constexpr double much = 0.25;
+  return source.view == View::raw && share_made_readable(MetricView(source)) >= much;
 }
 
 std::string option_text(std::string_view option, std::string_view value) { return formatted("{} '{}'", option, value); }

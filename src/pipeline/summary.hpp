@@ -14,6 +14,9 @@ std::string describe_reading(const Profile& profile);
 // Whether the total is a sum over threads, which processes are busiest, and how much has no name.
 std::vector<std::string> remarks_on_content(const Profile& profile);
 
+// Whether many of the frames are plumbing, or have names of a compiler's making.
+bool gains_from_readable_view(const StackSource& source);
+
 // --exclude 'Sleep'
 std::string option_text(std::string_view option, std::string_view value);
 // "3.20 s wall, 76.1%"

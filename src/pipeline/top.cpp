@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <set>
-#include <utility>
 
 #include "convert.hpp"
 #include "shaping.hpp"
@@ -14,33 +12,19 @@
 namespace t2s {
 namespace {
 
-using ShortName = std::pair<std::string, std::string>;
-
-ShortName short_name_of(const Frame& frame) { return {std::string(frame.name), std::string(frame.module)}; }
-
-bool matches_any(const std::vector<Pattern>& patterns, const Frame& frame) {
-  const std::string name = frame.full_name();
-  return std::any_of(patterns.begin(), patterns.end(), [&](const Pattern& pattern) { return pattern.matches(name); });
-}
-
-// Patterns see signatures, which short names are about to lose.
-std::set<ShortName> matches_before_naming(const FrameTable& frames, const std::vector<Pattern>& patterns) {
-  std::set<ShortName> matches;
-  for (std::size_t id = 0; id < frames.size() && !patterns.empty(); ++id) {
-    if (matches_any(patterns, frames[id_at<FrameId>(id)])) matches.insert(short_name_of(frames[id_at<FrameId>(id)]));
-  }
-  return matches;
-}
-
-std::vector<bool> find_callees(const FrameTable& frames, const std::vector<Pattern>& patterns,
-                               const std::set<ShortName>& matched_before) {
-  std::vector<bool> callees(frames.size());
-  for (std::size_t id = 0; id < callees.size(); ++id) {
-    const Frame frame = frames[id_at<FrameId>(id)];
-    callees[id] = matched_before.contains(short_name_of(frame)) || matches_any(patterns, frame);
+// Groups and the frames of threads come to be after the raw names have gone, so the shown names are tested too.
+FrameFlags find_callees(const FrameTable& frames, const std::vector<Pattern>& patterns,
+                        const FunctionSet& matched_raw) {
+  const FrameNames names(frames, FrameFlags(frames.size(), true));
+  FrameFlags callees(frames.size());
+  for (std::size_t index = 0; index < callees.size(); ++index) {
+    const auto id = id_at<FrameId>(index);
+    const auto matches = [&](const Pattern& pattern) { return matches_any(pattern, names[id]); };
+    callees[index] = matched_raw.contains({std::string(frames[id].name), std::string(frames[id].module)}) ||
+                     std::any_of(patterns.begin(), patterns.end(), matches);
   }
   if (std::find(callees.begin(), callees.end(), true) != callees.end()) return callees;
-  const std::string advice = FrameNames(frames, std::vector(callees.size(), true)).advice_on(patterns.front());
+  const std::string advice = names.advice_on(patterns.front());
   throw Error(formatted("--callers '{}' matches no function{}", patterns.front().text(),
                         advice.empty() ? "; `top` without it lists them" : advice));
 }
@@ -63,6 +47,11 @@ void warn_if_no_positions(const std::vector<TopRow>& rows, TopSubject subject, D
                              subject == TopSubject::line ? "line" : "file"));
 }
 
+UsualView usual_view_for(TopSubject subject) {
+  if (subject == TopSubject::line || subject == TopSubject::file) return UsualView::readable;
+  return subject == TopSubject::function || subject == TopSubject::caller ? UsualView::raw_with_advice : UsualView::raw;
+}
+
 Granularity granularity_of(TopSubject subject) {
   if (subject == TopSubject::line) return Granularity::line;
   if (subject == TopSubject::file) return Granularity::file;
@@ -78,8 +67,8 @@ void top(Job& job) {
   const TopSubject subject = wanted.callers.empty() ? wanted.subject : TopSubject::caller;
   Profile profile = load(job.options.inputs, job, needs_of_top(job.options));
   StackSource& source = profile.source;
-  const std::set<ShortName> matched_before = matches_before_naming(source.frames, wanted.callers);
-  reshape(profile, job.options.reshaping, job.diagnostics);
+  const FunctionSet callees =
+      reshape(profile, job.options.reshaping, usual_view_for(subject), job.diagnostics, wanted.callers);
   // The summary says which processes are busy; as rows, they would only push functions down.
   if (subject != TopSubject::thread) add_owner_frames(source, false, job.options.thread_frames);
   aggregate(source, granularity_of(subject));
@@ -94,8 +83,7 @@ void top(Job& job) {
   } else if (subject == TopSubject::process) {
     report.rows = process_rows(view);
   } else if (subject == TopSubject::caller) {
-    report.rows =
-        frame_rows(view.frames, caller_totals(view, find_callees(view.frames, wanted.callers, matched_before)));
+    report.rows = frame_rows(view.frames, caller_totals(view, find_callees(view.frames, wanted.callers, callees)));
   } else {
     report.rows = frame_rows(view.frames, function_totals(source, view.self_weights()));
   }

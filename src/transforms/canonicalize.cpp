@@ -40,15 +40,25 @@ std::vector<FrameId> sort_frames(StackSource& source, const std::vector<bool>& u
   return new_ids;
 }
 
+// The viewer opens the first track, and in the readable view that is the one that did most work.
+Weight work_of(const StackSource& source, const Track& track) {
+  Weight work = 0;
+  if (source.view == View::raw) return work;
+  for (const Run& run : track.runs)
+    work += is_wait(source.frames.marker_of(source.stacks[run.stack].frame)) ? 0 : run.weight;
+  return work;
+}
+
 void sort_tracks(StackSource& source) {
   using Id = std::optional<std::int64_t>;
-  std::vector<std::tuple<Weight, Id, Id, std::size_t>> order;
+  std::vector<std::tuple<Weight, Weight, Id, Id, std::size_t>> order;
   for (const Track& track : source.tracks) {
-    order.emplace_back(-track.weight(), source.process_of(track).pid, source.thread_of(track).tid, order.size());
+    order.emplace_back(-work_of(source, track), -track.weight(), source.process_of(track).pid,
+                       source.thread_of(track).tid, order.size());
   }
   std::sort(order.begin(), order.end());
   std::vector<Track> unsorted = std::exchange(source.tracks, {});
-  for (const auto& entry : order) source.tracks.push_back(std::move(unsorted[std::get<3>(entry)]));
+  for (const auto& entry : order) source.tracks.push_back(std::move(unsorted[std::get<4>(entry)]));
 }
 
 // By stack id: the nodes of its subtree that samples pass through, itself included.

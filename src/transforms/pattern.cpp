@@ -15,10 +15,6 @@ namespace {
 
 re2::StringPiece for_re2(std::string_view text) { return {text.data(), text.size()}; }
 
-std::string plain_text_advice(std::string_view text) {
-  return formatted("; it is a regular expression, so for that very text write '\\Q{}'", text);
-}
-
 std::string regex_from_perfview(std::string_view text) {
   if (remove_prefix(text, "@")) return std::string(text);
   std::string regex;
@@ -71,6 +67,10 @@ GroupRule parse_group_rule(std::string_view text, PatternSyntax syntax) {
 
 }  // namespace
 
+std::string plain_text_advice(std::string_view text) {
+  return formatted("; it is a regular expression, so for that very text write '\\Q{}'", text);
+}
+
 Pattern::Pattern(std::string text, PatternSyntax syntax) : text_(std::move(text)), syntax_(syntax) {
   if (text_.empty()) throw Error::usage("the pattern is empty");
   RE2::Options options;
@@ -122,25 +122,6 @@ std::vector<GroupRule> parse_group_rules(std::string_view argument, PatternSynta
   std::vector<GroupRule> rules;
   for (const std::string_view item : list_items(argument, syntax)) rules.push_back(parse_group_rule(item, syntax));
   return rules;
-}
-
-FrameNames::FrameNames(const FrameTable& frames, const std::vector<bool>& used) : names_(frames.size()) {
-  for (std::size_t id = 0; id < frames.size(); ++id) {
-    if (used[id]) names_[id] = frames[id_at<FrameId>(id)].full_name();
-  }
-}
-
-std::string FrameNames::advice_on(const Pattern& pattern) const {
-  const bool is_a_name = std::any_of(names_.begin(), names_.end(), [&](const std::optional<std::string>& name) {
-    return name && contains(*name, pattern.text());
-  });
-  return is_a_name && pattern.syntax() == PatternSyntax::regex ? plain_text_advice(pattern.text()) : "";
-}
-
-std::vector<bool> FrameNames::matching(const Pattern& pattern) const {
-  std::vector<bool> matches(names_.size());
-  for (std::size_t id = 0; id < names_.size(); ++id) matches[id] = names_[id] && pattern.matches(*names_[id]);
-  return matches;
 }
 
 }  // namespace t2s

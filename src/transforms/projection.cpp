@@ -61,8 +61,11 @@ std::map<FrameId, std::string> definition_suffixes(const StackSource& source) {
   std::map<std::string_view, std::map<Definition, std::vector<FrameId>>> by_name;
   for (std::size_t id = 0; id < source.frames.size(); ++id) {
     const Frame frame = source.frames[id_at<FrameId>(id)];
-    if (!frame.file.empty() || frame.first_line != 0)
-      by_name[frame.name][{frame.file, frame.first_line, frame.column}].push_back(id_at<FrameId>(id));
+    // The raw view merges functions that differ only in their module. The readable one merges no two.
+    const std::string_view file =
+        frame.file.empty() && source.view == View::readable && frame.has_module() ? frame.module : frame.file;
+    if (!file.empty() || frame.first_line != 0)
+      by_name[frame.name][{file, frame.first_line, frame.column}].push_back(id_at<FrameId>(id));
   }
   std::map<FrameId, std::string> suffixes;
   for (const auto& [name, definitions] : by_name) {
@@ -70,7 +73,8 @@ std::map<FrameId, std::string> definition_suffixes(const StackSource& source) {
     std::map<std::string, int> times_used;
     for (const auto& [definition, frames] : definitions) {
       const auto& [file, line, column] = definition;
-      std::string position = std::string(base_name(file)) + (line == 0 ? "" : formatted(":{}", line));
+      std::string position =
+          std::string(base_name(file)) + (line == 0 || source.view == View::readable ? "" : formatted(":{}", line));
       if (const int times = ++times_used[position]; times > 1) position += formatted(" #{}", times);
       for (const FrameId frame : frames) suffixes[frame] = formatted(" ({})", position);
     }
@@ -125,20 +129,27 @@ void map_frames(StackSource& source, const FrameMap& map) {
   replace_frames(source, std::move(frames), new_ids);
 }
 
-void project(StackSource& source, NameStyle style) {
-  map_frames(source, [&](FrameId /*id*/, Frame frame, std::string& buffer) {
-    // The origin is guessed from the recorder's name and the module's path, which are about to go.
-    frame.origin = origin_of(frame);
-    if (frame.marker == Marker::preempted && source.view == View::raw) {
-      frame.marker = Marker::waiting;
-      frame.name = marker_name(Marker::waiting);
-    }
-    if (style == NameStyle::full_names) {
-      buffer = frame.full_name();
-      frame.name = buffer;
-      frame.name_has_module = !frame.module.empty();
-    }
-    return frame;
+Frame projected_frame(const StackSource& source, FrameId id, NameStyle style, const ReadableFunctions* readable,
+                      std::string& buffer) {
+  const Frame raw = source.frames[id];
+  Frame frame = readable != nullptr ? (*readable)[id] : raw;
+  // The origin is guessed from the recorder's name and the module's path, which are about to go.
+  frame.origin = origin_of(raw);
+  if (frame.marker == Marker::preempted && source.view == View::raw) {
+    frame.marker = Marker::waiting;
+    frame.name = marker_name(Marker::waiting);
+  }
+  if (style == NameStyle::full_names) {
+    buffer = frame.full_name();
+    frame.name = buffer;
+    frame.name_has_module = !frame.module.empty();
+  }
+  return frame;
+}
+
+void project(StackSource& source, NameStyle style, const ReadableFunctions* readable) {
+  map_frames(source, [&](FrameId id, const Frame& /*frame*/, std::string& buffer) {
+    return projected_frame(source, id, style, readable, buffer);
   });
 }
 

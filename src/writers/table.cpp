@@ -9,6 +9,9 @@
 namespace t2s {
 namespace {
 
+// Where no terminal gives a width. A C++ name can be a thousand letters long, and JSON has it whole.
+constexpr std::size_t usual_name_width = 100;
+
 // In a code span nothing is markup. Only the table's own bar needs an escape, and the fence must outdo any backticks.
 std::string markdown_code(std::string_view text) {
   if (text.empty()) return {};
@@ -49,10 +52,11 @@ void Table::write_plain(std::optional<std::size_t> width, Output& out) const {
     }
     line.append(row.indent, ' ');
     const std::size_t taken = display_width(line);
-    const std::size_t room = width ? std::max(*width, taken + least_name_width) - taken : SIZE_MAX;
-    const std::string name = printable(row.cells.back());
-    const std::string with_aside = row.aside.empty() ? name : name + "  (" + printable(row.aside) + ")";
-    out << line << (display_width(with_aside) <= room ? with_aside : clip_name(name, room)) << '\n';
+    const std::size_t room = width ? std::max(*width, taken + least_name_width) - taken : usual_name_width;
+    const std::string name = clip_name(printable(row.cells.back()), room);
+    const std::string aside = row.aside.empty() ? "" : "  (" + clip_name(printable(row.aside), usual_name_width) + ")";
+    const bool has_room = !width || display_width(printable(row.cells.back())) + display_width(aside) <= room;
+    out << line << name << (has_room ? aside : "") << '\n';
   }
 }
 
@@ -64,8 +68,8 @@ void Table::write_markdown(Output& out) const {
   out << (has_asides ? "| --- | --- |\n" : "| --- |\n");
   for (auto row = rows_.begin() + 1; row != rows_.end(); ++row) {
     std::vector<std::string> cells = row->cells;
-    cells.back() = markdown_code(cells.back());
-    if (has_asides) cells.push_back(markdown_code(row->aside));
+    cells.back() = markdown_code(clip_name(printable(cells.back()), usual_name_width));
+    if (has_asides) cells.push_back(markdown_code(clip_name(printable(row->aside), usual_name_width)));
     out << "| " << join(cells, " | ") << " |\n";
   }
 }

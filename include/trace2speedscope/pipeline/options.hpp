@@ -17,7 +17,12 @@
 
 namespace t2s {
 
+// The view for a user who names none. With advice, the summary says when the readable one would help.
+enum class UsualView : std::uint8_t { raw, raw_with_advice, readable };
+
 struct Reshaping {
+  std::optional<View> view;  // empty: the usual one for the output
+  std::vector<Pattern> my_code;
   std::vector<Pattern> include;
   std::vector<Pattern> exclude;
   std::vector<Pattern> exclude_leaf;

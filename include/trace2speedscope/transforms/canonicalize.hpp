@@ -6,7 +6,7 @@
 namespace t2s {
 
 // Drops what no sample uses, and numbers the rest in an order that depends on nothing but the content: frames by name,
-// stacks depth first, tracks heaviest first. Writers rely on it.
+// stacks depth first, tracks heaviest first (in the readable view, by their work). Writers rely on it.
 void canonicalize(StackSource& source);
 
 }  // namespace t2s

@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "trace2speedscope/model/stack_source.hpp"
-#include "trace2speedscope/transforms/pattern.hpp"
+#include "trace2speedscope/transforms/frame_names.hpp"
 
 namespace t2s {
 
-enum class Preset : std::uint8_t { modules, my_code };
+enum class Preset : std::uint8_t { modules, my_code, my_functions };
 // As on the command line, in the order of Preset.
-constexpr std::array<std::string_view, 2> preset_names{"modules", "my-code"};
+constexpr std::array<std::string_view, 3> preset_names{"modules", "my-code", "my-functions"};
 constexpr std::string_view preset_name(Preset preset) { return preset_names[static_cast<std::size_t>(preset)]; }
 
 struct Grouping {
@@ -35,6 +35,9 @@ struct GroupPlan {
   std::vector<bool> fold_matched;
   bool preset_matched = false;
 };
+
+// Makes the functions that match the application's own, and no others.
+void set_own_code(FrameTable& frames, const FrameFlags& own);
 
 // Adds the groups' frames to the table.
 GroupPlan plan_groups(FrameTable& frames, const FrameNames& names, const Grouping& grouping);

@@ -1,13 +1,12 @@
 // Patterns over names: unanchored, blind to case, and matched in linear time.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "trace2speedscope/model/frame_table.hpp"
 
 namespace re2 {
 class RE2;
@@ -35,6 +34,9 @@ class Pattern {
   std::shared_ptr<const re2::RE2> regex_;
 };
 
+// To follow a message about a regular expression that was meant as plain text.
+std::string plain_text_advice(std::string_view text);
+
 // One argument is one pattern, or in PerfView's syntax a list of them.
 std::vector<Pattern> parse_patterns(std::string_view argument, PatternSyntax syntax);
 
@@ -48,20 +50,5 @@ struct GroupRule {
 };
 
 std::vector<GroupRule> parse_group_rules(std::string_view argument, PatternSyntax syntax);
-
-// The full names of the frames that samples pass through, so that a pattern is tested once for each.
-class FrameNames {
- public:
-  FrameNames() = default;
-  FrameNames(const FrameTable& frames, const std::vector<bool>& used);
-
-  [[nodiscard]] std::vector<bool> matching(const Pattern& pattern) const;
-  // To follow a message that the pattern matches nothing: how to write it, if it is a name as it stands. Else empty.
-  [[nodiscard]] std::string advice_on(const Pattern& pattern) const;
-  [[nodiscard]] const std::optional<std::string>& operator[](std::size_t frame) const { return names_[frame]; }
-
- private:
-  std::vector<std::optional<std::string>> names_;
-};
 
 }  // namespace t2s

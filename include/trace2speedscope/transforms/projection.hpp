@@ -7,6 +7,7 @@
 #include <string>
 
 #include "trace2speedscope/model/stack_source.hpp"
+#include "trace2speedscope/transforms/readable_functions.hpp"
 
 namespace t2s {
 
@@ -22,8 +23,12 @@ enum class Granularity : std::uint8_t {
 };
 
 // Gives every frame the name to show, and merges those that are then one function. A function still has a frame for
-// each of its lines, if the readers were asked for those.
-void project(StackSource& source, NameStyle style);
+// each of its lines, if the readers were asked for those. `readable` is null in the raw view.
+void project(StackSource& source, NameStyle style, const ReadableFunctions* readable);
+
+// One frame as project() names it. `buffer` may hold its name.
+Frame projected_frame(const StackSource& source, FrameId id, NameStyle style, const ReadableFunctions* readable,
+                      std::string& buffer);
 
 // Merges projected frames further.
 void aggregate(StackSource& source, Granularity granularity);
