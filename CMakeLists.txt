@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(trace2speedscope VERSION 0.1.0 LANGUAGES CXX
+project(trace2speedscope VERSION 0.1.1 LANGUAGES CXX
         DESCRIPTION "Converts .NET, Windows ETL and Linux perf traces to speedscope files and flame graphs")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

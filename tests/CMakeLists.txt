@@ -5,6 +5,7 @@ add_library(t2s_builders STATIC
   support/file_builders.cpp
   support/in_memory.cpp
   support/nettrace_builder.cpp
+  support/output_readers.cpp
   support/random_traces.cpp
   support/specimens.cpp
   support/speedscope_check.cpp)

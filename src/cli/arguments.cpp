@@ -116,6 +116,7 @@ std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments
     }
   }
   static_cast<void>(request.options.selection.windows());
+  request.options.symbols_typed = line.values.contains("symbols");
   for (std::string& warning : idle_options(request, line.values)) request.warnings.push_back(std::move(warning));
   std::vector<std::string>& words = command.command == record_command ? request.options.record.command : line.operands;
   words.insert(words.end(), line.after_dashes.begin(), line.after_dashes.end());

@@ -164,6 +164,8 @@ Profile Loader::finish() {
   if (!job_.options.title.empty()) about.title = job_.options.title;
   about.notes.insert(about.notes.end(), job_.options.notes.begin(), job_.options.notes.end());
   if (!selection_.had_samples()) return std::move(profile_);
+  if (job_.options.symbols_typed && !profile_.takes_symbols)
+    job_.diagnostics.warn(formatted("--symbols has no effect: {} has no code that PDBs could name", profile_.name));
 
   selection_.warn_of_unmatched(job_.diagnostics);
   if (profile_.source.metrics.empty() || MetricView(profile_.source).tracks.empty())

@@ -2,6 +2,7 @@
 #include "support/file_builders.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
+#include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
 
@@ -23,7 +24,8 @@ TEST_CASE("the output is named after the input, and its ending picks the format"
   CHECK(box.run("LC_ALL=C ls d").out ==
         "app.nettrace\napp.speedscope.json\nmy.app.etl.zip\nmy.app.svg\nx.pb.gz\nx.perf.txt.gz\n");
   CHECK(box.run("t2s d/app.nettrace -o a.FOLDED.gz && gzip -dc a.FOLDED.gz | head -n 1").out == "T.Main;?!? 6000000\n");
-  CHECK(box.run("cat d/app.nettrace | t2s -").out == box.read("d/app.speedscope.json"));
+  CHECK(box.succeed("cat d/app.nettrace | t2s -") ==
+        replace_all(box.read("d/app.speedscope.json"), R"("name":"app.nettrace",)", ""));
 }
 
 TEST_CASE("a profile has one name for each thread, short frames, and no command line", "[cli]") {
@@ -32,9 +34,12 @@ TEST_CASE("a profile has one name for each thread, short frames, and no command 
   const std::string json = box.run("t2s t -o -").out;
   CHECK(parse_speedscope(json).at(1).name == "app (42) · Thread (2) · 6.00 ms wall");
   CHECK_THAT(json, has(R"({"name":"T.Main","file":"App"})"));
-  CHECK_THAT(
-      box.run("for f in speedscope chromium html svg dot; do t2s t -o - --format $f; done 2>&1; t2s info t --json").out,
-      !has("secret"));
+  for (const std::string line :
+       {"t -o - --format speedscope", "t -o - --format chromium", "t -o - --format html", "t -o - --format svg",
+        "t -o - --format dot", "t -o - --format pprof | gzip -dc", "info t --json", "info t"}) {
+    CAPTURE(line);
+    CHECK_THAT(box.succeed("exec 2>&1; t2s " + line), has("app") && !has("secret"));
+  }
   CHECK_THAT(box.run("t2s t -o - --keep-command-line").out, has("--password secret"));
   const std::vector<ParsedProfile> summed =
       parse_speedscope(box.run("t2s t t -o - --all-threads --count-samples --names full").out);
@@ -120,13 +125,67 @@ TEST_CASE("a config file sets long options, and the command line wins", "[cli]")
   CHECK(box.run("t2s t -o - --config '" + project_path("tests/golden/0.1.0/view.toml") + "'").out == "L;a 1\n");
 }
 
+TEST_CASE("a typed option overrules a configured one that cannot go with it", "[cli]") {
+  Sandbox box;
+  box.write("t", "a;b 1\n");
+  box.write("json.toml", "json = true\ncallers = 'b'\n");
+  box.write("markdown.toml", "markdown = true\nby = 'module'\n");
+  CHECK_THAT(box.succeed("t2s top t --config json.toml --markdown"), has("| Caller |"));
+  CHECK_THAT(box.succeed("t2s top t --config json.toml --by module"), has(R"("name": "?")"));
+  CHECK_THAT(box.succeed("t2s top t --config markdown.toml --json --callers b"), has(R"("name": "a")"));
+}
+
+TEST_CASE("an option that does nothing, or that replaces another, gets a warning", "[cli]") {
+  Sandbox box;
+  box.write("t", nettrace_specimen());
+  for (const auto& [arguments, warning] : std::vector<std::pair<std::string, std::string>>{
+           {"diff t t --format svg --open", "--open has no effect: without -o"},
+           {"diff t t --format svg", "--format has no effect: without -o"},
+           {"diff t t -o - --format folded --json", "--json has no effect"},
+           {"info t --invert", "--invert has no effect"},
+           {"top t --by thread --thread-frames root", "--thread-frames has no effect"},
+           {"top t --symbols .", "--symbols has no effect"},
+           {"t -o t.folded --title x", "no room for --title"},
+           {"top t --metric alloc --metric exceptions", "--metric exceptions replaces --metric alloc"}}) {
+    CAPTURE(arguments);
+    const Ran ran = box.run("t2s " + arguments + " -q");
+    CHECK(ran.status == 0);
+    CHECK_THAT(ran.err, has(warning));
+  }
+  box.write("c.toml", "invert = true\nformat = 'svg'\n");
+  CHECK(box.succeed("t2s info t --config c.toml 2>&1 >/dev/null").empty());
+}
+
+TEST_CASE("a profile is never written over a recording", "[cli]") {
+  Sandbox box;
+  const std::vector<std::pair<std::string, std::string>> recordings{{"a.nettrace", nettrace_specimen()},
+                                                                    {"X.kernel.etl", etl_specimen()},
+                                                                    {"perf.data", "PERFILE2 and the rest"},
+                                                                    {"b.gz", gzipped(nettrace_specimen())},
+                                                                    {"c.zip", build_zip({{"c.etl", etl_specimen()}})}};
+  box.write("X.etl", etl_specimen());
+  for (const auto& [name, bytes] : recordings) {
+    CAPTURE(name);
+    box.write(name, bytes);
+    for (const std::string command : {"X.etl", "diff X.etl X.etl --format svg"}) {
+      const Ran ran = box.run(formatted("t2s {} -o {}", command, name));
+      CHECK(ran.status == 2);
+      CHECK_THAT(ran.err, has("is a recording"));
+    }
+    CHECK((box.read(name) == bytes));
+  }
+  box.succeed("t2s a.nettrace -o p.json; t2s a.nettrace -o p.json");
+}
+
 TEST_CASE("help, the version and the reference come from the option table", "[cli]") {
   Sandbox box;
   CHECK_THAT(box.run("t2s --help").out,
              has("Examples:") && has("--all-threads") && has("record") && !has("--fail-over P"));
   CHECK_THAT(box.run("t2s diff -h").out, has("--fail-over P") && !has("--max-size"));
   CHECK(box.run("t2s --version").out.starts_with("trace2speedscope 0."));
-  CHECK_THAT(read_unpacked(project_path("docs/commands.md")), has(box.run("t2s --generate markdown").out));
+  const std::string reference = box.succeed("t2s --generate markdown");
+  CHECK_THAT(reference, has("| `--all-threads` |"));
+  CHECK(contains(read_unpacked(project_path("docs/commands.md")), reference));
   const std::string complete =
       "t2s --generate bash >c; bash -c '. ./c; COMP_WORDS=(t $0 $1); COMP_CWORD=2; _trace2speedscope; echo "
       "${COMPREPLY[*]}' ";

@@ -1,6 +1,7 @@
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
+#include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
 
@@ -18,7 +19,9 @@ TEST_CASE("info has the keys that scripts rely on", "[cli]") {
       compact(box.run("t2s info t --json --process web").out) ==
       R"({"format":"nettrace","duration_ns":9000000,"warnings":[],"metrics":[)"
       R"({"name":"cpu","unit":"nanoseconds","samples":2,"total":2000000},{"name":"wall","unit":"nanoseconds","samples":3,"total":9000000}],)"
-      R"("processes":[{"pid":100,"name":"web","samples":2,"total":2000000,"threads":[{"tid":101,"name":"worker","samples":2,"total":2000000}]}]})");
+      R"("processes":[{"pid":100,"name":"web","samples":2,"total":2000000,"threads":[{"tid":101,"name":"worker","samples":2,"total":2000000}]}],)"
+      R"("about":{"inputs":[{"name":"t","format":"nettrace"}],"span_ns":9000000,)"
+      R"("options":[{"option":"--process'web'","dropped":"1.00mscpu,33.3%"}]}})");
   CHECK_THAT(box.run("t2s info t").out, has("66.7%  web (100)\n"));
   box.write("none", NettraceBuilder().finish());
   CHECK_THAT(box.run("t2s info none --json").out, has("has no samples") && has("\"metrics\": []"));
@@ -34,7 +37,8 @@ TEST_CASE("top counts a recursive function once for a sample", "[cli]") {
         "   4   40.0%     10   100.0%  m!b\n"
         "   0    0.0%      9    90.0%  m!a\n");
   CHECK(compact(box.run("t2s top t --sort total -n 1 --json").out) ==
-        R"({"metric":"weight","unit":"count","total":10,"rows":[{"name":"m!b","module":"m","self":4,"total":10}]})");
+        R"({"metric":"weight","unit":"count","total":10,"rows":[{"name":"m!b","module":"m","self":4,"total":10,)"
+        R"("file":null,"line":null}],"about":{"inputs":[{"name":"t","format":"folded"}]}})");
   CHECK_THAT(box.run("t2s top t --by module").out, has("   4   40.0%     10   100.0%  m\n"));
   CHECK_THAT(box.run("t2s top t --callers '!b' --markdown").out,
              has("| 3 | 30.0% | 9 | 90.0% | `m!a` |\n| 1 | 10.0% | 1 | 10.0% | `n!c` |\n"));
@@ -66,9 +70,12 @@ TEST_CASE("diff ranks by change of share, and fails over a threshold", "[cli]") 
         "  +5.0         new        5.0%         0        10  fresh\n");
   CHECK(box.run("t2s diff old new --fail-over 15").status == 0);
   CHECK(box.run("t2s diff old old --fail-over 0").status == 0);
-  CHECK(compact(box.run("t2s diff old new --json -n 1").out) ==
-        R"({"metric":"weight","unit":"count","old_total":100,"new_total":200,"rows":[)"
-        R"({"name":"b","module":"","old_self":30,"new_self":90,"old_total":30,"new_total":90}]})");
+  CHECK(
+      compact(box.run("t2s diff old new --json -n 1").out) ==
+      R"({"metric":"weight","unit":"count","old_total":100,"new_total":200,"rows":[)"
+      R"({"name":"b","module":"","old_self":30,"new_self":90,"old_total":30,"new_total":90,"file":null,"line":null}],)"
+      R"("old_about":{"inputs":[{"name":"old","format":"folded"}]},)"
+      R"("new_about":{"inputs":[{"name":"new","format":"folded"}]}})");
   CHECK(box.run("t2s diff old new -o - --format folded").out == "m;a 60 100\nm;b 30 90\nm;fresh 0 10\nm;gone 10 0\n");
   CHECK_THAT(box.run("t2s diff old new -o d.svg >/dev/null; cat d.svg").out, has("was 30 (30.0%): +15.00 points"));
   CHECK(box.run("t2s diff old new -o d.html").status == 2);
@@ -135,6 +142,77 @@ TEST_CASE("diff refuses different metrics, warns of few samples, and takes a sto
   const Ran same = box.run("t2s wall --all-threads -o base.json.gz && t2s diff base.json.gz wall --fail-over 0");
   CHECK(same.status == 0);
   CHECK_THAT(same.err, has("too few samples"));
+}
+
+TEST_CASE("a picture of a difference shares stacks and changes no row, whatever processes each side has", "[cli]") {
+  Sandbox box;
+  const std::string app = "app 1/1 1.0: 30 cycles:\n\t1 work (/a)\n\n";
+  const std::string helper = "helper 2/2 1.1: 10 cycles:\n\t1 work (/a)\n\n";
+  box.write("one", app);
+  box.write("two", app + helper);
+  CHECK(box.run("t2s diff one two -o - --format folded").out == "work 30 40\n");
+  CHECK(box.run("t2s diff two two -o - --format folded").out == "Process app;work 30 30\nProcess helper;work 10 10\n");
+  const std::string rows = box.succeed("t2s diff two two --json");
+  CHECK_THAT(rows, has("work") && !has("Process"));
+  CHECK(box.succeed("t2s diff two two --json -o d.svg") == rows);
+}
+
+TEST_CASE("diff pairs functions that differ only in a compiler's numbers or a script's line", "[cli]") {
+  Sandbox box;
+  box.write("old", "m!A+<Go>d__2.MoveNext 60\nm!A+<>c.<Go>b__2_0 30\nJS:tick /a/app.js:10:5 8\nm!Parse1 2\n");
+  box.write("new", "m!A+<Go>d__3.MoveNext 60\nm!A+<>c.<Go>b__3_0 30\nJS:tick /a/app.js:11:5 8\nm!Parse2 2\n");
+  CHECK(box.succeed("t2s diff old new -o - --format folded --fail-over 3") ==
+        "JS:tick /a/app.js:11:5 8 8\nm!A+<>c.<Go>b__3_0 30 30\nm!A+<Go>d__3.MoveNext 60 60\nm!Parse1 2 0\nm!Parse2 0 "
+        "2\n");
+
+  const auto script = [](int first_line) {
+    return formatted(
+        R"({{"shared":{{"frames":[{{"name":"f","file":"a.js","line":{}}},{{"name":"f","file":"a.js","line":{}}}]}},)"
+        R"("profiles":[{{"type":"sampled","unit":"none","samples":[[0],[1]],"weights":[9,1]}}]}})",
+        first_line, first_line + 50);
+  };
+  box.write("old", script(10));
+  box.write("new", script(12));
+  CHECK(box.succeed("t2s diff old new -o - --format folded --fail-over 0") == "f (a.js:12) 9 9\nf (a.js:62) 1 1\n");
+}
+
+TEST_CASE("top has rows by line, file and process", "[cli]") {
+  Sandbox box;
+  const auto sample = [](const char* task, int period, const char* leaf) {
+    return formatted("{} 1.0: {} cycles:\n\t10 sum (/a)\n  {}\n\t20 main (/a)\n  main.cpp:4\n\n", task, period, leaf);
+  };
+  box.write("t",
+            sample("app 1/1", 6, "sum.cpp:31") + sample("app 1/1", 3, "sum.cpp:35") + sample("tool 2/2", 1, "sum.h:7"));
+  CHECK(box.succeed("t2s top t --by line") ==
+        "Total: 10 cycles\n"
+        "Self  Self %  Total  Total %  Line\n"
+        "   6   60.0%      6    60.0%  sum.cpp:31  (sum)\n"
+        "   3   30.0%      3    30.0%  sum.cpp:35  (sum)\n"
+        "   1   10.0%      1    10.0%  sum.h:7  (sum)\n"
+        "   0    0.0%     10   100.0%  main.cpp:4  (main)\n");
+  CHECK_THAT(compact(box.succeed("t2s top t --by line --json")),
+             has(R"({"name":"sum","module":"a","self":6,"total":6,"file":"sum.cpp","line":31})"));
+  CHECK_THAT(box.succeed("t2s top t --by file"),
+             has("   9   90.0%      9    90.0%  sum.cpp\n   1   10.0%      1    10.0%  sum.h\n"));
+  CHECK_THAT(box.succeed("t2s top t --by process"), has("90.0%  app (1)\n   1   10.0%      1    10.0%  tool (2)\n"));
+  CHECK_THAT(box.succeed("t2s top t"), has("  10  100.0%     10   100.0%  sum  (a)\n"));
+  box.write("plain", "main;sum 1\n");
+  CHECK_THAT(box.run("t2s top plain --by line").err, has("no source lines"));
+}
+
+TEST_CASE("a table shortens a very long name even where there is no terminal", "[cli]") {
+  Sandbox box;
+  const std::string name = "shop::total<" + std::string(900, 'T') + ">";
+  box.write("t", name + " 1\n");
+  CHECK_THAT(box.succeed("t2s top t"), has("  shop::total<…>\n"));
+  CHECK_THAT(box.succeed("t2s top t --markdown"), has("| `shop::total<…>` |"));
+  CHECK_THAT(box.succeed("t2s top t --json"), has(name));
+}
+
+TEST_CASE("a sample with no stack does not count as having a name", "[cli]") {
+  Sandbox box;
+  box.write("t", "a 1 1.0: 3 cycles:\n\t1 work (/a)\n\na 1 1.1: 1 cycles:\n\n");
+  CHECK_THAT(box.run("t2s top t").err, has("75.0% of the self weight has names."));
 }
 
 }  // namespace t2s::test

@@ -69,6 +69,28 @@ TEST_CASE("light functions go before a heavy stack is touched", "[pipeline]") {
         Stacks{{"main;hot;leaf", 1'000'000}, {"main;hot;[small]", 200}});
 }
 
+TEST_CASE("light threads and processes go where they would leave no room for stacks", "[pipeline]") {
+  std::string trace = "big 1/1 1.0: 5000000 cycles:\n\t1 hot\n\t2 main\n\n";
+  for (int tid = 2; tid <= 2001; ++tid)
+    trace += formatted("p{0} {0}/{0} 1.0: {0} cycles:\n\t1 cold\n\t2 main\n\n", tid);
+  const std::int64_t light = 2001 * 2002 / 2 - 1;
+
+  Options options = limited(50'000);
+  options.all_threads = true;
+  options.format = "html";
+  const std::string page = convert_bytes(trace, options);
+  CHECK(page.size() <= 50'000);
+  CHECK_THAT(page,
+             has("lightest threads shown as [small]") && has("big (1)") && has("\"cold\"") && !has("callers under"));
+
+  const std::vector<ParsedProfile> profiles = parse_speedscope(convert_bytes(trace, limited(20'000)));
+  CHECK(all_stacks(profiles) == Stacks{{"main;hot", 5'000'000}, {"main;cold", light}});
+  CHECK(profiles.size() > 20);
+  CHECK(profiles.at(0).name.starts_with("big (1)"));
+  CHECK(profiles.at(1).name.starts_with("[small] · [small]"));
+  CHECK(profiles.at(2).name.starts_with("p2001 (2001)"));
+}
+
 TEST_CASE("the limit is on the file as written, in every format", "[pipeline]") {
   const std::string trace = varied_trace();
   for (const std::string& format : output_format_names()) {

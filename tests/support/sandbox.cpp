@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <iostream>
+#include <stdexcept>
 
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/io/bundle.hpp"
@@ -46,6 +47,12 @@ Ran Sandbox::run(const std::string& line) {
   Input output(stream_source(std::move(shell.output()), std::make_shared<Meter>()));
   const std::string out(output.take(SIZE_MAX));
   return {shell.wait(), out, shell.error_text()};
+}
+
+std::string Sandbox::succeed(const std::string& line) {
+  const Ran ran = run("set -e; " + line);
+  if (ran.status != 0) throw std::logic_error(line + " failed: " + ran.err);
+  return ran.out;
 }
 
 std::string project_path(const std::string& name) { return join_path(T2S_SOURCE_DIR, name); }

@@ -31,6 +31,8 @@ class Sandbox {
 
   // Runs a line of sh in the folder, where `t2s` is the program.
   Ran run(const std::string& line);
+  // Returns what the line printed. Throws if any command of it fails, so that no check can pass on empty output.
+  std::string succeed(const std::string& line);
 
  private:
   std::string folder_;

@@ -2,6 +2,7 @@
 #include "support/in_memory.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
+#include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/transforms/repair.hpp"
 
 namespace t2s::test {
@@ -62,13 +63,40 @@ TEST_CASE("PerfView's lists can be pasted", "[transforms]") {
 TEST_CASE("a window trims the samples that cross its edges", "[transforms]") {
   CHECK(reshaped(nettrace_specimen(), "--thread 1 --from 3.5ms --to 4.25ms") ==
         "T.Main;T.Work 250000\nT.Main;dynamicClass.Made 500000\n");
-  CHECK(reshaped(nettrace_specimen(), "--thread 2 --from 3.5ms --count-samples") == "T.Main;?!? 4\n");
+  CHECK(reshaped(nettrace_specimen(), "--thread 2 --from 3.5ms --count-samples") == "T.Main;?!? 3\n");
   CHECK_THAT(reshaped(nettrace_specimen(), "--from 1s"), has("The samples end at 7.00 ms"));
   CHECK_THAT(reshaped(calls, "--to 1s"), has("no clock"));
   CHECK_THAT(reshaped(calls, "--cpu 0"), has("no CPU numbers"));
   CHECK(reshaped(nettrace_specimen(), "--thread 2 --from 5ms --to 6ms --from 1ms --to 2.5ms --from 2ms --to 3ms") ==
         "T.Main;?!? 3000000\n");
   CHECK_THAT(reshaped(nettrace_specimen(), "--cpu 1"), has("no CPU numbers"));
+}
+
+TEST_CASE("windows that adjoin add up, in weight and in samples", "[transforms]") {
+  std::string trace;
+  for (int tick = 0; tick < 4; ++tick)
+    trace += formatted("a 1 {0}.0: 700000000 cpu-clock:\n\t1 f\n\na 1 {0}.0: 5 page-faults:\n\t1 f\n\n", tick);
+  for (const std::string options : {"", "--count-samples", "--metric page-faults"}) {
+    const auto total = [&](const std::string& window) {
+      return total_of(parse_folded(reshaped(trace, options + window)));
+    };
+    for (const std::string edge : {"1s", "1.5s", "1.7s", "3s"}) {
+      CAPTURE(options, edge);
+      CHECK(total(" --to " + edge) + total(" --from " + edge) == total(""));
+    }
+  }
+  CHECK(reshaped(trace, "--metric page-faults --to 1s") == "f 5\n");
+}
+
+TEST_CASE("my-functions keeps only the application's frames, and --my-code says which those are", "[transforms]") {
+  const std::string stacks =
+      "ntdll!start;App!M;System.Linq!Sort;App!Key;Json!Write;ntdll!x 1\nntdll!start;[waiting] 2\n";
+  CHECK(reshaped(stacks, "--preset my-functions") == "App!M;App!Key;Json!Write 1\nOTHER 2\n");
+  CHECK(reshaped(stacks, "--preset my-functions --my-code '^App!'") == "App!M;App!Key 1\nOTHER 2\n");
+  CHECK(reshaped(stacks, "--preset my-functions --my-code Linq --my-code '!M$'") ==
+        "App!M;System.Linq!Sort 1\nOTHER 2\n");
+  CHECK_THAT(reshaped(stacks, "--preset my-code --my-code '^App!'"), has("App!Key;OTHER <<Json!Write>> 1\n"));
+  CHECK_THAT(reshaped(stacks, "--my-code nobody"), has("--my-code 'nobody' matches no frame"));
 }
 
 TEST_CASE("processes and threads are selected by name or id, and shown on request", "[transforms]") {
@@ -89,6 +117,11 @@ TEST_CASE("a wait is known by its function, whatever plumbing it ends in", "[tra
       "System.Net.Sockets.Socket.ReceiveAsync;Interop+Sys.ReceiveMessage 8\nSystem.Threading.Monitor.Wait;Callback "
       "16\nMain;[waiting] 32\n";
   CHECK(total_of(parse_folded(reshaped(stacks, "--no-waits"))) == 8 + 16);
+  // Mono puts a dot before a nested type.
+  const std::string mono =
+      "System.Threading.LowLevelMonitor.WaitCore;Interop.Sys.LowLevelMonitor_TimedWait 4\n"
+      "System.Net.Sockets.SocketAsyncEngine.EventLoop;Interop.Sys.WaitForSocketEvents 4\nMain;Work 2\n";
+  CHECK(reshaped(mono, "--no-waits") == "Main;Work 2\n");
 }
 
 TEST_CASE("a cut stack is repaired only where its neighbours allow one way", "[transforms]") {

@@ -1,8 +1,8 @@
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"
+#include "support/output_readers.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -13,101 +13,6 @@
 #include "writers/clip_name.hpp"
 
 namespace t2s::test {
-namespace {
-
-using Json = nlohmann::json;
-
-std::string_view between(std::string_view text, std::string_view before, std::string_view after) {
-  text.remove_prefix(text.find(before) + before.size());
-  return text.substr(0, text.find(after));
-}
-
-Stacks self_in_chromium(const std::string& text) {
-  Stacks self;
-  std::vector<std::string> open;
-  std::int64_t now = 0;
-  const Json document = Json::parse(text);
-  for (const Json& event : document.at("traceEvents")) {
-    if (event.at("ph") == "M") continue;
-    const std::int64_t time = std::llround(event.at("ts").get<double>() * 1000);
-    if (!open.empty() && time != now) self[open.back()] += time - now;
-    now = time;
-    if (event.at("ph") == "B") open.push_back(event.at("name"));
-    if (event.at("ph") == "E") open.pop_back();
-  }
-  return self;
-}
-
-// Each field of a protobuf message, with a number as the bytes of its varint.
-std::multimap<std::uint64_t, std::string_view> fields_of(std::string_view message) {
-  std::multimap<std::uint64_t, std::string_view> fields;
-  for (ByteCursor bytes(message); !bytes.at_end();) {
-    const std::uint64_t tag = bytes.varint();
-    const std::string_view rest = bytes.rest();
-    const std::uint64_t value = bytes.varint();
-    fields.emplace(tag >> 3, (tag & 7) == 2 ? bytes.bytes(value) : rest);
-  }
-  return fields;
-}
-
-std::uint64_t last_number(std::string_view message, std::uint64_t field) {
-  return ByteCursor(std::prev(fields_of(message).upper_bound(field))->second).varint();
-}
-
-Stacks self_in_pprof(const std::string& packed) {
-  const std::string bytes(Content::of_bytes(packed).input().take(SIZE_MAX));
-  std::vector<std::string> strings;
-  std::map<std::uint64_t, std::uint64_t> name_of_function;
-  std::map<std::uint64_t, std::int64_t> by_leaf;
-  for (const auto& [field, value] : fields_of(bytes)) {
-    if (field == 6) strings.emplace_back(value);
-    if (field == 5) name_of_function[last_number(value, 1)] = last_number(value, 2);
-    if (field == 2) by_leaf[last_number(value, 1)] += static_cast<std::int64_t>(last_number(value, 2));
-  }
-  Stacks self;
-  for (const auto& [leaf, weight] : by_leaf) self[strings.at(name_of_function.at(leaf))] += weight;
-  return self;
-}
-
-Stacks self_in_html(const std::string& page) {
-  const Json data = Json::parse(between(page, R"(type="application/json">)", "</script>"));
-  Stacks self;
-  for (const Json& thread : data.at("threads")) {
-    std::size_t node = 0;
-    for (std::size_t place = 0; place < thread.at("steps").size(); ++place) {
-      node += thread.at("steps").at(place).get<std::size_t>();
-      const Json& frame = data.at("frames").at(data.at("nodeFrames").at(node - 1).get<std::size_t>());
-      self[frame.at(0).get<std::string>()] += thread.at("weights").at(place).get<std::int64_t>();
-    }
-  }
-  return self;
-}
-
-// A box's width, less those of the boxes that stand on it.
-Stacks self_in_svg(const std::string& svg) {
-  Stacks self;
-  std::map<int, std::string> name_at_height;
-  for (const std::string_view line : split(svg, '\n')) {
-    if (!line.starts_with("<g data-left")) continue;
-    const std::int64_t width = std::stoll(std::string(between(line, "data-width=\"", "\"")));
-    const int y = std::stoi(std::string(between(line, " y=\"", "\"")));
-    self[name_at_height[y] = between(line, "<title>", "&#10;")] += width;
-    if (name_at_height.contains(y - 18)) self[name_at_height[y - 18]] -= width;
-  }
-  std::erase_if(self, [](const auto& entry) { return entry.second == 0; });
-  return self;
-}
-
-Stacks self_in_report(const std::string& text, const char* key) {
-  Stacks self;
-  const Json report = Json::parse(text);
-  for (const Json& row : report.at("rows")) {
-    if (row.at(key) != 0) self[row.at("name").get<std::string>()] += row.at(key).get<std::int64_t>();
-  }
-  return self;
-}
-
-}  // namespace
 
 TEST_CASE("every output and report gives the same self weight for each function", "[writers]") {
   for (const std::string& trace : {nettrace_specimen(), kernel_nettrace_specimen(), etl_specimen()}) {
@@ -124,7 +29,7 @@ TEST_CASE("every output and report gives the same self weight for each function"
     CHECK(self_in_svg(as("svg")) == self);
     CHECK(self_in_report(box.run("t2s top t --json").out, "self") == self);
     CHECK(self_in_report(box.run("t2s diff t t --json").out, "new_self") == self);
-    CHECK(Json::parse(box.run("t2s info t --json").out).at("metrics").at(0).at("total") == total_of(self));
+    CHECK(nlohmann::json::parse(box.run("t2s info t --json").out).at("metrics").at(0).at("total") == total_of(self));
     for (const auto& [name, weight] : self) {
       CHECK_THAT(std::string(between(as("dot"), "label=\"" + name + "\\n", "\"")),
                  has(formatted("self {} ({})", format_duration(weight), format_share(weight, total_of(self)))));
@@ -166,6 +71,52 @@ TEST_CASE("a Chromium end comes a nanosecond early only where its name begins ag
   CHECK_THAT(convert_bytes(text, options),
              has(R"("ph":"E","pid":1,"tid":2,"ts":999.999})") && has(R"("ph":"E","pid":1,"tid":2,"ts":2000})") &&
                  has(R"("name":"thread_name","ph":"M","pid":1,"tid":2,"args":{"name":"a"})"));
+}
+
+TEST_CASE("Chromium output loses no count to the gaps between its events", "[writers]") {
+  Options options;
+  options.format = "chromium";
+  CHECK(self_in_chromium(convert_bytes("a;x 1\nb;x 1\nc;x 1\nc;y;x 2\n", options)) == Stacks{{"x", 5}});
+}
+
+TEST_CASE("pprof output has files and lines", "[writers]") {
+  Options options;
+  options.format = "pprof";
+  const std::string bytes(Content::of_bytes(convert_bytes("a 1 1.0: 1 cycles:\n\t10 sum (/a)\n  sum.cpp:31\n", options))
+                              .input()
+                              .take(SIZE_MAX));
+  const auto fields = fields_of(bytes);
+  std::vector<std::string_view> strings;
+  for (auto field = fields.lower_bound(6); field != fields.upper_bound(6); ++field) strings.push_back(field->second);
+  REQUIRE((fields.count(4) == 1 && fields.count(5) == 1));
+  CHECK(last_number(fields_of(fields.find(4)->second).find(4)->second, 2) == 31);
+  CHECK(strings.at(last_number(fields.find(5)->second, 4)) == "sum.cpp");
+}
+
+TEST_CASE("every output with room says what it is, and names no folder", "[writers]") {
+  Sandbox box;
+  const std::string trace = nettrace_specimen();
+  box.write("private/app.nettrace", trace.substr(0, trace.size() - 1));
+  const std::string arguments =
+      " \"$PWD/private/app.nettrace\" --exclude Made --title 'Slow start' --note 'commit 1f' --note 'run 7' ";
+  for (const auto& [command, options] :
+       std::vector<std::pair<std::string, std::string>>{{"convert", "-o - --format speedscope"},
+                                                        {"convert", "-o - --format chromium"},
+                                                        {"convert", "-o - --format svg"},
+                                                        {"convert", "-o - --format html"},
+                                                        {"convert", "-o - --format dot"},
+                                                        {"convert", "-o - --format pprof | gzip -dc"},
+                                                        {"top", "--json"},
+                                                        {"top", "--markdown"},
+                                                        {"diff private/app.nettrace", "--json"},
+                                                        {"diff private/app.nettrace", "--markdown"},
+                                                        {"diff private/app.nettrace", "-o - --format svg"}}) {
+    CAPTURE(command, options);
+    CHECK_THAT(box.succeed(formatted("t2s {}{}{}", command, arguments, options)),
+               has("app.nettrace") && has("Slow start") && has("commit 1f") && has("run 7") &&
+                   has("--exclude 'Made'") && has("3.00 ms wall, 25.0%") && has("cut off at byte") &&
+                   (has("span 6.00 ms") || has("span_ns")) && !has("private"));
+  }
 }
 
 TEST_CASE("the call graph turns recursion into a cycle, and prunes what is light", "[writers]") {

@@ -75,6 +75,8 @@ struct Options {
   std::set<std::uint32_t> cpus;
   Reshaping reshaping;
   SymbolOptions symbols;
+  // Paths from a config file or the environment serve all kinds of trace, so only typed ones can be a mistake.
+  bool symbols_typed = false;
 
   std::string output;  // empty: named after the input
   std::string format;  // empty: by the output's ending
