@@ -26,6 +26,7 @@ is_present() {
     ninja-build) command -v ninja ;;
     libcli11-dev) has_header CLI/App.hpp ;;
     libfmt-dev) has_header fmt/core.h ;;
+    libprotozero-dev) has_header protozero/pbf_builder.hpp ;;
     libre2-dev) has_header re2/re2.h ;;
     libtomlplusplus-dev) has_header toml++/toml.h ;;
     libutfcpp-dev) has_header utf8/unchecked.h || has_header utf8cpp/utf8/unchecked.h ;;
@@ -56,8 +57,8 @@ need() {
 }
 
 need_build_tools() {
-  need g++ cmake make pkg-config libcli11-dev libfmt-dev libre2-dev libtomlplusplus-dev libutfcpp-dev \
-    libxxhash-dev nlohmann-json3-dev zlib1g-dev "$@"
+  need g++ cmake make pkg-config libcli11-dev libfmt-dev libprotozero-dev libre2-dev libtomlplusplus-dev \
+    libutfcpp-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev "$@"
 }
 
 # build PRESET [TARGET...]: quiet unless it fails.
@@ -88,8 +89,8 @@ copy_licences() {
   local folder=$1 package scratch
   shift
   mkdir -p "$folder"
-  for package in libcli11-dev libfmt-dev libre2-dev libtomlplusplus-dev libutfcpp-dev libxxhash-dev nlohmann-json3-dev \
-    zlib1g "$@"; do
+  for package in libcli11-dev libfmt-dev libprotozero-dev libre2-dev libtomlplusplus-dev libutfcpp-dev libxxhash-dev \
+    nlohmann-json3-dev zlib1g "$@"; do
     cp "/usr/share/doc/$package/copyright" "$folder/$package" 2>/dev/null && continue
     scratch=$(mktemp -d)
     (cd "$scratch" && apt-get download -qq "$package" && dpkg-deb -x ./*.deb . && cp "usr/share/doc/$package/copyright" "$folder/$package")

@@ -20,7 +20,7 @@ const std::map<std::string, std::string> may_include{
     {"views", "model"},
     {"writers", "model views io"},
     {"record", "io"},
-    {"pipeline", "io model symbols readers transforms views writers record"},
+    {"pipeline", "io model names symbols readers transforms views writers record"},
     {"cli", "pipeline io"},
 };
 
