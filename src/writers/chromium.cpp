@@ -94,17 +94,28 @@ class ChromiumWriter {
     write_name("thread_name", pid, tid, options_.remark.empty() ? name : name + " · " + options_.remark);
     const std::string owner = formatted(R"(,"pid":{},"tid":{},"ts":)", pid, tid);
     Timeline timeline(profile_.stacks, runs);
+    const auto write_events = [&](const auto& frames, std::string_view phase, Nanos time) {
+      const std::string at = format_decimal(time, 3);
+      for (const FrameId frame : frames) out_ << heads_[index_of(frame)] << phase << owner << at << '}';
+    };
+    const bool is_count = !has_clock && profile_.metric.unit == Unit::count;
+    std::vector<FrameId> open;
     Nanos delay = 0;
     while (const Transition* transition = timeline.next()) {
-      // A clock must not drift, so there the gap comes out of the sample before it. Weights that have no clock can be
-      // as small as the gap, so they keep their length and all that follows moves on.
+      // The gap normally comes out of the sample before it, so that the clock does not drift. A count can be as small
+      // as the gap, so there the callers pause too, and all that follows moves on.
       const Nanos gap = reopens_a_name(*transition) ? 1 : 0;
-      if (!has_clock) delay += gap;
-      const std::string end = format_decimal(transition->time + delay - gap, 3);
-      for (const FrameId frame : transition->closed) out_ << heads_[index_of(frame)] << "\"E\"" << owner << end << '}';
-      const std::string begin = format_decimal(transition->time + delay, 3);
-      for (const FrameId frame : transition->opened)
-        out_ << heads_[index_of(frame)] << "\"B\"" << owner << begin << '}';
+      const bool pauses = is_count && gap != 0;
+      if (pauses) ++delay;
+      const Nanos begin = transition->time + delay;
+      write_events(transition->closed, "\"E\"", begin - gap);
+      open.resize(open.size() - transition->closed.size());
+      if (pauses) {
+        write_events(std::vector<FrameId>(open.rbegin(), open.rend()), "\"E\"", begin - gap);
+        write_events(open, "\"B\"", begin);
+      }
+      write_events(transition->opened, "\"B\"", begin);
+      open.insert(open.end(), transition->opened.begin(), transition->opened.end());
     }
   }
 

@@ -1,5 +1,6 @@
 // tests/golden has a folder for each version, with what the lines of commands.tsv wrote. scripts/write-golden makes
 // one.
+#include <climits>
 #include <nlohmann/json.hpp>
 
 #include "support/catch.hpp"
@@ -49,9 +50,22 @@ std::vector<std::string> lines_with(const std::string& text, std::string_view pa
   return lines;
 }
 
-void check_same_profiles(const std::string& before, const std::string& now) {
-  const std::vector<ParsedProfile> old_profiles = parse_speedscope(before);
-  const std::vector<ParsedProfile> new_profiles = parse_speedscope(now);
+// A file that does not state its trace's clock is read with time counted from its first event.
+std::vector<ParsedProfile> from_first_event(std::vector<ParsedProfile> profiles) {
+  const auto time_of = [](const std::string& event) { return std::stoll(event.substr(event.rfind(' '))); };
+  long long first = LLONG_MAX;
+  for (const ParsedProfile& profile : profiles) {
+    if (!profile.events.empty()) first = std::min(first, time_of(profile.events.front()));
+  }
+  for (ParsedProfile& profile : profiles) {
+    for (std::string& event : profile.events)
+      event = formatted("{} {}", event.substr(0, event.rfind(' ')), time_of(event) - first);
+  }
+  return profiles;
+}
+
+void check_same_profiles(const std::vector<ParsedProfile>& old_profiles,
+                         const std::vector<ParsedProfile>& new_profiles) {
   REQUIRE(new_profiles.size() == old_profiles.size());
   for (std::size_t index = 0; index < old_profiles.size(); ++index) {
     CHECK(new_profiles[index].name == old_profiles[index].name);
@@ -61,7 +75,7 @@ void check_same_profiles(const std::string& before, const std::string& now) {
 }
 
 void check_same_figures(const std::string& name, const std::string& before, const std::string& now) {
-  if (contains(name, ".speedscope.")) return check_same_profiles(before, now);
+  if (contains(name, ".speedscope.")) return check_same_profiles(parse_speedscope(before), parse_speedscope(now));
   if (name.ends_with(".chromium.json")) {
     CHECK(lines_with(now, "\"ph\"") == lines_with(before, "\"ph\""));
   } else if (name.ends_with(".json")) {
@@ -136,7 +150,7 @@ TEST_CASE("the profiles that older versions stored open whole", "[cli]") {
       if (is_folded) {
         CHECK(again == stored);
       } else {
-        check_same_profiles(stored, again);
+        check_same_profiles(from_first_event(parse_speedscope(stored)), from_first_event(parse_speedscope(again)));
       }
       ++opened;
     }

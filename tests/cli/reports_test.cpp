@@ -20,7 +20,7 @@ TEST_CASE("info has the keys that scripts rely on", "[cli]") {
       R"({"format":"nettrace","duration_ns":9000000,"warnings":[],"metrics":[)"
       R"({"name":"cpu","unit":"nanoseconds","samples":2,"total":2000000},{"name":"wall","unit":"nanoseconds","samples":3,"total":9000000}],)"
       R"("processes":[{"pid":100,"name":"web","samples":2,"total":2000000,"threads":[{"tid":101,"name":"worker","samples":2,"total":2000000}]}],)"
-      R"("about":{"inputs":[{"name":"t","format":"nettrace"}],"span_ns":9000000,)"
+      R"("about":{"inputs":[{"name":"t","format":"nettrace"}],"date":"2025-01-01T00:00:00Z","span_ns":9000000,)"
       R"("options":[{"option":"--process'web'","dropped":"1.00mscpu,33.3%"}]}})");
   CHECK_THAT(box.run("t2s info t").out, has("66.7%  web (100)\n"));
   box.write("none", NettraceBuilder().finish());

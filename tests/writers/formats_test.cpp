@@ -15,10 +15,11 @@
 namespace t2s::test {
 
 TEST_CASE("every output and report gives the same self weight for each function", "[writers]") {
+  const std::string view = GENERATE(" --view raw", " --view readable");
   for (const std::string& trace : {nettrace_specimen(), kernel_nettrace_specimen(), etl_specimen()}) {
     Sandbox box;
     box.write("t", trace);
-    const auto as = [&](const std::string& format) { return box.run("t2s t -o - --format " + format).out; };
+    const auto as = [&](const std::string& format) { return box.succeed("t2s t -o - --format " + format + view); };
     const Stacks self = self_of(parse_folded(as("folded")));
     REQUIRE(self.size() > 1);
     CHECK(self_of(all_stacks(parse_speedscope(as("speedscope")))) == self);
@@ -27,8 +28,8 @@ TEST_CASE("every output and report gives the same self weight for each function"
     CHECK(self_in_pprof(as("pprof")) == self);
     CHECK(self_in_html(as("html")) == self);
     CHECK(self_in_svg(as("svg")) == self);
-    CHECK(self_in_report(box.run("t2s top t --json").out, "self") == self);
-    CHECK(self_in_report(box.run("t2s diff t t --json").out, "new_self") == self);
+    CHECK(self_in_report(box.succeed("t2s top t --json" + view), "self") == self);
+    CHECK(self_in_report(box.succeed("t2s diff t t --json" + view), "new_self") == self);
     CHECK(nlohmann::json::parse(box.run("t2s info t --json").out).at("metrics").at(0).at("total") == total_of(self));
     for (const auto& [name, weight] : self) {
       CHECK_THAT(std::string(between(as("dot"), "label=\"" + name + "\\n", "\"")),
