@@ -149,7 +149,7 @@ bool remove_mono_wrapper(std::string_view& name) {
 }
 
 bool has_dotnet_marks(std::string_view name) {
-  constexpr std::array<std::string_view, 11> marks{">b__",   ">d__",    ">g__",       ">c__", "+<",           ".<>",
+  constexpr std::array<std::string_view, 10> marks{">b__",   ">d__",    ">g__",       ">c__", ".<>",
                                                    "..ctor", "..cctor", "_Lambda$__", "VB$",  "<StartupCode$"};
   const std::size_t arity = name.find('`');
   if (arity != npos && arity + 1 < name.size() && is_digit(name[arity + 1]) && !contains(name, "'")) return true;

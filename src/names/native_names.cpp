@@ -80,18 +80,35 @@ std::string_view without_native_prefix(std::string_view name) {
   for (const std::string_view thunk :
        {"non-virtual thunk to ", "virtual thunk to ", "covariant return thunk to ", "[thunk]:"})
     remove_prefix(name, thunk);
-  if (name.starts_with('`')) return name;
+  // A blank divides a return type from the name only if parameters follow.
   std::size_t start = 0;
-  for (std::size_t at = 0; at < name.size();) {
+  std::size_t after_blank = 0;
+  for (std::size_t at = 0; at < name.size() && name[at] != '`';) {
+    const std::string_view rest = name.substr(at);
     const bool starts_word = at == 0 || !is_identifier_character(name[at - 1]);
-    if (starts_word && starts_with_operator(name.substr(at))) return name.substr(start);
-    if (name[at] == '`') return name;
-    const bool starts_scope = at == start || name[at - 1] == ':';
-    if (name[at] == '(' && !starts_scope) return name.substr(start);
-    if (name[at] == ' ') start = at + 1;
-    at = is_opening_bracket(name[at]) ? after_brackets(name, at) : at + 1;
+    if (starts_word && starts_with_operator(rest)) return name.substr(after_blank);
+    const bool is_in_declarator = at == after_blank && at > 0 && (rest.starts_with("(*") || rest.starts_with("(&"));
+    if (is_in_declarator) {
+      // A function that returns a pointer to a function or array is inside that type: `char (&name(int)) [4]`.
+      std::string_view inside = rest.substr(1);
+      while (remove_prefix(inside, "*") || remove_prefix(inside, "&") || remove_prefix(inside, " const")) {
+      }
+      at = name.size() - inside.size();
+      after_blank = at;
+    } else if (rest.front() == '(' && at != after_blank && name[at - 1] != ':') {
+      start = after_blank;
+      // If a scope follows, these were the parameters of the function around a local type, which may be the return
+      // type.
+      std::string_view after = name.substr(after_brackets(name, at));
+      remove_prefix(after, " const");
+      if (!after.starts_with("::")) break;
+      at = name.size() - after.size();
+    } else {
+      if (rest.front() == ' ') after_blank = at + 1;
+      at = is_opening_bracket(rest.front()) ? after_brackets(name, at) : at + 1;
+    }
   }
-  return name;
+  return name.substr(start);
 }
 
 // The note for a scope that is a lambda, or nothing for any other scope.
@@ -148,11 +165,11 @@ class NativeNameBuilder {
       note_ = note;
       return;
     }
-    const bool calls_lambda = starts_with_operator(text) || text == "_FUN" || text == "__invoke";
+    const bool calls_lambda = starts_with_operator(text) || text == "_FUN" || text == "__invoke" || text == "call_once";
     if (is_nameless_scope(text) || is_abi_namespace(text) || (calls_lambda && !note_.empty())) return;
     if (text.starts_with('<')) {
       // After a path, only an impl names a type. Other angle brackets hold generic arguments, as in `parse::<u8>`.
-      if (scopes_.empty() || text.starts_with("<impl ")) scopes_.push_back(rust_impl_name(text));
+      if (scopes_.empty() || text.starts_with("<impl ")) add_rust_impl(rust_impl_name(text));
       return;
     }
     note_ = {};
@@ -168,6 +185,16 @@ class NativeNameBuilder {
   [[nodiscard]] std::string_view parameters() const { return parameters_; }
 
  private:
+  // A closure is called through `<app::main::{closure} as FnOnce>::call_once`.
+  void add_rust_impl(std::string name) {
+    const std::size_t closure = name.find("::{");
+    if (closure != npos && name.find_first_of("<([&* ", 1) > closure && name.ends_with("::FnOnce>")) {
+      name = name.substr(1, closure - 1);
+      note_ = notes::closure;
+    }
+    scopes_.push_back(std::move(name));
+  }
+
   std::vector<std::string> scopes_;
   std::string_view note_;
   std::string_view parameters_;

@@ -8,7 +8,7 @@
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/symbols/symbol_names.hpp"
+#include "trace2speedscope/symbols/undecorate_msvc.hpp"
 
 namespace t2s {
 

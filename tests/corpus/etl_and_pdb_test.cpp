@@ -7,7 +7,7 @@
 #include "support/sandbox.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/symbols/symbol_names.hpp"
+#include "trace2speedscope/symbols/undecorate_msvc.hpp"
 
 namespace t2s::test {
 namespace {

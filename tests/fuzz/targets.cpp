@@ -14,7 +14,9 @@
 #include "trace2speedscope/base/unicode.hpp"
 #include "trace2speedscope/pipeline/commands.hpp"
 #include "trace2speedscope/record/protocol.hpp"
-#include "trace2speedscope/symbols/symbol_names.hpp"
+#include "trace2speedscope/symbols/demangle.hpp"
+#include "trace2speedscope/symbols/dotnet_map_names.hpp"
+#include "trace2speedscope/symbols/undecorate_msvc.hpp"
 
 namespace t2s::test {
 namespace {

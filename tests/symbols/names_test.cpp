@@ -2,8 +2,9 @@
 #include "support/file_builders.hpp"
 #include "support/specimens.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/symbols/demangle.hpp"
 #include "trace2speedscope/symbols/symbol_finder.hpp"
-#include "trace2speedscope/symbols/symbol_names.hpp"
+#include "trace2speedscope/symbols/undecorate_msvc.hpp"
 
 namespace t2s::test {
 namespace {
@@ -32,6 +33,40 @@ TEST_CASE("mangled C++ and Rust names read as perf prints them", "[symbols]") {
   CHECK(demangle("_Z3maxIiET_S0_S0_") == "max<int>");
   CHECK(demangle("_ZN4core3ptr13drop$LT$T$GT$17h0123456789abcdefE") == "core::ptr::drop<T>");
   CHECK(demangle("_Zebra") == "_Zebra");
+}
+
+TEST_CASE("a Rust name that perf has half demangled loses its escapes and hash", "[symbols]") {
+  CHECK(demangle("_$LT$mill..Stone$u20$as$u20$core..ops..Deref$GT$::run::h0123456789abcdef") ==
+        "<mill::Stone as core::ops::Deref>::run");
+  CHECK(demangle("mill::grind::_$u7b$$u7b$closure$u7d$$u7d$::h0123456789abcdef") == "mill::grind::{{closure}}");
+  CHECK(demangle("mill::main::hfedcba9876543210.llvm.42") == "mill::main");
+  for (const char* other : {"hash::h264", "main::$_0::operator()", "f<int...>::g", "_RNvCs1234_4mill4main"})
+    CHECK(demangle(other) == other);
+}
+
+TEST_CASE("the parameters of a C++ name tell its overloads apart", "[symbols]") {
+  Demangler demangler;
+  CHECK(demangler.demangle("_ZN4shop5scaleEi").parameters == "(int)");
+  CHECK(demangler.demangle("_ZN4shop5scaleEd.isra.0").parameters == "(double)");
+  CHECK(demangler.demangle("_ZNK4shop4CartclEPKc").parameters == "(char const*) const");
+  CHECK(demangler.demangle("_ZN4shop5countE").parameters.empty());
+}
+
+TEST_CASE("many slow names end at the limit on demangling, and many ordinary ones do not", "[symbols]") {
+  std::string slow = "_Z1f1XIiiE";
+  for (const char level : std::string_view("0123456789AB")) slow += replace_all("S_IS#_S#_E", "#", {&level, 1});
+  Demangler demangler;
+  const auto demangle_slow_names = [&] {
+    for (int count = 0; count < 2000; ++count) demangler.demangle(slow);
+  };
+  CHECK_THROWS_WITH(demangle_slow_names(), has("over the limit of 128 MiB"));
+
+  Demangler other;
+  std::size_t demangled = 0;
+  for (int count = 0; count < 100'000; ++count) {
+    if (other.demangle("_ZNSt6vectorIN4shop4ItemESaIS1_EE9push_backERKS1_").name.ends_with("::push_back")) ++demangled;
+  }
+  CHECK(demangled == 100'000);
 }
 
 TEST_CASE("a mangled name that stands for terabytes stays as it is", "[symbols]") {
