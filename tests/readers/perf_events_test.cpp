@@ -93,9 +93,11 @@ TEST_CASE("an id that is used again after an exit is another thread", "[perf]") 
   for (const std::string ids : {"7/7", "7"}) {
     CAPTURE(ids);
     const std::string fork = "sh 1/1 1.0: PERF_RECORD_FORK(7:7):(1:1)\n";
-    const std::string text = fork + perf_sample("cc " + ids + " 1.1: 2 cycles:", "f") +
-                             "cc 7/7 1.2: PERF_RECORD_EXIT(7:7):(1:1)\n" + fork +
-                             perf_sample("ld " + ids + " 1.4: 1 cycles:", "f");
+    std::string text = fork;
+    text += perf_sample(formatted("cc {} 1.1: 2 cycles:", ids), "f");
+    text += "cc 7/7 1.2: PERF_RECORD_EXIT(7:7):(1:1)\n";
+    text += fork;
+    text += perf_sample(formatted("ld {} 1.4: 1 cycles:", ids), "f");
     const StackSource source = load_bytes(text).source;
     REQUIRE(source.tracks.size() == 2);
     CHECK(source.process_of(source.tracks[0]).label() == "cc (7)");

@@ -79,10 +79,11 @@ TEST_CASE("the software event and the switch records give wall time without a tr
     CAPTURE(event);
     const std::string sample = perf_sample("a 7/7 1.001: 1 " + event + ":", "read");
     const std::string records = switch_record("1.002", "OUT") + switch_record("1.021", "IN");
-    CHECK(load_wall(one_ms_of_work + sample + records).stacks() ==
+    CHECK(load_wall(formatted("{}{}{}", one_ms_of_work, sample, records)).stacks() ==
           Stacks{{"app!work", ms}, {"app!read;[waiting]", 20 * ms}});
     // Without the records, nothing says when the thread ran again.
-    CHECK_THAT(load_error(one_ms_of_work + sample + replace_all(sample, "1.001", "1.050"), with_metric("wall")),
+    const std::string later = replace_all(sample, "1.001", "1.050");
+    CHECK_THAT(load_error(formatted("{}{}{}", one_ms_of_work, sample, later), with_metric("wall")),
                has("has no metric 'wall'"));
   }
 }
@@ -90,8 +91,9 @@ TEST_CASE("the software event and the switch records give wall time without a tr
 TEST_CASE("a sample in the middle of a switch does not end the wait", "[perf]") {
   const std::string start = one_ms_of_work + switch_record("1.000", "IN") + traced_switch("1.001", "S", "read");
   for (const std::string event : {"context-switches", "cycles"}) {
-    const std::string text = start + perf_sample("a 7/7 1.002: 1 " + event + ":", "switching") +
-                             switch_record("1.003", "OUT") + switch_record("1.021", "IN");
+    std::string text = start;
+    text += perf_sample(formatted("a 7/7 1.002: 1 {}:", event), "switching");
+    text += switch_record("1.003", "OUT") + switch_record("1.021", "IN");
     CHECK(load_wall(text).stacks() == Stacks{{"app!work", ms}, {"app!read;[waiting]", 20 * ms}});
   }
 }
