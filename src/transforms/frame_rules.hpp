@@ -40,7 +40,7 @@ enum class WaitPart : std::uint8_t {
   inner,
   // It is cut likewise, and a stack that ends in it is waiting even if the recorder does not say so.
   blocking,
-  // It is cut likewise, and so is all that it calls. This is for formats that do not mark the kernel's frames.
+  // It is cut likewise, and so is all that it calls. This serves formats that do not mark the kernel's frames.
   kernel_entry,
 };
 

@@ -4,7 +4,6 @@
 #include <re2/set.h>
 
 #include <algorithm>
-#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -91,14 +90,17 @@ FrameTraits traits_of(const Frame& frame, const std::string& name) {
 
   traits.is_unnamed = !frame.has_name;
   traits.is_unknown = !frame.has_name && !frame.has_module();
+  traits.is_dynamic_method = frame.name_without_module().starts_with("dynamicClass.");
   traits.is_kernel = origin == Origin::kernel;
+  traits.is_runtime = origin == Origin::runtime;
+  traits.may_be_host = traits.is_runtime || origin == Origin::native_library;
   traits.is_dotnet_library = frame.has_name && origin == Origin::dotnet_library;
   traits.is_managed = traits.is_dotnet_library || (frame.has_name && frame.kind == FrameKind::managed);
   traits.is_state_machine = is_state_machine_step(frame);
   traits.is_entry_point = is_async_entry_point(frame);
   const bool is_unnamed_library = !frame.has_name && (traits.is_unknown || origin != Origin::application);
-  // Debug information gives an inlined function no scope, so the call operator of std::function has this name too.
-  traits.may_lead_to_invoker = (is_unnamed_library && !traits.is_unknown) || name == "operator()";
+  traits.is_call_operator = name == "operator()";
+  traits.may_lead_to_invoker = (is_unnamed_library && !traits.is_unknown) || traits.is_call_operator;
 
   const KnownWait known = known_wait(frame);
   traits.blocks = traits.blocks || known == KnownWait::wait;
@@ -111,29 +113,41 @@ FrameTraits traits_of(const Frame& frame, const std::string& name) {
   return traits;
 }
 
+void number_names(const std::vector<std::string>& names, std::vector<FrameTraits>& functions) {
+  std::unordered_map<std::string_view, std::uint32_t> ids;
+  for (std::size_t function = 0; function < functions.size(); ++function) {
+    const FrameTraits& traits = functions[function];
+    if (traits.is_state_machine || traits.is_entry_point || traits.is_inlined_closure)
+      ids.emplace(names[function], static_cast<std::uint32_t>(ids.size() + 1));
+  }
+  for (std::size_t function = 0; function < functions.size(); ++function) {
+    const auto found = ids.find(names[function]);
+    if (found != ids.end()) functions[function].name_id = found->second;
+  }
+}
+
 }  // namespace
 
-std::vector<FrameTraits> frame_traits(const FrameTable& frames) {
-  std::vector<std::optional<FrameTraits>> by_function(frames.function_count());
+std::vector<FrameTraits> frame_traits(const FrameTable& frames, std::span<const FrameId> closures) {
+  const auto function_of = [&](std::size_t frame) { return index_of(frames.function_of(id_at<FrameId>(frame))); };
+  std::vector<FrameTraits> by_function(frames.function_count());
   std::vector<std::string> names(frames.function_count());
-  std::unordered_map<std::string_view, std::uint32_t> async_methods;
+  std::vector<bool> done(frames.function_count());
   for (std::size_t id = 0; id < frames.size(); ++id) {
-    const std::size_t function = index_of(frames.function_of(id_at<FrameId>(id)));
-    if (by_function[function]) continue;
+    const std::size_t function = function_of(id);
+    if (done[function]) continue;
+    done[function] = true;
     const Frame frame = frames[id_at<FrameId>(id)];
     names[function] = without_type_parameters(readable_name(frame).name);
-    const FrameTraits& traits = by_function[function].emplace(traits_of(frame, names[function]));
-    if (traits.is_state_machine || traits.is_entry_point)
-      async_methods.emplace(names[function], static_cast<std::uint32_t>(async_methods.size() + 1));
+    by_function[function] = traits_of(frame, names[function]);
   }
+  for (std::size_t id = 0; id < closures.size(); ++id) {
+    if (index_of(closures[id]) != id) by_function[function_of(index_of(closures[id]))].is_inlined_closure = true;
+  }
+  number_names(names, by_function);
 
   std::vector<FrameTraits> by_frame(frames.size());
-  for (std::size_t id = 0; id < frames.size(); ++id) {
-    const std::size_t function = index_of(frames.function_of(id_at<FrameId>(id)));
-    by_frame[id] = by_function[function].value_or(FrameTraits());
-    const auto method = async_methods.find(names[function]);
-    if (method != async_methods.end()) by_frame[id].async_method = method->second;
-  }
+  for (std::size_t id = 0; id < frames.size(); ++id) by_frame[id] = by_function[function_of(id)];
   return by_frame;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "frame_rules.hpp"
@@ -11,8 +12,8 @@
 namespace t2s {
 
 struct FrameTraits {
-  // Frames of one readable name have one number here, if a state machine or an entry point has that name. Else it is 0.
-  std::uint32_t async_method = 0;
+  // Frames of one readable name have one number here if two of them may stand for one call. Otherwise it is 0.
+  std::uint32_t name_id = 0;
   Plumbing plumbing = Plumbing::none;
   WaitPart wait = WaitPart::none;
   Marker reason = Marker::none;
@@ -23,19 +24,26 @@ struct FrameTraits {
   bool is_state_machine : 1 = false;
   // Whether it is the `<Main>` that the compiler writes to start an async Main and wait for it.
   bool is_entry_point : 1 = false;
+  // Whether add_closure_frames() made it.
+  bool is_inlined_closure : 1 = false;
+  // Debug information gives an inlined function no scope, so any closure or functor may be named just `operator()`.
+  bool is_call_operator : 1 = false;
   bool is_unnamed : 1 = false;
   // Whether it has neither a name nor a module, like the stubs that a runtime generates.
   bool is_unknown : 1 = false;
+  // Whether .NET code generated it while the program ran.
+  bool is_dynamic_method : 1 = false;
   bool is_kernel : 1 = false;
+  bool is_runtime : 1 = false;
+  // Whether it is native code of a runtime or of the system, such as starts .NET's processes and threads.
+  bool may_be_host : 1 = false;
   bool is_managed : 1 = false;
   bool is_dotnet_library : 1 = false;
   // Whether it is plumbing if it calls an invoker, though its own name does not say so.
   bool may_lead_to_invoker : 1 = false;
-
-  bool operator==(const FrameTraits&) const = default;
 };
 
-// By frame id.
-std::vector<FrameTraits> frame_traits(const FrameTable& frames);
+// By frame id. `closures` is the result of add_closure_frames(), if that was called.
+std::vector<FrameTraits> frame_traits(const FrameTable& frames, std::span<const FrameId> closures = {});
 
 }  // namespace t2s

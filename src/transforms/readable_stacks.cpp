@@ -1,19 +1,26 @@
-// Both transforms make one pass over the stack tree. A node's result follows from its parent's and from the traits of
-// its own frame.
+// The stacks are made in one pass over the tree. A node's result follows from its parent's and from the traits of its
+// own frame. Hidden frames go at once. Frames that may be the inside of a wait are added, since the stack may turn out
+// to be running, and each node remembers the stack to go back to if it turns out to be waiting:
+//
+//   main;flush;usleep;nanosleep;schedule;[waiting]   becomes   main;flush;[sleep]
+//   main;flush;usleep;nanosleep                      stays as it is
 #include "trace2speedscope/transforms/readable_stacks.hpp"
 
 #include <algorithm>
 #include <string_view>
 #include <utility>
+#include <vector>
 
+#include "closure_frames.hpp"
 #include "frame_traits.hpp"
-#include "trace2speedscope/base/text.hpp"
 
 namespace t2s {
 namespace {
 
 // A stack of nothing but plumbing ends in this frame.
 constexpr std::string_view runtime_frame_name = "[runtime]";
+
+constexpr int most_stubs = 8;
 
 // Imported weights may be anything, so they may hold waits. Counts of events and of bytes do not.
 bool may_hold_waits(const StackSource& source) {
@@ -28,18 +35,25 @@ struct ReadableNode {
   StackId shown = StackId::root;
   // The part of `shown` that stays if the stack turns out to be waiting.
   StackId above_wait = StackId::root;
+  // The part of `shown` that stays if the rest turns out to be .NET's start of a process or a thread.
+  StackId above_host = StackId::root;
   // Why the stack waits, if it does.
   Marker reason = Marker::none;
   bool blocks : 1 = false;
   bool hides_callees : 1 = false;
   bool has_user_frame : 1 = false;
+  bool has_managed_frame : 1 = false;
   bool is_in_kernel : 1 = false;
 };
 
 class ReadableTree {
  public:
-  ReadableTree(StackSource& source, const FrameFlags& kept, std::vector<FrameTraits> traits)
-      : source_(source), kept_(kept), traits_(std::move(traits)), infers_waits_(may_hold_waits(source)) {}
+  ReadableTree(StackSource& source, const FrameFlags& kept)
+      : source_(source),
+        kept_(kept),
+        closures_(add_closure_frames(source.frames, kept)),
+        traits_(frame_traits(source.frames, closures_)),
+        infers_waits_(may_hold_waits(source)) {}
 
   ReadableStacks build() && {
     const StackTable& old = source_.stacks;
@@ -47,13 +61,13 @@ class ReadableTree {
     stacks_.reserve(old.size());
     for (std::size_t id = 1; id < nodes.size(); ++id) {
       const StackNode& node = old[id_at<StackId>(id)];
-      nodes[id] = call(nodes[index_of(node.parent)], node.frame);
+      nodes[id] = call(nodes[index_of(node.parent)], closures_[index_of(node.frame)]);
     }
     std::vector<StackId> ids(old.size(), StackId::root);
     for (const Track& track : source_.tracks) {
       for (const Run& run : track.runs) {
         StackId& id = ids[index_of(run.stack)];
-        if (id == StackId::root) id = end_stack(nodes[index_of(run.stack)], old[run.stack].frame);
+        if (id == StackId::root) id = end_stack(nodes[index_of(run.stack)], closures_[index_of(old[run.stack].frame)]);
       }
     }
     return {std::move(stacks_), std::move(ids)};
@@ -73,13 +87,15 @@ class ReadableTree {
     if (traits.marker != Marker::none) {
       const StackId stack =
           is_wait(traits.marker) ? end_in_wait(node, traits.marker) : stacks_.child(node.shown, frame);
-      return {.shown = stack, .above_wait = stack};
+      return {.shown = stack, .above_wait = stack, .above_host = stack};
     }
     const bool is_inside_wait = follow_wait(node, traits);
-    if (traits.plumbing == Plumbing::invoker && leaf_traits(node.shown).may_lead_to_invoker) remove_leaf(node);
+    if (traits.plumbing == Plumbing::invoker || traits.is_inlined_closure) remove_way_to_invoker(node);
+    if (traits.is_managed && !node.has_managed_frame) remove_host(node);
     if (is_kept(frame) || !is_hidden(node, traits)) {
       show(node, frame, traits);
       if (!is_inside_wait || is_kept(frame)) node.above_wait = node.shown;
+      if (!traits.may_be_host || is_kept(frame)) node.above_host = node.shown;
     }
     if (traits.plumbing == Plumbing::hidden_with_callees) node.hides_callees = true;
     return node;
@@ -88,8 +104,6 @@ class ReadableTree {
   // Updates what is known of a wait, and returns whether the frame is cut from the end of a waiting stack.
   static bool follow_wait(ReadableNode& node, const FrameTraits& traits) {
     if (traits.wait == WaitPart::kernel_entry) node.is_in_kernel = true;
-    // Windows calls back from the kernel into user mode.
-    if (traits.is_kernel) node.is_in_kernel = false;
     const bool is_kernel = traits.is_kernel || node.is_in_kernel;
     if (!is_kernel) node.has_user_frame = true;
 
@@ -116,6 +130,15 @@ class ReadableTree {
     return inner_decides ? inner : outer;
   }
 
+  void remove_way_to_invoker(ReadableNode& node) const {
+    if (leaf_traits(node.shown).may_lead_to_invoker && !is_kept(stacks_[node.shown].frame)) remove_leaf(node);
+  }
+
+  void remove_host(ReadableNode& node) const {
+    node.has_managed_frame = true;
+    if (leaf_traits(node.shown).is_runtime) node.shown = node.above_wait = node.above_host;
+  }
+
   // Under the application's own code, a frame with no name may be a whole method that was unloaded, so it stays.
   [[nodiscard]] bool is_hidden(const ReadableNode& node, const FrameTraits& traits) const {
     return node.hides_callees || traits.plumbing != Plumbing::none ||
@@ -125,26 +148,39 @@ class ReadableTree {
   void show(ReadableNode& node, FrameId frame, const FrameTraits& traits) {
     // Several frames in a row that say only "somewhere in this module" say no more than one.
     if (traits.is_unnamed && stacks_[node.shown].frame == frame) return;
-    if (traits.is_managed || traits.async_method != 0) {
-      if (ends_in_stub_of(node.shown, traits)) remove_leaf(node);
-    }
+    if (is_same_closure(leaf_traits(node.shown), traits)) return;
+    if (traits.is_managed && !traits.is_dotnet_library && ends_in_generated_stub(node.shown)) remove_leaf(node);
+    // The stub of an async method cannot be told from the overloads that lead to it, so a few of those go too.
+    for (int stubs = 0; traits.name_id != 0 && stubs < most_stubs && ends_in_stub_of(node.shown, traits); ++stubs)
+      remove_leaf(node);
     node.shown = stacks_.child(node.shown, frame);
+  }
+
+  // The compiler may not have inlined the lambda after all, or debug information may show it as an inlined call.
+  static bool is_same_closure(const FrameTraits& caller, const FrameTraits& callee) {
+    if (!caller.is_inlined_closure || callee.is_inlined_closure) return false;
+    return callee.is_call_operator || callee.name_id == caller.name_id;
+  }
+
+  // Native code calls back into the application through a stub with no name, and a library such as ASP.NET calls it
+  // through code that it has generated.
+  [[nodiscard]] bool ends_in_generated_stub(StackId stack) const {
+    const FrameTraits stub = leaf_traits(stack);
+    if ((!stub.is_unknown && !stub.is_dynamic_method) || is_kept(stacks_[stack].frame)) return false;
+    const FrameTraits caller = leaf_traits(stacks_[stack].parent);
+    return stub.is_unknown ? caller.is_managed : caller.is_dotnet_library && !caller.is_dynamic_method;
   }
 
   [[nodiscard]] bool ends_in_stub_of(StackId stack, const FrameTraits& callee) const {
     const FrameTraits caller = leaf_traits(stack);
-    if (caller.is_unknown) {
-      // Native code that calls back into the application does so through a stub.
-      return !callee.is_dotnet_library && !is_kept(stacks_[stack].frame) &&
-             leaf_traits(stacks_[stack].parent).is_managed;
-    }
-    if (callee.async_method == 0 || caller.async_method != callee.async_method) return false;
+    if (caller.name_id != callee.name_id) return false;
     return caller.is_entry_point || (callee.is_state_machine && !caller.is_state_machine);
   }
 
   void remove_leaf(ReadableNode& node) const {
     const StackId caller = stacks_[node.shown].parent;
     if (node.above_wait == node.shown) node.above_wait = caller;
+    if (node.above_host == node.shown) node.above_host = caller;
     node.shown = caller;
   }
 
@@ -174,59 +210,20 @@ class ReadableTree {
 
   StackSource& source_;
   const FrameFlags& kept_;
+  std::vector<FrameId> closures_;
   std::vector<FrameTraits> traits_;
   bool infers_waits_;
   StackTable stacks_;
   std::vector<std::pair<Marker, FrameId>> markers_;
 };
 
-// Every frame that resumes a method, or that can be resumed, has one of these words in its name.
-bool may_have_continuations(const FrameTable& frames) {
-  for (std::size_t id = 0; id < frames.size(); ++id) {
-    const std::string_view name = frames[id_at<FrameId>(id)].name;
-    if (contains(name, "MoveNext") || contains(name, "Continuation")) return true;
-  }
-  return false;
-}
-
-struct ContinuationNode {
-  // The frames before the first that anybody wrote: the thread's markers, its start and the pool's dispatch.
-  StackId base = StackId::root;
-  bool is_base = true;
-  // Whether the stack has frames that a continuation must lose.
-  bool has_callers = false;
-  // Whether a task was completed, with only plumbing since.
-  bool completes = false;
-};
-
 }  // namespace
 
-void cut_inline_continuations(StackSource& source) {
-  if (source.view == View::readable || !may_have_continuations(source.frames)) return;
-  const std::vector<FrameTraits> traits = frame_traits(source.frames);
-  std::vector<ContinuationNode> nodes(source.stacks.size());
-  rewrite_stacks(source, [&](StackTable& stacks, StackId parent, StackId old) {
-    const FrameId frame = source.stacks[old].frame;
-    const FrameTraits& called = traits[index_of(frame)];
-    ContinuationNode node = nodes[index_of(source.stacks[old].parent)];
-    // The JIT may have inlined every frame between the completion and the method that resumes.
-    const bool resumes = called.plumbing == Plumbing::resumption || (node.completes && called.is_state_machine);
-    const StackId stack = stacks.child(resumes && node.has_callers ? node.base : parent, frame);
-    const bool is_plumbing = called.plumbing != Plumbing::none;
-    node.completes = called.plumbing == Plumbing::completion || (node.completes && is_plumbing);
-    const bool is_caller = !is_plumbing && called.marker != Marker::process && called.marker != Marker::thread;
-    node.has_callers = is_caller || (node.has_callers && !resumes);
-    node.is_base = node.is_base && !is_caller;
-    if (node.is_base) node.base = stack;
-    nodes[index_of(old)] = node;
-    return stack;
-  });
-}
-
 ReadableStacks readable_stacks(StackSource& source, const FrameFlags& kept) {
-  std::vector<FrameTraits> traits(source.frames.size());
-  if (source.view == View::raw) traits = frame_traits(source.frames);
-  return ReadableTree(source, kept, std::move(traits)).build();
+  if (source.view == View::raw) return ReadableTree(source, kept).build();
+  std::vector<StackId> ids(source.stacks.size());
+  for (std::size_t id = 0; id < ids.size(); ++id) ids[id] = id_at<StackId>(id);
+  return {source.stacks, std::move(ids)};
 }
 
 FrameFlags plumbing_frames(const FrameTable& frames) {

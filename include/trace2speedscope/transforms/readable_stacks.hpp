@@ -4,13 +4,10 @@
 
 #include <vector>
 
+#include "trace2speedscope/transforms/inline_continuations.hpp"
 #include "trace2speedscope/transforms/rewrite.hpp"
 
 namespace t2s {
-
-// A continuation can run on top of the method whose completion it awaited, which did not call it. Such a stack loses
-// the callers that are not its own.
-void cut_inline_continuations(StackSource& source);
 
 struct ReadableStacks {
   StackTable stacks;         // over the source's own frames
@@ -18,8 +15,9 @@ struct ReadableStacks {
 };
 
 // Hides plumbing, makes one frame of an async method and its stub, and ends a waiting stack in a marker that says why
-// it waits. It adds those markers to the source's frames. A frame that is `kept` stays although it is plumbing; the
-// flags may be fewer than the frames, or none.
+// it waits. A stack of nothing but plumbing ends in [runtime]. It adds those markers to the source's frames, and a
+// frame for each C++ lambda that std::function or std::thread has inlined. A frame that is `kept` stays although it is
+// plumbing; the flags may be fewer than the frames, or none.
 ReadableStacks readable_stacks(StackSource& source, const FrameFlags& kept);
 
 // By frame id: whether the readable view hides it wherever it stands.
