@@ -5,14 +5,15 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
-#include "generated_files.hpp"
+#include "completions.hpp"
+#include "help.hpp"
 #include "option_conflicts.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/io/system.hpp"
 #include "trace2speedscope/io/wildcards.hpp"
-#include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/pipeline/options.hpp"
 
 namespace t2s::cli {
 namespace {

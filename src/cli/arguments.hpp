@@ -18,10 +18,4 @@ struct Answer {
 // Throws a usage error.
 std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments);
 
-std::string help_text(const CommandSpec& command);
-// "-o, --output FILE"
-std::string option_synopsis(const OptionSpec& option);
-// Its help, with its choices.
-std::string option_description(const OptionSpec& option);
-
 }  // namespace t2s::cli

@@ -1,5 +1,6 @@
-#include "arguments.hpp"
-#include "generated_files.hpp"
+#include "completions.hpp"
+#include "help.hpp"
+#include "manual.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -19,16 +20,16 @@ std::string option_names(const CommandSpec& command) {
   return names;
 }
 
-// Calls spell(option, choices) for each option that has some, and spell(command, options) for each command, and gives
-// the two texts. The default command comes last, as "*".
-template <class Spell>
-std::pair<std::string, std::string> spell_cases(Spell spell) {
+// Calls format_case(option, choices) for each option that has some, and format_case(command, options) for each command,
+// and gives the two texts. The default command comes last, as "*".
+template <class FormatCase>
+std::pair<std::string, std::string> completion_cases(FormatCase format_case) {
   std::pair<std::string, std::string> cases;
   for (const OptionSpec* option : options_of(all_commands)) {
-    if (!option->choices.empty()) cases.first += spell("--" + option->name, join(option->choices, " "));
+    if (!option->choices.empty()) cases.first += format_case("--" + option->name, join(option->choices, " "));
   }
-  for (const CommandSpec& command : command_specs()) cases.second += spell(command.name, option_names(command));
-  cases.second += spell("*", option_names(command_specs().front()));
+  for (const CommandSpec& command : command_specs()) cases.second += format_case(command.name, option_names(command));
+  cases.second += format_case("*", option_names(command_specs().front()));
   return cases;
 }
 
@@ -37,7 +38,7 @@ std::string shell_case(const std::string& label, const std::string& words) {
 }
 
 std::string bash_completion() {
-  const auto [choices, options] = spell_cases(shell_case);
+  const auto [choices, options] = completion_cases(shell_case);
   return formatted(R"(_trace2speedscope() {{
   local current=${{COMP_WORDS[COMP_CWORD]}} offered=
   [[ $COMP_CWORD == 1 ]] && offered='{}'
@@ -53,7 +54,7 @@ complete -o default -F _trace2speedscope trace2speedscope
 }
 
 std::string zsh_completion() {
-  const auto [choices, options] = spell_cases(shell_case);
+  const auto [choices, options] = completion_cases(shell_case);
   return formatted(R"(#compdef trace2speedscope
 local offered=
 [[ $CURRENT == 2 ]] && offered='{}'
@@ -84,7 +85,7 @@ std::string fish_completion() {
 }
 
 std::string powershell_completion() {
-  const auto [choices, options] = spell_cases([](const std::string& label, const std::string& words) {
+  const auto [choices, options] = completion_cases([](const std::string& label, const std::string& words) {
     return formatted("    {} {{ $offered = '{}' }}\n", label == "*" ? "default" : "'" + label + "'", words);
   });
   return formatted(R"(Register-ArgumentCompleter -Native -CommandName trace2speedscope -ScriptBlock {{

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "arguments.hpp"
+#include "help.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
 

@@ -7,7 +7,12 @@
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/io/file.hpp"
 #include "trace2speedscope/io/system.hpp"
-#include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/pipeline/convert.hpp"
+#include "trace2speedscope/pipeline/diff.hpp"
+#include "trace2speedscope/pipeline/info.hpp"
+#include "trace2speedscope/pipeline/open.hpp"
+#include "trace2speedscope/pipeline/record.hpp"
+#include "trace2speedscope/pipeline/top.hpp"
 
 namespace t2s::cli {
 namespace {

@@ -1,8 +1,8 @@
-#include "arguments.hpp"
-#include "generated_files.hpp"
+#include "manual.hpp"
+#include "help.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/pipeline/options.hpp"
 
 namespace t2s::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/pipeline/options.hpp"
 
 namespace t2s::cli {
 namespace {

@@ -2,12 +2,13 @@
 
 #include <utility>
 
-#include "containers.hpp"
+#include "inflate.hpp"
 #include "text_decoding.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/io/background.hpp"
+#include "zip_source.hpp"
 
 namespace t2s {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "trace2speedscope/base/byte_cursor.hpp"
 #include "trace2speedscope/base/limits.hpp"
+#include "trace2speedscope/io/deflate.hpp"
 #include "trace2speedscope/io/sink.hpp"
 
 namespace t2s {

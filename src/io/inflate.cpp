@@ -5,7 +5,7 @@
 #include <new>
 #include <utility>
 
-#include "containers.hpp"
+#include "inflate.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"

@@ -4,12 +4,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "containers.hpp"
+#include "inflate.hpp"
 #include "trace2speedscope/base/byte_cursor.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "zip_source.hpp"
 
 namespace t2s {
 namespace {
@@ -19,9 +20,20 @@ constexpr std::size_t local_header_size = 30;
 constexpr std::uint16_t encrypted_flag = 0x1;
 constexpr std::uint16_t streamed_flag = 0x8;
 
+// Sizes and offsets in the records, from the ZIP File Format Specification.
+constexpr std::size_t version_size = 2;
+constexpr std::size_t time_and_date_size = 4;
+constexpr std::size_t disk_and_attributes_size = 8;
+constexpr std::size_t end_record_size = 22;
+constexpr std::size_t end_record_directory_at = 12;
+constexpr std::size_t locator_size = 20;
+constexpr std::size_t locator_record_at = 8;
+constexpr std::size_t zip64_record_size = 56;
+constexpr std::size_t zip64_record_directory_at = 40;
+
 // The part that local headers and the directory have in common, from the flags to the sizes.
 ZipEntry read_common_fields(ByteCursor& fields) {
-  return {{}, fields.u16(), fields.u16(), fields.skip(4).u32(), fields.u32(), fields.u32(), 0};
+  return {{}, fields.u16(), fields.u16(), fields.skip(time_and_date_size).u32(), fields.u32(), fields.u32(), 0};
 }
 
 // A field that is at its maximum has its real value in the Zip64 item.
@@ -42,30 +54,31 @@ void add_entry(ZipEntry entry, std::vector<ZipEntry>& entries) {
 
 // Empty if the archive has no directory, or one that is damaged.
 std::optional<std::vector<ZipEntry>> read_directory(const Storage& archive) try {
-  constexpr std::size_t locator_size = 20;
-  const std::uint64_t tail_size = std::min<std::uint64_t>(archive.size(), locator_size + 22 + UINT16_MAX);
+  const std::uint64_t tail_size = std::min<std::uint64_t>(archive.size(), locator_size + end_record_size + UINT16_MAX);
   const std::string tail = archive.bytes_at(archive.size() - tail_size, tail_size);
   const std::size_t end = tail.rfind("PK\x05\x06");
   if (end == npos) return std::nullopt;
-  ByteCursor record = ByteCursor(tail).at(end + 12);
+  ByteCursor record = ByteCursor(tail).at(end + end_record_directory_at);
   std::uint64_t size = record.u32();
   std::uint64_t offset = record.u32();
   record.skip(record.u16());
   if (end >= locator_size && std::string_view(tail).substr(end - locator_size).starts_with("PK\x06\x07")) {
-    const std::string wide_record = archive.bytes_at(ByteCursor(tail).at(end - locator_size + 8).u64(), 56);
-    size = ByteCursor(wide_record).at(40).u64();
-    offset = ByteCursor(wide_record).at(48).u64();
+    const std::string wide_record =
+        archive.bytes_at(ByteCursor(tail).at(end - locator_size + locator_record_at).u64(), zip64_record_size);
+    ByteCursor wide_fields = ByteCursor(wide_record).at(zip64_record_directory_at);
+    size = wide_fields.u64();
+    offset = wide_fields.u64();
   }
   const std::string directory = archive.bytes_at(offset, std::min<std::uint64_t>(size, limits::block_bytes));
   if (directory.size() != size || (size == 0 && archive.bytes_at(0, 4) == local_header_mark)) return std::nullopt;
   std::vector<ZipEntry> entries;
   for (ByteCursor fields(directory); !fields.at_end();) {
     if (fields.bytes(4) != "PK\x01\x02") return std::nullopt;
-    ZipEntry entry = read_common_fields(fields.skip(4));
+    ZipEntry entry = read_common_fields(fields.skip(2 * version_size));
     const std::uint16_t name_size = fields.u16();
     const std::uint16_t items_size = fields.u16();
     const std::uint16_t comment_size = fields.u16();
-    entry.header_offset = fields.skip(8).u32();
+    entry.header_offset = fields.skip(disk_and_attributes_size).u32();
     entry.name = fields.bytes(name_size);
     read_zip64_values(fields.take(items_size), entry);
     fields.skip(comment_size);
@@ -81,7 +94,7 @@ std::uint64_t read_local_header(const Storage& archive, std::uint64_t offset, Zi
   const std::string header = archive.bytes_at(offset, local_header_size);
   ByteCursor fields(header, offset);
   if (fields.bytes(4) != local_header_mark) throw Error::at_offset(offset, "expected the header of a zip member");
-  entry = read_common_fields(fields.skip(2));
+  entry = read_common_fields(fields.skip(version_size));
   const std::size_t name_size = fields.u16();
   const std::size_t variable_size = name_size + fields.u16();
   const std::string variable_part = archive.bytes_at(offset + local_header_size, variable_size);

@@ -29,16 +29,10 @@ std::uint64_t FrameTable::Location::hash() const { return hash_key(both(index_of
 FrameId FrameTable::intern(const Frame& frame) {
   const std::uint32_t module =
       modules_.intern({intern_text(frame.module), intern_text(frame.module_path), intern_text(frame.build_id)});
-  // TRANSITIONAL
-  const bool has_name = frame.has_name && !frame.name.ends_with("!?");
-  const bool name_has_module = !frame.module.empty() && frame.name.starts_with(frame.module) &&
-                               frame.name.substr(frame.module.size()).starts_with('!');
-  const Marker marker = frame.kind == FrameKind::marker && frame.marker == Marker::none
-                            ? std::max(Marker::other, marker_named(frame.name))
-                            : frame.marker;
-  const std::uint32_t function = functions_.intern(
-      {intern_text(frame.name), intern_text(frame.signature), intern_text(frame.overload), module,
-       intern_text(frame.file), frame.first_line, frame.column, frame.kind, marker, has_name, name_has_module});
+  const std::uint32_t function =
+      functions_.intern({intern_text(frame.name), intern_text(frame.signature), intern_text(frame.overload), module,
+                         intern_text(frame.file), frame.first_line, frame.column, frame.kind, frame.marker,
+                         frame.has_name, frame.name_has_module});
   if (function == origins_.size()) origins_.push_back(frame.origin);
   has_lines_ = has_lines_ || frame.line != 0;
   return id_at<FrameId>(

@@ -159,7 +159,7 @@ std::string_view take_dtrace_module(std::string_view& name) {
 Origin origin_of(const Frame& frame) {
   if (frame.origin) return *frame.origin;
   if (frame.kind == FrameKind::group) return Origin::group;
-  if (frame.kind == FrameKind::marker || (frame.module == unknown_module && frame.is_unnamed())) return Origin::other;
+  if (frame.kind == FrameKind::marker || (frame.module == unknown_module && !frame.has_name)) return Origin::other;
   std::string_view name = frame.name_without_module();
   const std::string module = to_lower(frame.module.empty() ? take_dtrace_module(name) : frame.module);
   if (frame.kind == FrameKind::kernel || module.ends_with(".sys")) return Origin::kernel;

@@ -114,7 +114,4 @@ std::string StackSource::label_of(const Track& track) const {
   return process + (process.empty() || thread.empty() ? "" : " · ") + thread;
 }
 
-Weight StackSource::total_weight() const { return MetricView(*this).total_weight(); }
-std::uint64_t StackSource::total_samples() const { return MetricView(*this).total_samples(); }
-
 }  // namespace t2s

@@ -47,14 +47,13 @@ void TrackBuilder::copy_runs(MetricId from, MetricId to) {
 }
 
 bool TrackBuilder::keeps_cpu(std::optional<std::uint32_t> cpu) {
-  if (cpus_.empty()) return true;
   if (cpu) cpus_seen_.numbers.insert(*cpu);
   cpus_seen_.any_sample_without = cpus_seen_.any_sample_without || !cpu;
   return cpu && cpus_.contains(*cpu);
 }
 
 void TrackBuilder::add(const Sample& sample, Nanos code_changed) {
-  if (!cpus_.empty() && sample.cpu && !keeps_cpu(sample.cpu)) return;  // TRANSITIONAL: also without a CPU
+  if (!cpus_.empty() && !keeps_cpu(sample.cpu)) return;
   const Nanos duration = source_.metrics[index_of(sample.metric)].unit == Unit::nanoseconds ? sample.weight : 0;
   if (sample.time) {
     earliest_ = std::min(earliest_, *sample.time);

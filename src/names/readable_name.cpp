@@ -70,7 +70,7 @@ ReadableName readable_function_name(std::string_view name, std::string_view sign
 }  // namespace
 
 ReadableName readable_name(const Frame& frame) {
-  if (frame.kind == FrameKind::marker || frame.kind == FrameKind::group || frame.is_unnamed())
+  if (frame.kind == FrameKind::marker || frame.kind == FrameKind::group || !frame.has_name)
     return unchanged(frame.name, frame.signature);
   std::string_view name = frame.name_without_module();
   const std::string_view module = frame.module.empty() ? take_module(name) : std::string_view();

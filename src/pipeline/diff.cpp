@@ -1,18 +1,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "convert.hpp"
 #include "metric_choice.hpp"
 #include "shaping.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
-#include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/pipeline/diff.hpp"
 #include "trace2speedscope/transforms/append.hpp"
 #include "trace2speedscope/transforms/canonicalize.hpp"
 #include "trace2speedscope/transforms/match_functions.hpp"
 #include "trace2speedscope/transforms/match_modules.hpp"
 #include "trace2speedscope/transforms/reshape.hpp"
+#include "write_profile.hpp"
 
 namespace t2s {
 namespace {

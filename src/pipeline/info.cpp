@@ -1,8 +1,8 @@
-#include "convert.hpp"
+#include "trace2speedscope/pipeline/info.hpp"
 #include "shaping.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/pipeline/commands.hpp"
 #include "trace2speedscope/writers/info_report.hpp"
+#include "write_profile.hpp"
 
 namespace t2s {
 

@@ -13,8 +13,14 @@
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/pipeline/options.hpp"
+#include "trace2speedscope/readers/etl_reader.hpp"
+#include "trace2speedscope/readers/folded_reader.hpp"
 #include "trace2speedscope/readers/folded_survey.hpp"
+#include "trace2speedscope/readers/nettrace_reader.hpp"
+#include "trace2speedscope/readers/perf_data_reader.hpp"
+#include "trace2speedscope/readers/perf_script_reader.hpp"
+#include "trace2speedscope/readers/speedscope_reader.hpp"
 
 namespace t2s {
 namespace {

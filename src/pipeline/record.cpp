@@ -2,17 +2,17 @@
 #include <algorithm>
 #include <new>
 
-#include "convert.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
 #include "trace2speedscope/io/system.hpp"
-#include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/pipeline/record.hpp"
 #include "trace2speedscope/record/attach.hpp"
 #include "trace2speedscope/record/launch.hpp"
 #include "trace_file.hpp"
+#include "write_profile.hpp"
 
 namespace t2s {
 namespace {

@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include "convert.hpp"
 #include "shaping.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/pipeline/top.hpp"
 #include "trace2speedscope/transforms/canonicalize.hpp"
+#include "write_profile.hpp"
 
 namespace t2s {
 namespace {

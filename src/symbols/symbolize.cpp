@@ -84,7 +84,7 @@ class StackTranslator {
     if (!unnamed_.is_thread_start) return StackId::root;
     const Frame frame = source_.frames[outermost];
     if (frame.kind == FrameKind::marker || unnamed_.is_thread_start(*process_, frame)) return StackId::root;
-    return source_.stacks.child(StackId::root, source_.frames.marker(markers::truncated));
+    return source_.stacks.child(StackId::root, source_.frames.marker(Marker::truncated));
   }
 
   void translate_runs(Track& track) {
@@ -118,7 +118,7 @@ void warn_of_truncated_stacks(const StackSource& source, std::string_view advice
   std::vector<bool> is_truncated(source.stacks.size());
   for (std::size_t id = 1; id < is_truncated.size(); ++id) {
     const StackNode& node = source.stacks[id_at<StackId>(id)];
-    is_truncated[id] = node.parent == StackId::root ? source.frames.marker_of(node.frame) == markers::truncated
+    is_truncated[id] = node.parent == StackId::root ? source.frames.marker_of(node.frame) == Marker::truncated
                                                     : is_truncated[index_of(node.parent)];
   }
   std::uint64_t all = 0;

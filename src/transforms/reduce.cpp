@@ -45,7 +45,7 @@ void shorten_light_stacks(StackSource& source, Weight least_stack, Weight least_
     const auto stack = id_at<StackId>(id);
     heavy_parts[id] = inclusive[id] >= least_stack ? stack : heavy_parts[index_of(source.stacks[stack].parent)];
   }
-  const FrameId small = source.frames.marker(markers::small);
+  const FrameId small = source.frames.marker(Marker::small);
   replace_sampled_stacks(source, [&](StackId old) {
     const StackNode leaf = source.stacks[old];
     const StackId heavy = heavy_parts[index_of(old)];

@@ -82,7 +82,7 @@ void invert_stacks(StackSource& source) {
 
 void fold_light_subtrees(StackSource& source, Weight least) {
   const std::vector<Weight> inclusive = MetricView(source).inclusive_weights();
-  const FrameId small = source.frames.marker(markers::small);
+  const FrameId small = source.frames.marker(Marker::small);
   rewrite_stacks(source, [&](StackTable& stacks, StackId parent, StackId old) {
     if (inclusive[index_of(old)] >= least) return stacks.child(parent, source.stacks[old].frame);
     return parent == StackId::root ? stacks.child(parent, small) : parent;
@@ -105,7 +105,7 @@ std::uint64_t limit_depth(StackSource& source, std::uint32_t most_frames) {
     const auto stack = id_at<StackId>(id);
     outer_parts[id] = depths[id] <= outer_frames ? stack : outer_parts[index_of(source.stacks[stack].parent)];
   }
-  std::vector<FrameId> inner(inner_frames + 1, source.frames.marker(markers::too_deep));
+  std::vector<FrameId> inner(inner_frames + 1, source.frames.marker(Marker::too_deep));
   replace_sampled_stacks(source, [&](StackId old) {
     if (depths[index_of(old)] <= most_frames) return old;
     StackId node = old;

@@ -10,7 +10,7 @@
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/io/bundle.hpp"
-#include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/pipeline/options.hpp"
 
 namespace t2s::test {
 namespace {

@@ -102,7 +102,7 @@ TEST_CASE("ETL files give their expected samples, owners, modules, methods and w
     }
     const Loaded cpu = load_file(path);
     CHECK_FALSE(cpu.damaged());
-    CHECK(cpu.source.total_samples() == expected.at("samples").at("kept").get<std::uint64_t>());
+    CHECK(cpu.view().total_samples() == expected.at("samples").at("kept").get<std::uint64_t>());
     check_owners(cpu.source, expected.at("processes"));
     for (const Json& process : expected.at("top_processes"))
       check_stacks(stacks_of(only(cpu.source, process.at("pid"))), process);

@@ -12,7 +12,7 @@
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
-#include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/pipeline/options.hpp"
 #include "trace2speedscope/record/protocol.hpp"
 #include "trace2speedscope/symbols/demangle.hpp"
 #include "trace2speedscope/symbols/dotnet_map_names.hpp"

@@ -5,6 +5,7 @@
 
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"
+#include "trace2speedscope/model/metric_view.hpp"
 #include "trace2speedscope/model/track_builder.hpp"
 #include "trace2speedscope/transforms/canonicalize.hpp"
 #include "trace2speedscope/transforms/rewrite.hpp"
@@ -81,7 +82,7 @@ TEST_CASE("the canonical order is a depth-first walk by name, over the stacks th
   canonicalize(source);
   CHECK(stacks_of(source) == before);
   CHECK(source.tracks.front().runs.size() == before.size());
-  CHECK(source.total_samples() == 6000);
+  CHECK(MetricView(source).total_samples() == 6000);
   CHECK(source.frames.size() == 4);
 
   const std::vector<bool> used = used_stacks(source);

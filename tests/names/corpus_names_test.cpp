@@ -16,7 +16,7 @@ std::set<std::string> readable_names_in(const std::string& path, std::string_vie
   std::set<std::string> found;
   for (std::size_t id = 0; id < loaded.source.frames.size(); ++id) {
     const Frame frame = loaded.source.frames[id_at<FrameId>(id)];
-    if (frame.kind == FrameKind::marker || frame.is_unnamed() || (!only_module.empty() && frame.module != only_module))
+    if (frame.kind == FrameKind::marker || !frame.has_name || (!only_module.empty() && frame.module != only_module))
       continue;
     const ReadableName name = readable_name(frame);
     CHECK(readable_name({name.name, {}, frame.module, frame.kind}).name == name.name);

@@ -4,7 +4,7 @@
 #include "support/in_memory.hpp"
 #include "support/sandbox.hpp"
 #include "trace2speedscope/base/format.hpp"
-#include "trace2speedscope/pipeline/commands.hpp"
+#include "trace2speedscope/pipeline/options.hpp"
 
 namespace t2s::test {
 namespace {

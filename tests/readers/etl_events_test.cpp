@@ -92,9 +92,9 @@ TEST_CASE("a thread that could have run on is preempted, and any other waits", "
     return std::pair(first_leaf(loaded).marker, loaded.view().total_weight());
   };
   for (const auto state : {EtlBuilder::ready, EtlBuilder::standby, EtlBuilder::deferred_ready})
-    CHECK((leaf_after(state) == std::pair(markers::preempted, 8 * ms)));
-  CHECK((leaf_after(EtlBuilder::waiting) == std::pair(markers::waiting, 8 * ms)));
-  CHECK((leaf_after(EtlBuilder::terminated) == std::pair(markers::none, ms)));
+    CHECK((leaf_after(state) == std::pair(Marker::preempted, 8 * ms)));
+  CHECK((leaf_after(EtlBuilder::waiting) == std::pair(Marker::waiting, 8 * ms)));
+  CHECK((leaf_after(EtlBuilder::terminated) == std::pair(Marker::none, ms)));
 }
 
 TEST_CASE("sampled objects count only in a process that logs no allocation ticks", "[etl]") {

@@ -112,7 +112,7 @@ TEST_CASE("switches that begin late leave the samples before them in the wall ti
   const std::string bytes = trace.at(4'012'000).context_switch(11, 0).finish();
   CHECK(load_bytes(bytes, with_metric("wall")).stacks() ==
         Stacks{{"ntdll!?;a!?", 2000 * ms}, {"ntdll!?;[waiting]", 7 * ms}, {"ntdll!?", 3 * ms}});
-  CHECK(load_bytes(bytes).source.total_samples() == 4000);
+  CHECK(load_bytes(bytes).view().total_samples() == 4000);
 }
 
 TEST_CASE("a lock wait survives a little spinning, and belongs to the CPU where it began", "[etl]") {
@@ -124,7 +124,7 @@ TEST_CASE("a lock wait survives a little spinning, and belongs to the CPU where 
     trace.at(999'000).sample(12, in_ntdll).on_cpu(0).sample(13, in_ntdll);
     Options options = with_metric("contention");
     options.cpus = std::move(cpus);
-    return load_bytes(trace.finish(), options).source.total_weight();
+    return load_bytes(trace.finish(), options).view().total_weight();
   };
   CHECK(contention(3, {}) == 902 * ms);
   CHECK(contention(60, {}) == 2 * ms);
@@ -174,7 +174,7 @@ TEST_CASE("idle samples are left out, unless they served an interrupt", "[etl]")
   const Loaded loaded =
       load_bytes(small_machine().at(1000).sample(0, in_ntoskrnl).at(2000).sample(0, in_ntoskrnl, 2).finish());
   CHECK(labels_of(loaded) == std::vector<std::string>{"Idle (0) · Thread (0)"});
-  CHECK(loaded.source.total_samples() == 1);
+  CHECK(loaded.view().total_samples() == 1);
   CHECK_THAT(load_error(small_machine().sample(0, in_ntoskrnl).finish()),
              has("idle CPUs only") && has("PerfView collect"));
 }
@@ -232,7 +232,7 @@ TEST_CASE("context switches give wall time, with waits under the stack that wait
 TEST_CASE("samples can be selected by CPU", "[etl]") {
   Options options;
   options.cpus = {1};
-  CHECK(load_bytes(etl_specimen(), options).source.total_samples() == 4);
+  CHECK(load_bytes(etl_specimen(), options).view().total_samples() == 4);
   options.cpus = {9};
   CHECK_THAT(load_error(etl_specimen(), options), has("leaves no samples. CPUs: 0, 1"));
 }

@@ -99,7 +99,7 @@ TEST_CASE("samples out of order or at one instant still give a profile", "[nettr
   trace.sample(1, 5000, {0x2000}).sample(1, 1000, {0x2000}).sample(1, 1000, {0x2000}).sample(1, 1000, {0x1000});
   const Loaded loaded = load_bytes(trace.method(0x1000, "A").method(0x2000, "B").finish());
   CHECK(loaded.stacks() == Stacks{{"App!T.A()", 4 * ms}, {"App!T.B()", ms}});
-  CHECK(loaded.source.total_samples() == 4);
+  CHECK(loaded.view().total_samples() == 4);
   CHECK_THAT(loaded.messages(), has("2 samples had the same time"));
 }
 
@@ -216,9 +216,9 @@ TEST_CASE("real recordings give the figures that their programs measured", "[net
   CHECK(total_of(bytes) == 600'836'824);
   CHECK(std::abs(percent_of(weight_of(bytes, "MakeArrays"), 360'000'000) - 100) < 2);
   CHECK(weight_of(load_file(allocations, with_metric("exceptions")).stacks(), "FailOften") == 240);
-  CHECK(load_file(allocations, with_metric("contention")).source.total_samples() == 107);
+  CHECK(load_file(allocations, with_metric("contention")).view().total_samples() == 107);
 
-  CHECK(load_file(project_path("tests/data/killed.nettrace.gz")).source.total_samples() == 5614);
+  CHECK(load_file(project_path("tests/data/killed.nettrace.gz")).view().total_samples() == 5614);
   self = self_of(load_file(project_path("tests/data/dynamic-methods.nettrace.gz")).stacks());
   CHECK(percent_of(self["?!?"], total_of(self)) < 1);
 }

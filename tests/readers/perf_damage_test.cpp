@@ -6,7 +6,7 @@
 #include "support/in_memory.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/readers/reader.hpp"
+#include "trace2speedscope/readers/perf_script_reader.hpp"
 
 namespace t2s::test {
 namespace {

@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/readers/reader.hpp"
+#include "trace2speedscope/readers/perf_script_reader.hpp"
 
 namespace t2s::test {
 namespace {

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "trace2speedscope/base/byte_cursor.hpp"
+#include "trace2speedscope/io/deflate.hpp"
 #include "trace2speedscope/io/sink.hpp"
 
 namespace t2s::test {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "pipeline/convert.hpp"
+#include "pipeline/write_profile.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/model/validate.hpp"

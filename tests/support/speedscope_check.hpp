@@ -8,7 +8,7 @@
 
 namespace t2s::test {
 
-// Weight by stack, spelled "root;leaf".
+// Weight by stack, written as "root;leaf".
 using Stacks = std::map<std::string, std::int64_t>;
 
 struct ParsedProfile {

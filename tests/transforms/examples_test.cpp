@@ -130,7 +130,7 @@ TEST_CASE("a cut stack is repaired only where its neighbours allow one way", "[t
     source.metric_id(wall_time());
     Track& track =
         source.tracks.emplace_back(Track{source.add_thread({source.add_process({}), 1, {}}), MetricId{}, true, {}});
-    const StackId cut = source.stacks.child(StackId::root, source.frames.marker(markers::truncated));
+    const StackId cut = source.stacks.child(StackId::root, source.frames.marker(Marker::truncated));
     std::vector<FrameId> frames;
     for (const std::string& text : stacks) {
       source.stacks.frames_of(add_stack(source, text.substr(text.starts_with('~') ? 1 : 0)), frames);

@@ -96,7 +96,7 @@ TEST_CASE("two samples of zero length at one instant are invalid, and the builde
 
   Samples resolved;
   CHECK(resolved.add(100, "A", 0).add(100, "B", 0).add(200, "C").events() == Events{"O C 200", "C C 300"});
-  CHECK(resolved.source.total_samples() == 3);
+  CHECK(MetricView(resolved.source).total_samples() == 3);
   CHECK_THAT(resolved.diagnostics.entries().at(0).text, has("moved 1 sample"));
 }
 
@@ -110,7 +110,7 @@ TEST_CASE("a long profile has the same bytes on any number of threads", "[writer
   Nanos time = 0;
   for (int count = 0; count < 9000; ++count) {
     std::string stack = "main";
-    // A stretch of deep stacks overflows the piece that the shallow ones before it have sized.
+    // A stretch of deep stacks overflows the buffer that the shallow ones before it have sized.
     for (auto depth = random() % (count / 1000 == 6 ? 120 : 6); depth > 0; --depth)
       stack += ";f" + std::to_string(random() % 9);
     const Nanos length = count < 300 || count > 8700 ? 0 : static_cast<Nanos>(random() % 3 * 100);

@@ -23,9 +23,6 @@ class Sink {
 };
 
 std::unique_ptr<Sink> function_sink(std::function<void(std::string_view)> write);
-// One gzip member with no name or time, since speedscope reads only one and equal input must give equal bytes.
-std::unique_ptr<Sink> gzip_sink(std::unique_ptr<Sink> sink);
-std::unique_ptr<Sink> zip_sink(std::unique_ptr<Sink> sink, std::string member_name);
 // Hands the bytes to a thread of its own, so that deflating runs beside writing.
 std::unique_ptr<Sink> background_sink(std::unique_ptr<Sink> sink);
 
@@ -35,17 +32,17 @@ struct Fragment {
   explicit Fragment(std::string_view text) : size(static_cast<std::uint8_t>(text.copy(room.data(), room.size()))) {}
 
   // Needs room for all of this object, and returns the end of the text.
-  char* copy_to(char* place) const {
+  char* copy_to(char* out) const {
     const std::size_t length = size;
-    std::memcpy(place, this, sizeof *this);
-    return place + length;
+    std::memcpy(out, this, sizeof *this);
+    return out + length;
   }
 
   std::array<char, 47> room{};
   std::uint8_t size = 0;
 };
 
-// Gathers small pieces into large writes.
+// Gathers small writes into large ones.
 class Output {
  public:
   explicit Output(std::unique_ptr<Sink> sink, std::size_t capacity = std::size_t{64} * 1024)

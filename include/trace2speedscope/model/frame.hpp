@@ -41,9 +41,6 @@ enum class Marker : std::uint8_t {
   io,
   idle,  // a pool's thread with no work
 };
-namespace markers {
-using enum Marker;
-}
 
 // "[no stack]" and so on; empty for the markers that have names of their own.
 std::string_view marker_name(Marker marker);
@@ -93,7 +90,6 @@ struct Frame {
   // module!name(signature)
   [[nodiscard]] std::string full_name() const;
   [[nodiscard]] std::string_view file_of_line() const { return line_file.empty() ? file : line_file; }
-  [[nodiscard]] bool is_unnamed() const { return !has_name; }
 };
 
 }  // namespace t2s

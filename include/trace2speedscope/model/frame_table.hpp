@@ -21,7 +21,6 @@ class FrameTable {
   FrameId intern(const Frame& frame);
   FrameId marker(Marker marker) { return this->marker(marker, marker_name(marker)); }
   FrameId marker(Marker marker, std::string_view name) { return intern({name, {}, {}, FrameKind::marker, marker}); }
-  FrameId marker(std::string_view type) { return marker(Marker::type, type); }
   // An address that no symbol covers. An empty module is an unknown one.
   FrameId unnamed(std::string_view module, FrameKind kind, std::string_view module_path = {});
 

@@ -139,10 +139,6 @@ struct StackSource {
   }
   // "process (pid) · thread (tid)"
   [[nodiscard]] std::string label_of(const Track& track) const;
-
-  // TRANSITIONAL: use MetricView.
-  [[nodiscard]] Weight total_weight() const;
-  [[nodiscard]] std::uint64_t total_samples() const;
 };
 
 }  // namespace t2s

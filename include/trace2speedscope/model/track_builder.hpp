@@ -65,7 +65,6 @@ class TrackBuilder {
   [[nodiscard]] Nanos span() const { return latest_ > earliest_ ? latest_ - earliest_ : 0; }
   [[nodiscard]] Nanos latest() const { return latest_; }
   [[nodiscard]] const CpusSeen& cpus_seen() const { return cpus_seen_; }
-  bool keeps_cpu(std::optional<std::uint32_t> cpu);  // TRANSITIONAL: private
 
  private:
   // Runs are added to their tracks' totals in batches, so that the cache misses of several overlap.
@@ -79,6 +78,7 @@ class TrackBuilder {
     std::uint32_t track = 0;
   };
 
+  bool keeps_cpu(std::optional<std::uint32_t> cpu);
   std::uint32_t track_for(ThreadId thread, MetricId metric, bool timed, Weight added);
   void look_up_track(ThreadId thread, MetricId metric);
   void add_pending_to_totals();

@@ -1,4 +1,5 @@
-// Everything that a user can ask for, already checked and parsed.
+// Everything that a user can ask for, already checked and parsed, and the job that a command is given. Commands print
+// nothing: all that a user should hear is in the job's diagnostics, or in the Error that they throw.
 #pragma once
 
 #include <functional>
@@ -97,5 +98,10 @@ struct Job {
   Diagnostics diagnostics;
   Progress progress;
 };
+
+std::string_view program_version();
+// The values of Options::input_format and Options::format.
+std::vector<std::string> input_format_names();
+std::vector<std::string> output_format_names();
 
 }  // namespace t2s

@@ -1,4 +1,6 @@
-// What every reader is given, and what it leaves behind.
+// What every reader is given, and what it leaves behind. Each format has a test of its first bytes, and a reader. A
+// reader throws when nothing can be made of the input; otherwise it keeps what it could read and reports the rest as
+// damage.
 #pragma once
 
 #include <cstdint>
@@ -26,9 +28,6 @@ struct ReadContext {
   ReadContext(const ReadContext&) = delete;
   ReadContext& operator=(const ReadContext&) = delete;
 
-  // TRANSITIONAL: give the TrackBuilder Sample::cpu instead.
-  bool keeps_cpu(std::optional<std::uint32_t> cpu) { return tracks.keeps_cpu(cpu); }
-
   ReadOptions options;
   Diagnostics& diagnostics;
   StackSource source;
@@ -41,25 +40,5 @@ struct ReadContext {
   // The names of the files beside the trace that the reader took in as parts of the same recording.
   std::vector<std::string> parts_read;
 };
-
-// Each format has a test of its first bytes, and a reader. A reader throws when nothing can be made of the input;
-// otherwise it keeps what it could read and reports the rest as damage.
-bool looks_like_nettrace(std::string_view head);
-void read_nettrace(Bundle& bundle, ReadContext& context);
-
-bool looks_like_etl(std::string_view head);
-void read_etl(Bundle& bundle, ReadContext& context);
-
-bool looks_like_perf_data(std::string_view head);
-void read_perf_data(Bundle& bundle, ReadContext& context);
-
-bool looks_like_perf_script(std::string_view head);
-void read_perf_script(Bundle& bundle, ReadContext& context);
-
-bool looks_like_speedscope(std::string_view head);
-void read_speedscope(Bundle& bundle, ReadContext& context);
-
-bool looks_like_folded(std::string_view head);
-void read_folded(Bundle& bundle, ReadContext& context);
 
 }  // namespace t2s

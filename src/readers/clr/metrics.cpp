@@ -42,8 +42,8 @@ void Metrics::add(const MetricEvent& event, const EventOrigin& origin) {
 void Metrics::add_sample(MetricId metric, Nanos time, Weight weight, const EventOrigin& origin, std::string_view type) {
   FrameTable& frames = context_.source.frames;
   AddressStackId stack = origin.stack;
-  if (stack == AddressStackId::root) stack = stacks_.child(stack, Address::of_marker(frames.marker(markers::no_stack)));
-  if (!type.empty()) stack = stacks_.child(stack, Address::of_marker(frames.marker(markers::type, type)));
+  if (stack == AddressStackId::root) stack = stacks_.child(stack, Address::of_marker(frames.marker(Marker::no_stack)));
+  if (!type.empty()) stack = stacks_.child(stack, Address::of_marker(frames.marker(Marker::type, type)));
   context_.tracks.add({origin.thread, metric, time, weight, to_run_stack(stack), origin.cpu}, origin.code_changed);
 }
 

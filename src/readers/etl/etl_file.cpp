@@ -11,7 +11,7 @@
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
-#include "trace2speedscope/readers/reader.hpp"
+#include "trace2speedscope/readers/etl_reader.hpp"
 #include "xpress.hpp"
 
 namespace t2s {

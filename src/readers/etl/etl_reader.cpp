@@ -8,6 +8,7 @@
 #include "recording.hpp"
 #include "trace2speedscope/base/fill_ahead.hpp"
 #include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/readers/etl_reader.hpp"
 
 namespace t2s {
 namespace {

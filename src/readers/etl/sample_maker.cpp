@@ -31,8 +31,8 @@ SampleMaker::SampleMaker(ReadContext& context, AddressStacks& stacks, StackFragm
       wall_(context.source.metric_id(wall_on_request())),
       wall_time_(context, wall_, &stacks),
       metrics_(context, stacks),
-      truncated_(Address::of_marker(context.source.frames.marker(markers::truncated))),
-      no_stack_(Address::of_marker(context.source.frames.marker(markers::no_stack))) {}
+      truncated_(Address::of_marker(context.source.frames.marker(Marker::truncated))),
+      no_stack_(Address::of_marker(context.source.frames.marker(Marker::no_stack))) {}
 
 void SampleMaker::note_code_change(Nanos time) { code_changes_.push_back(std::max(time, code_changes_.back())); }
 
@@ -123,8 +123,8 @@ void SampleMaker::add_other(const QueuedEvent& event, const ThreadEvent& where) 
                    {where.thread, from_run_stack(where.stack), where.cpu, where.code_changed});
       break;
     case QueuedEvent::Kind::switch_in: wall_time_.switch_in(where, sources_.timer_interval_at(event.ticks)); break;
-    case QueuedEvent::Kind::wait: wall_time_.switch_out(where, markers::waiting); break;
-    case QueuedEvent::Kind::preemption: wall_time_.switch_out(where, markers::preempted); break;
+    case QueuedEvent::Kind::wait: wall_time_.switch_out(where, Marker::waiting); break;
+    case QueuedEvent::Kind::preemption: wall_time_.switch_out(where, Marker::preempted); break;
     case QueuedEvent::Kind::exit: wall_time_.stop_tracking(where.thread, where.time); break;
     case QueuedEvent::Kind::cpu_sample: break;
   }

@@ -13,8 +13,8 @@
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/readers/folded_reader.hpp"
 #include "trace2speedscope/readers/folded_survey.hpp"
-#include "trace2speedscope/readers/reader.hpp"
 #include "trace2speedscope/readers/text_formats.hpp"
 
 namespace t2s {

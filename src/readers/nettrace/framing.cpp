@@ -7,7 +7,7 @@
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/readers/reader.hpp"
+#include "trace2speedscope/readers/nettrace_reader.hpp"
 
 namespace t2s {
 namespace {

@@ -1,5 +1,6 @@
 // One pass over a nettrace file. Damage inside a block costs the rest of that block; damage to the framing ends the
 // pass.
+#include "trace2speedscope/readers/nettrace_reader.hpp"
 #include "event_handler.hpp"
 #include "framing.hpp"
 #include "trace2speedscope/base/error.hpp"

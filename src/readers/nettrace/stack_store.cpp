@@ -13,8 +13,8 @@ constexpr std::size_t runtime_depth_limit = 100;
 
 StackStore::StackStore(AddressStacks& stacks, FrameTable& frames, std::size_t pointer_size)
     : stacks_(stacks),
-      no_stack_(stacks.child(AddressStackId::root, Address::of_marker(frames.marker(markers::no_stack)))),
-      truncated_(stacks.child(AddressStackId::root, Address::of_marker(frames.marker(markers::truncated)))),
+      no_stack_(stacks.child(AddressStackId::root, Address::of_marker(frames.marker(Marker::no_stack)))),
+      truncated_(stacks.child(AddressStackId::root, Address::of_marker(frames.marker(Marker::truncated)))),
       pointer_size_(pointer_size) {}
 
 void StackStore::read_block(ByteCursor content) {

@@ -9,7 +9,8 @@
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/io/child_process.hpp"
 #include "trace2speedscope/io/system.hpp"
-#include "trace2speedscope/readers/reader.hpp"
+#include "trace2speedscope/readers/perf_data_reader.hpp"
+#include "trace2speedscope/readers/perf_script_reader.hpp"
 
 namespace t2s {
 namespace {

@@ -7,6 +7,7 @@
 #include "sample_collector.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/ordered_work.hpp"
+#include "trace2speedscope/readers/perf_script_reader.hpp"
 
 namespace t2s {
 namespace perf {

@@ -55,9 +55,9 @@ Module module_of(const FrameLine& line) {
 void StackNamer::queue(const ParsedRecord& record, std::span<const LineId> frames, FrameLineTable& lines) {
   std::vector<FrameId>& named = queued_.frames();
   if (is_truncated(record, frames, lines)) {
-    named.push_back(source_.frames.marker(markers::truncated));
+    named.push_back(source_.frames.marker(Marker::truncated));
   } else if (frames.empty()) {
-    named.push_back(source_.frames.marker(markers::no_stack));
+    named.push_back(source_.frames.marker(Marker::no_stack));
   }
   LineId container = no_line;
   for (std::size_t index = frames.size(); index-- > 0;) {

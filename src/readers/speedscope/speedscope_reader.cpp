@@ -12,7 +12,7 @@
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/readers/reader.hpp"
+#include "trace2speedscope/readers/speedscope_reader.hpp"
 #include "trace2speedscope/readers/text_formats.hpp"
 #include "units.hpp"
 

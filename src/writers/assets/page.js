@@ -75,7 +75,7 @@
     for (const row of rows.slice(0, state.rowLimit)) {
       const line = add(body, "tr");
       for (const weight of [row.self, row.total]) {
-        add(line, "td", { className: "number", textContent: profile.spell(weight) });
+        add(line, "td", { className: "number", textContent: profile.formatWeight(weight) });
         add(line, "td", { className: "share", textContent: share(weight, state.focus.weight) });
       }
       const name = add(line, "td", { className: "name", textContent: clipName(row.name, Math.max(letters, 8)), title: row.name });
@@ -101,7 +101,7 @@
     state.functions = profile.functionsIn(state.scope);
     state.rowLimit = rowsAtOnce;
     const whole = flame === state.root;
-    const amount = `${profile.spell(flame.weight)}, ${share(flame.weight, state.root.weight)} of all`;
+    const amount = `${profile.formatWeight(flame.weight)}, ${share(flame.weight, state.root.weight)} of all`;
     byId("focus").textContent = whole ? "Click a box to zoom" : `${clipName(nameOf(flame), 60)}: ${amount}`;
     byId("reset").disabled = whole;
     layOut();
@@ -124,7 +124,7 @@
     const flame = flameAt(event);
     tooltip.hidden = !flame;
     if (!flame) return;
-    const amount = `${profile.spell(flame.weight)} (${share(flame.weight, state.root.weight)})`;
+    const amount = `${profile.formatWeight(flame.weight)} (${share(flame.weight, state.root.weight)})`;
     tooltip.textContent = [nameOf(flame), amount, data.frames[flame.frame]?.[1] ?? ""].join("\n").trim();
     tooltip.style.left = "0";
     tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 8))}px`;
@@ -148,7 +148,7 @@
   add(byId("thread"), "option", { textContent: "All threads" });
   for (const { name, weights } of data.threads) {
     const weight = weights.reduce((sum, part) => sum + part, 0);
-    add(byId("thread"), "option", { textContent: `${name || "Thread"} · ${profile.spell(weight)}`, disabled: weight === 0 });
+    add(byId("thread"), "option", { textContent: `${name || "Thread"} · ${profile.formatWeight(weight)}`, disabled: weight === 0 });
   }
   byId("thread").addEventListener("change", select);
   byId("invert").addEventListener("change", select);

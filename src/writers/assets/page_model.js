@@ -15,7 +15,7 @@ class Profile {
     this.frameOf = new Int32Array(this.size).fill(-1);
     this.frameOf.set(data.nodeFrames, 1);
     this.parentOf = new Int32Array(this.size);
-    data.parentDistances.forEach((distance, place) => (this.parentOf[place + 1] = place + 1 - distance));
+    data.parentDistances.forEach((distance, index) => (this.parentOf[index + 1] = index + 1 - distance));
     // The node after each one's subtree.
     this.endOf = Int32Array.from(this.parentOf, (_, node) => node + 1);
     for (let node = this.size - 1; node > 0; node--) {
@@ -29,7 +29,7 @@ class Profile {
     this.self = new Float64Array(this.size);
     for (const { steps, weights } of threads) {
       let node = 0;
-      steps.forEach((step, place) => (this.self[(node += step)] += weights[place]));
+      steps.forEach((step, index) => (this.self[(node += step)] += weights[index]));
     }
     this.inclusive = this.sumSubtrees(this.self);
     const root = { frame: -1, weight: this.inclusive[0], parent: null, depth: 0 };
@@ -62,13 +62,13 @@ class Profile {
   /** An inverted flame holds the leaves of its samples, and for each the node that comes next on the way to the root. */
   callersOf(parent) {
     const callers = new Map();
-    parent.cursors.forEach((node, place) => {
+    parent.cursors.forEach((node, index) => {
       if (node === 0) return;
       const frame = this.frameOf[node];
       let caller = callers.get(frame);
       if (!caller) callers.set(frame, (caller = { frame, weight: 0, parent, depth: parent.depth + 1, leaves: [], cursors: [] }));
-      caller.weight += this.self[parent.leaves[place]];
-      caller.leaves.push(parent.leaves[place]);
+      caller.weight += this.self[parent.leaves[index]];
+      caller.leaves.push(parent.leaves[index]);
       caller.cursors.push(this.parentOf[node]);
     });
     parent.cursors = null;
@@ -108,7 +108,7 @@ class Profile {
     return weight;
   }
 
-  spell(weight) {
+  formatWeight(weight) {
     const units = { nanoseconds: ["ns", "µs", "ms", "s"], bytes: ["B", "kB", "MB", "GB", "TB"] }[this.data.unit];
     if (!units) return (weight / 10 ** this.data.decimals).toLocaleString("en-US", { maximumFractionDigits: 6 });
     let unit = 0;

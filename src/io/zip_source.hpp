@@ -1,5 +1,5 @@
-// Reading gzip and zip. zlib inflates; the zip framing is ours, because Debian 12's minizip misreads Zip64 sizes and no
-// version opens an archive that was cut off.
+// Reading zip archives. The framing is ours, because Debian 12's minizip misreads Zip64 sizes and no version opens an
+// archive that was cut off.
 #pragma once
 
 #include <memory>
@@ -11,13 +11,7 @@
 
 namespace t2s {
 
-inline bool is_gzip(std::string_view head) { return head.starts_with("\x1F\x8B\x08"); }
 inline bool is_zip(std::string_view head) { return head.starts_with("PK\x03\x04") || head.starts_with("PK\x05\x06"); }
-
-// Inflates every member, one after the other.
-std::unique_ptr<Source> gzip_source(std::unique_ptr<Input> input, std::shared_ptr<Meter> meter);
-// One raw deflate stream. `subject` is what its faults are said of.
-std::unique_ptr<Source> deflate_source(std::unique_ptr<Input> input, std::shared_ptr<Meter> meter, std::string subject);
 
 struct ZipEntry {
   std::string name;
