@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/names/readable_name.hpp"
 
 namespace t2s {
 namespace {
@@ -52,7 +53,9 @@ std::vector<FrameId> add_closure_frames(FrameTable& frames, const FrameFlags& ke
     if ((id < kept.size() && kept[id]) || !is_invoker(invoker.name_without_module())) continue;
     const std::string_view owner = owner_of_lambda(invoker.name_without_module());
     if (owner.empty()) continue;
-    const std::string name = std::string(owner) + "::{lambda()#0}::operator()";
+    // No recorder named this frame, so it has its readable name from the start.
+    const std::string call = std::string(owner) + "::{lambda()#1}::operator()";
+    const std::string name = readable_name({.name = call, .kind = FrameKind::native}).name;
     ids[id] = frames.intern({.name = name,
                              .module = invoker.module,
                              .kind = invoker.kind,

@@ -108,8 +108,10 @@ class ReadableTree {
     if (!is_kernel) node.has_user_frame = true;
 
     const bool starts_work = traits.plumbing == Plumbing::dispatch || traits.plumbing == Plumbing::resumption;
-    const bool is_plain_code = traits.plumbing == Plumbing::none && traits.wait == WaitPart::none &&
-                               !traits.is_unnamed && !is_kernel && !node.hides_callees;
+    // A wait may go on into a module that has no symbols, but an idle thread that does so has found work.
+    const bool may_go_on_waiting =
+        is_kernel || node.hides_callees || (traits.is_unnamed && node.reason != Marker::idle);
+    const bool is_plain_code = traits.plumbing == Plumbing::none && traits.wait == WaitPart::none && !may_go_on_waiting;
     if (starts_work || is_plain_code) {
       node.reason = Marker::none;
       node.blocks = false;

@@ -1,10 +1,10 @@
 // The stacks of the readable view, on recordings whose causes are known.
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"

@@ -1,10 +1,13 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"
 #include "support/readable.hpp"
+#include "support/sandbox.hpp"
+#include "trace2speedscope/base/text.hpp"
 
 namespace t2s::test {
 namespace {
@@ -127,6 +130,14 @@ TEST_CASE("a lambda that its invoker has inlined keeps its time", "[transforms]"
         "main;core::ops::function::FnOnce::call_once");
 }
 
+TEST_CASE("the readable view shows an inlined lambda and the lambda itself as one function", "[transforms]") {
+  Sandbox box;
+  box.write("in",
+            "main;std::_Function_handler<void (), pay()::{lambda()#1}>::_M_invoke 2\n"
+            "main;pay()::{lambda()#1}::operator() 3\n");
+  CHECK(box.run("t2s in -q --view readable --format folded -o -").out == "main;pay (lambda) 5\n");
+}
+
 TEST_CASE("a frame with no name is hidden only where it is a stub", "[transforms]") {
   CHECK(as_written("Cart.Pay;System.IO.File.Open;?!?;?!?") == "Cart.Pay;System.IO.File.Open");
   CHECK(as_written("Cart.Sort;?!?;Cart.Compare") == "Cart.Sort;Cart.Compare");
@@ -203,6 +214,8 @@ TEST_CASE("a thread with no work is idle, also while it spins", "[transforms]") 
   CHECK(as_written("Threading.TimerQueue.TimerThread;Threading.WaitHandle.WaitOneNoCheck") == "[idle]");
   CHECK(as_written(work_item + ";Cart.Pay;Threading.SpinWait.SpinOnceCore") ==
         "Cart.Pay;System.Threading.SpinWait.SpinOnceCore");
+  CHECK(as_written("ntdll!TppWorkerThread;ntdll!?;[waiting]") == "TppWorkerThread;[idle]");
+  CHECK(as_written("ntdll!TppWorkerThread;shop!?;ntdll!?;[waiting]") == "TppWorkerThread;shop!?;[waiting]");
   CHECK(as_written(spin, cpu_time()) == "[runtime]");
 }
 
