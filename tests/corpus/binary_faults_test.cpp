@@ -26,6 +26,14 @@ TEST_CASE("real version 6 recordings have their cut stacks marked, and no others
   CHECK(weight_through(cut.stacks(), "[truncated]") == 420 * ms);
   CHECK_THAT(cut.messages(), has("420 of 827 samples lost their outer callers"));
 
+  // No whole stack passes through P.Format, so nothing says who calls it, and only the other 13 can be repaired.
+  Options repairing;
+  repairing.format = "folded";
+  repairing.reshaping.repair_stacks = true;
+  const Stacks repaired = parse_folded(convert_bytes(read_unpacked(*folder + "v6-cut-stacks.nettrace.gz"), repairing));
+  CHECK(weight_through(repaired, "[truncated]") == 407 * ms);
+  CHECK(weight_through(repaired, "[truncated];P.Format") == 407 * ms);
+
   const Loaded sound = load_file(*folder + "v6-known-split.nettrace.gz");
   CHECK(sound.view().total_samples() == 3996);
   CHECK(weight_through(sound.stacks(), "[truncated]") == 2 * ms);

@@ -1,4 +1,4 @@
-// The mappings and the kernel's stacks of version 6.
+// The mappings and the native stacks of version 6.
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"
 #include "support/nettrace_builder.hpp"
@@ -48,7 +48,7 @@ bool is_whole_from(std::string_view path) {
 
 }  // namespace
 
-TEST_CASE("a kernel's stack is whole if it starts in the C library, the loader or the program", "[nettrace]") {
+TEST_CASE("a native stack is whole if it starts in the C library, the loader or the program", "[nettrace]") {
   for (const char* path :
        {"/usr/lib/libc.so.6", "/lib/libc-2.31.so", "/lib/libpthread-2.31.so", "/lib64/ld-linux-x86-64.so.2",
         "/lib/ld-musl-aarch64.so.1", "/app/Shop.Api", "/app/server (deleted)"}) {
@@ -69,7 +69,7 @@ TEST_CASE("only the kernel's own threads start in the kernel", "[nettrace]") {
   CHECK(load_bytes(trace.map(0x1000, "/bin/app").finish()).stacks() == Stacks{{"[truncated];vmlinux!?", ms}});
 }
 
-TEST_CASE("the kernel's cut stacks are marked and counted, and can be repaired", "[nettrace]") {
+TEST_CASE("cut native stacks are marked and counted, and can be repaired", "[nettrace]") {
   LinuxTrace trace;
   trace.map(0x1000, "/usr/lib/libc.so.6").symbol(0x1000, "start").map(0x2000, "/memfd:doublemapper (deleted)");
   trace.symbol(0x2000, "void [app] P::Main()[QuickJitted]").symbol(0x2100, "void [app] P::Work()[QuickJitted]");

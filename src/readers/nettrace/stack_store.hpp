@@ -29,7 +29,7 @@ class StackStore {
   [[nodiscard]] std::uint64_t undefined_uses() const { return undefined_uses_; }
   // Whether the stack that was used last is as deep as the runtime records.
   [[nodiscard]] bool last_was_cut() const { return last_was_cut_; }
-  // For a trace whose stacks are the kernel's, which have no such limit.
+  // Native stacks are not walked by the runtime, and have no such limit.
   void lift_runtime_depth_limit() { depth_limited_ = false; }
 
  private:

@@ -106,8 +106,8 @@ void SystemEvents::finish() {
     return frame.kind == FrameKind::kernel ? !user_pids.contains(process.pid) : can_start_thread(frame);
   };
   unnamed_.truncation_advice =
-      "the kernel stops at its limit of frames, or at code with no frame pointer. --repair-stacks restores those that "
-      "it can";
+      "the recorder unwinds only the innermost few kilobytes of a stack. --repair-stacks restores the callers that "
+      "neighbouring samples show";
 }
 
 }  // namespace t2s::nettrace

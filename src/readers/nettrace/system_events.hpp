@@ -20,7 +20,7 @@ class SystemEvents {
 
   // Returns whether an address may have changed its owner.
   bool read(std::uint32_t event_id, const Record& record, Nanos time);
-  // If the trace has mappings, its stacks are the kernel's, and this has them checked for lost callers.
+  // A trace with mappings has native stacks, whose start shows whether they are whole. This has them checked.
   void finish();
 
  private:
