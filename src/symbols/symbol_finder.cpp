@@ -8,7 +8,6 @@
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/symbols/undecorate_msvc.hpp"
 
 namespace t2s {
 
@@ -80,22 +79,9 @@ bool SymbolFinder::search_folder(const PdbIdentity& wanted, const std::string& f
   return std::any_of(paths.begin(), paths.end(), [&](const std::string& path) { return try_path(wanted, path); });
 }
 
-std::optional<Frame> SymbolFinder::function_at(const PdbIdentity& pdb, std::uint32_t offset, bool is_return_address) {
+const Pdb* SymbolFinder::loaded(const PdbIdentity& pdb) const {
   const auto found = loaded_.find(pdb);
-  if (found == loaded_.end()) return std::nullopt;
-  // A call that never returns can be the last instruction of its function. PerfView's figures for precompiled .NET
-  // code take addresses as they are.
-  const bool is_ngen = found->second.is_ngen();
-  const Pdb::Symbol* symbol = found->second.find(is_return_address && !is_ngen ? offset - 1 : offset);
-  if (symbol == nullptr || symbol->name.empty()) return std::nullopt;
-  if (is_ngen) {
-    const std::string_view text = std::string_view(symbol->name).substr(0, symbol->name.find("$#"));
-    const std::string_view name = text.substr(0, text.find('('));
-    return Frame{name, text.substr(name.size()), {}, FrameKind::managed};
-  }
-  const auto [readable, is_new] = readable_names_.try_emplace(symbol);
-  if (is_new) readable->second = undecorate_msvc(symbol->name);
-  return Frame{readable->second, {}, {}, FrameKind::native};
+  return found == loaded_.end() ? nullptr : &found->second;
 }
 
 }  // namespace t2s

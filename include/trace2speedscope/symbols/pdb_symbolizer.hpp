@@ -1,7 +1,9 @@
 // Names the code of Windows images, native or precompiled by NGEN, from their PDBs.
 #pragma once
 
+#include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "trace2speedscope/symbols/symbol_finder.hpp"
@@ -18,7 +20,10 @@ class PdbSymbolizer : public Symbolizer {
   void symbolize(const CodeModule& module, ModuleOffset offset, std::vector<Frame>& chain) override;
 
  private:
+  [[nodiscard]] const Pdb* pdb_of(const CodeModule& module) const;
+
   SymbolFinder& finder_;
+  std::map<const Pdb::Symbol*, std::string> undecorated_names_;
 };
 
 }  // namespace t2s

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "trace2speedscope/io/bundle.hpp"
-#include "trace2speedscope/model/frame.hpp"
 #include "trace2speedscope/symbols/pdb.hpp"
 #include "trace2speedscope/symbols/symbol_path.hpp"
 
@@ -25,7 +24,8 @@ class SymbolFinder {
                Progress progress = {});
 
   void load(const std::set<PdbIdentity>& wanted);
-  std::optional<Frame> function_at(const PdbIdentity& pdb, std::uint32_t offset, bool is_return_address);
+  // Null unless load() found it.
+  [[nodiscard]] const Pdb* loaded(const PdbIdentity& pdb) const;
 
  private:
   bool try_file(const PdbIdentity& wanted, const std::string& shown_name, const std::function<Content()>& open);
@@ -41,7 +41,6 @@ class SymbolFinder {
   std::map<PdbIdentity, Pdb> loaded_;
   // Why files of the right name were passed over, to tell if no other turns up.
   std::map<PdbIdentity, std::string> rejections_;
-  std::map<const Pdb::Symbol*, std::string> readable_names_;
 };
 
 }  // namespace t2s
