@@ -50,7 +50,9 @@ TEST_CASE("real recordings of sampled objects and of oversized exceptions give T
   if (!folder) return;
   const Stacks bytes = load_file(*folder + "sampled-object-alloc.nettrace.gz", with_metric("alloc")).stacks();
   CHECK(weight_through(bytes, ".Crumbs(") == 39'969'320);
-  CHECK(weight_through(bytes, ".Loaves(") == 20'045'084);
+  // TraceEvent's figure is for the type, of which the runtime's own start allocates a little too.
+  CHECK(self_of(bytes).at("System.Byte[]") == 20'045'084);
+  CHECK(weight_through(bytes, ".Loaves(") == 20'004'930);
 
   const Loaded thrown = load_file(*folder + "exception-types.nettrace.gz", with_metric("exceptions"));
   CHECK(total_of(thrown.stacks()) == 42);
