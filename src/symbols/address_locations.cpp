@@ -136,6 +136,7 @@ AddressLocations::ModuleFile AddressLocations::file_of(const CodeRange& range) {
     const std::uint32_t id = file_ids_.try_emplace({module.name, identity, module.kind}, next_id).first->second;
     Frame shown;
     set_module(shown, module.name, module.path, module.build_id);
+    // A frame with no name needs its build id most, since that is what finds its symbols.
     Frame unnamed = frames_[frames_.unnamed(shown.module, module.kind, shown.module_path)];
     unnamed.build_id = module.build_id;
     return ModuleFile{id, symbolizer_.has_symbols(module), frames_.intern(unnamed)};

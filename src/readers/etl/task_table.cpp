@@ -18,7 +18,8 @@ void skip_user(ByteCursor& payload, std::size_t pointer_size) {
     payload.u32();
     return;
   }
-  payload.skip(2 * pointer_size);
+  const std::size_t two_pointers = 2 * pointer_size;
+  payload.skip(two_pointers);
   payload.skip(start_of_id + sizeof(std::uint32_t) * payload.at(count_in_id).u8());
 }
 

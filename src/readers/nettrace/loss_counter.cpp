@@ -10,7 +10,7 @@ void LossCounter::switch_to(std::uint64_t thread) {
 
 std::uint32_t LossCounter::gap_between(std::optional<std::uint32_t> last, std::uint32_t expected_last) {
   const std::uint32_t missing = expected_last - last.value_or(expected_last);
-  // A step back is a new thread with an old id.
+  // A number that goes back is that of a new thread with an old id.
   return missing > INT32_MAX ? 0 : missing;
 }
 

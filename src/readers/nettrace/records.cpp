@@ -10,7 +10,7 @@ constexpr std::size_t guid_size = 16;
 // The first byte of a compressed header says which fields follow, in this order.
 enum HeaderFlag : std::uint8_t {
   has_metadata_id = 0x01,
-  has_capture = 0x02,  // the step of the sequence number, the capturing thread and the CPU
+  has_capture = 0x02,  // what to add to the sequence number, the capturing thread and the CPU
   has_thread = 0x04,
   has_stack_id = 0x08,
   has_activity = 0x10,  // a GUID, or in version 6 the id of a list of labels
