@@ -34,7 +34,7 @@ Matches frames_matching_any(std::string_view option, const std::vector<Pattern>&
     const FrameFlags matches = frames_matching(option, pattern, names, diagnostics);
     any.frames.resize(matches.size());
     for (std::size_t id = 0; id < matches.size(); ++id) any.frames[id] = any.frames[id] || matches[id];
-    any.options += (any.options.empty() ? "" : " ") + option_text(option, pattern.text());
+    any.options.append(any.options.empty() ? "" : " ").append(option_text(option, pattern.text()));
   }
   return any;
 }

@@ -116,6 +116,14 @@ def races() -> list[Race]:
             lambda: require_same_total("ours.folded", "theirs.folded"),
         )
 
+    def both_views(name: str) -> Race:
+        return Race(
+            f"{name}, readable",
+            f"{name} --view readable -o ours.json",
+            f"trace2speedscope {name} -o theirs.json",
+            lambda: require_same_total("ours.json", "theirs.json"),
+        )
+
     summed = "--all-threads -o ours.json"
     as_many_zeros = "dd if=/dev/zero of=theirs.zeros bs=512K iflag=count_bytes count=$(wc -c <ours.json)"
     return [
@@ -134,6 +142,7 @@ def races() -> list[Race]:
         Race("large.perf, summed", f"large.perf {summed}", "trace2speedscope small.perf --all-threads -o theirs.json"),
         Race("small.perf.gz, summed", f"small.perf.gz {summed}", "gzip -dc small.perf.gz >/dev/null"),
         Race("large.etl, summed", f"large.etl {summed}", "cat large.etl >/dev/null"),
+        *map(both_views, ("steady.nettrace", "restless.nettrace", "large.perf", "large.etl")),
     ]
 
 

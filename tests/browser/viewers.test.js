@@ -62,9 +62,9 @@ for (const [name, ...options] of [["a.json"], ["a.json.gz", "--all-threads"], ["
       await page.keyboard.press("3");
       await page.waitForSelector("tr:has(td)");
       const rows = (await cellsOf(page, "tr:has(td)")).slice(0, 3);
-      expected.rows.forEach((row, place) => {
-        assert.equal(rows[place][2], row.name);
-        assert.ok(Math.abs(Number(/\(([\d.]+)%/.exec(rows[place][1])[1]) - (100 * row.self) / expected.total) <= 0.5, rows[place][1]);
+      expected.rows.forEach((row, index) => {
+        assert.equal(rows[index][2], row.name);
+        assert.ok(Math.abs(Number(/\(([\d.]+)%/.exec(rows[index][1])[1]) - (100 * row.self) / expected.total) <= 0.5, rows[index][1]);
       });
     });
   });
@@ -114,7 +114,7 @@ test("the page's thread picker agrees with top", async () => {
 });
 
 test("the page takes 100,000 distinct stacks and a very long name", async () => {
-  const stacks = Array.from({ length: 100_000 }, (_, number) => `main;${[...String(number + 100_000)].map((digit, place) => `f${place}${digit}`).join(";")} 1\n`);
+  const stacks = Array.from({ length: 100_000 }, (_, number) => `main;${[...String(number + 100_000)].map((digit, index) => `f${index}${digit}`).join(";")} 1\n`);
   await inPage(converted(folded(`main;${"Long".repeat(900)} 100000\n${stacks.join("")}`), "c.html"), async (page) => {
     await page.check("#invert");
     assert.deepEqual((await cellsOf(page, "#rows tr"))[1].slice(0, 2), ["10,000", "5.0%"]);
