@@ -1,5 +1,6 @@
 #include "trace2speedscope/transforms/inline_continuations.hpp"
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,10 @@ bool may_have_continuations(const FrameTable& frames) {
   return false;
 }
 
+bool may_run_continuation(const FrameTraits& traits) {
+  return traits.plumbing == Plumbing::resumption || traits.plumbing == Plumbing::completion;
+}
+
 struct ContinuationNode {
   // The frames before the first that anybody wrote: the thread's markers, its start and the pool's dispatch.
   StackId base = StackId::root;
@@ -34,6 +39,7 @@ struct ContinuationNode {
 void cut_inline_continuations(StackSource& source) {
   if (source.view == View::readable || !may_have_continuations(source.frames)) return;
   const std::vector<FrameTraits> traits = frame_traits(source.frames);
+  if (std::none_of(traits.begin(), traits.end(), may_run_continuation)) return;
   std::vector<ContinuationNode> nodes(source.stacks.size());
   rewrite_stacks(source, [&](StackTable& stacks, StackId parent, StackId old) {
     const FrameId frame = source.stacks[old].frame;
