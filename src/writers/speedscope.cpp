@@ -5,9 +5,11 @@
 
 #include "escape.hpp"
 #include "parallel_write.hpp"
+#include "speedscope_key.hpp"
 #include "stack_text.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/model/stored_names.hpp"
 #include "trace2speedscope/views/timeline.hpp"
 
 namespace t2s {
@@ -33,7 +35,12 @@ class SpeedscopeWriter {
     } else {
       write_threads();
     }
-    out_ << "]}\n";
+    out_ << ']';
+    if (options_.own_keys) {
+      out_ << ",\n" << json_string(own_key_name) << ':';
+      write_speedscope_key(profile_, options_, out_);
+    }
+    out_ << "}\n";
   }
 
  private:
@@ -43,6 +50,8 @@ class SpeedscopeWriter {
       out_ << (id == 0 ? "\n" : ",\n") << R"({"name":)" << json_string(frame.name);
       // The viewer gives frames of one file neighbouring colours.
       if (!frame.module.empty()) out_ << R"(,"file":)" << json_string(frame.module);
+      if (frame.first_line != 0) out_ << R"(,"line":)" << frame.first_line;
+      if (frame.column != 0) out_ << R"(,"col":)" << frame.column;
       out_ << '}';
     }
   }

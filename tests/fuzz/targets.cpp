@@ -41,6 +41,15 @@ void read_perf(std::string_view bytes) {
   read_as("perf", bytes);
 }
 
+// Source lines are read only for a command that needs them.
+void read_speedscope_twice(std::string_view bytes) {
+  read_as("speedscope", bytes);
+  Options by_line;
+  by_line.input_format = "speedscope";
+  by_line.report.subject = TopSubject::line;
+  load_bytes(std::string(bytes), by_line);
+}
+
 void decompress(std::string_view bytes) {
   std::string output(4096, '\0');
   require(etl::decompress_xpress(bytes, output) <= output.size(), "more output than room");
@@ -145,6 +154,23 @@ Seeds perf_seeds() {
           "app 12 1.5: cpu-clock:\n\t 40 f (/a)\n\napp 12 1.6: cpu-clock:\n"};
 }
 
+// Our own files: with a timeline, summed over two processes, and with source lines in both forms.
+Seeds speedscope_seeds() {
+  Options summed;
+  summed.all_threads = true;
+  summed.title = "title";
+  summed.notes = {"note"};
+  summed.reshaping.invert = true;
+  return {speedscope_specimen(),
+          convert_bytes(nettrace_specimen()),
+          convert_bytes(kernel_nettrace_specimen(), summed),
+          convert_bytes(perf_specimen()),
+          convert_bytes(perf_specimen(), summed),
+          R"({"exporter":"py-spy","shared":{"frames":[{"name":"f","file":"a.py","line":3,"col":1},{"name":"[self]"}]},)"
+          R"("profiles":[{"name":"cpu 1","unit":"seconds","samples":[[0,1]],"weights":[1]},)"
+          R"({"name":"wall 1","unit":"seconds","samples":[[0]],"weights":[2]}]})"};
+}
+
 Seeds archive_seeds() {
   return {build_zip({{"a.etl", etl_specimen({8, true, 1, 1024})}, {"s\\app.pdb", pdb_specimen()}}, true),
           build_zip({{"t/perf.data.txt", "a 1/1 1.0: 1 cycles:\n\t10 [unknown] (/x/a.dll)\n"},
@@ -198,8 +224,7 @@ const std::vector<FuzzTarget>& fuzz_targets() {
              "_Z1fIJiiEEv1XIiiES0_IS1_S1_ES0_IS2_S2_ES0_IS3_S3_ES0_IS4_S4_EDp1YIT_S5_E\n"};
        }},
       {"folded", [](std::string_view bytes) { read_as("folded", bytes); }, [] { return Seeds{folded_specimen()}; }},
-      {"speedscope", [](std::string_view bytes) { read_as("speedscope", bytes); },
-       [] { return Seeds{speedscope_specimen()}; }},
+      {"speedscope", read_speedscope_twice, speedscope_seeds},
       {"patterns", read_pattern,
        [] {
          return Seeds{"p[c] {%}!=>module $1;@a.b->", "r(\\w+)!.*->$1 $&"};

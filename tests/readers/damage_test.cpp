@@ -115,6 +115,7 @@ TEST_CASE("so does a real trace, cut at every block and at seeded lengths", "[da
 
 TEST_CASE("flipped bytes give a valid profile or an error", "[damage]") {
   for (const Trace& trace : specimens()) flip_bytes(trace.bytes, 300);
+  flip_bytes(convert_bytes(perf_specimen()), 1000);
   for (const Trace& trace : real_traces()) flip_bytes(trace.bytes, 50);
 }
 

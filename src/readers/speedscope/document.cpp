@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "input_iterator.hpp"
 #include "open_frames.hpp"
@@ -10,6 +11,7 @@
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/model/stored_names.hpp"
 
 namespace t2s::speedscope {
 namespace {
@@ -57,16 +59,25 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
 
   [[nodiscard]] const std::uint64_t& token_start() const { return token_start_; }
 
-  bool null() override { return other_value(); }
-  bool boolean(bool /*value*/) override { return other_value(); }
+  bool null() override { return in_own_key() ? keep(nullptr) : other_value(); }
+  bool boolean(bool value) override { return in_own_key() ? keep(value) : other_value(); }
   bool binary(binary_t& /*value*/) override { return other_value(); }
-  bool number_integer(number_integer_t value) override { return number(static_cast<double>(value)); }
-  bool number_unsigned(number_unsigned_t value) override { return number(static_cast<double>(value)); }
-  bool number_float(number_float_t value, const string_t& /*text*/) override { return number(value); }
-  bool start_object(std::size_t /*size*/) override { return enter(); }
-  bool start_array(std::size_t /*size*/) override { return enter(); }
-  bool end_object() override { return leave(); }
-  bool end_array() override { return leave(); }
+  bool number_integer(number_integer_t value) override {
+    return in_own_key() ? keep(value) : number(static_cast<double>(value));
+  }
+  bool number_unsigned(number_unsigned_t value) override {
+    return in_own_key() ? keep(value) : number(static_cast<double>(value));
+  }
+  bool number_float(number_float_t value, const string_t& /*text*/) override {
+    return in_own_key() ? keep(value) : number(value);
+  }
+  bool start_object(std::size_t /*size*/) override {
+    const bool starts_own_key = sections_.back() == Section::top && key_ == own_key_name;
+    return in_own_key() || starts_own_key ? keep(JsonTree::object()) : enter();
+  }
+  bool start_array(std::size_t /*size*/) override { return in_own_key() ? keep(JsonTree::array()) : enter(); }
+  bool end_object() override { return in_own_key() ? close_kept() : leave(); }
+  bool end_array() override { return in_own_key() ? close_kept() : leave(); }
 
   bool key(string_t& name) override {
     key_ = name;
@@ -74,6 +85,7 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
   }
 
   bool string(string_t& value) override {
+    if (in_own_key()) return keep(value);
     const Section section = sections_.back();
     if (section == Section::event && key_ == "type") event_.type = value == "O" || value == "C" ? value.front() : '?';
     if (section == Section::frame && key_ == "name") document_.frames.back().name = value;
@@ -163,11 +175,33 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
     }
   }
 
-  bool enter() {
-    if (sections_.size() > limits::json_depth) {
+  void check_nesting() const {
+    if (sections_.size() + own_key_.depth() > limits::json_depth) {
       throw Error::at_offset(input_.offset(),
                              formatted("the JSON is nested deeper than the limit of {}", limits::json_depth));
     }
+  }
+
+  [[nodiscard]] bool in_own_key() const { return own_key_.depth() > 0; }
+
+  bool keep(JsonTree value) {
+    check_nesting();
+    own_key_.add(key_, std::move(value));
+    if (own_key_.large_values() > limits::listed_frames) {
+      throw Error::at_offset(input_.offset(), formatted("the key \"{}\" has more entries than the limit of {}",
+                                                        own_key_name, limits::listed_frames));
+    }
+    return go_on();
+  }
+
+  bool close_kept() {
+    own_key_.close();
+    if (!in_own_key()) document_.own_key = own_key_.take();
+    return go_on();
+  }
+
+  bool enter() {
+    check_nesting();
     const auto* const nesting = std::find_if(nestings.begin(), nestings.end(), [this](const Nesting& candidate) {
       return candidate.from == sections_.back() && (candidate.key.empty() || candidate.key == key_);
     });
@@ -216,6 +250,7 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
   std::uint64_t token_start_ = 0;
   std::vector<Section> sections_{Section::outside};
   std::string key_;
+  JsonTreeBuilder own_key_;
   Event event_;
   OpenFrames open_;
   std::size_t sample_depth_ = 0;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "json_tree.hpp"
 #include "trace2speedscope/base/diagnostics.hpp"
 #include "trace2speedscope/io/input.hpp"
 #include "trace2speedscope/model/stack_table.hpp"
@@ -40,6 +41,8 @@ struct Document {
   std::vector<FrameEntry> frames;
   StackTable stacks;
   std::vector<ProfileEntry> profiles;
+  // The value of our own key, if the file holds all of it.
+  std::optional<JsonTree> own_key;
   Tally bad_events;
   // Why reading stopped early.
   std::optional<std::string> fault;

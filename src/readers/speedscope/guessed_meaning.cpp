@@ -82,7 +82,12 @@ class MeaningGuesser {
     if (entry.name.empty()) return {source_.frames.unnamed(entry.file, FrameKind::plain)};
     if (exporter_ == Exporter::trace_event) return trace_event_frame(entry.name);
     Frame frame = imported_frame(entry.name, entry.file);
-    if (exporter_ == Exporter::ours) return {source_.frames.intern(frame)};
+    if (exporter_ == Exporter::ours) {
+      // Our `file` is always the module.
+      frame.first_line = entry.line;
+      frame.column = entry.column;
+      return {source_.frames.intern(frame)};
+    }
     // pyinstrument gives a function's own time to a callee of this name.
     if (entry.name == "[self]") return {};
     if (exporter_ == Exporter::current_lines) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct FrameMeaning {
 struct ProfileMeaning {
   Thread thread;
   MetricId metric{};
+  // How many samples the profile has of each process, where the file says.
+  std::map<ProcessId, std::uint64_t> samples{};
 };
 
 // Both lists are in the document's order.

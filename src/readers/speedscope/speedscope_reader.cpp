@@ -3,10 +3,13 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "document.hpp"
 #include "guessed_meaning.hpp"
+#include "own_key.hpp"
+#include "stored_meaning.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
@@ -26,6 +29,23 @@ Weight scaled(double value, double scale) {
   return std::llround(value * scale);
 }
 
+// The file has a thread's number of samples, but not each run's. Every run had at least one, and the rest are shared
+// out by weight. Rounding the running total, and not each share, keeps the sum exact.
+void spread_samples(Track& track, std::uint64_t samples) {
+  const std::uint64_t least = samples >= track.runs.size() ? 1 : 0;
+  const std::uint64_t rest = samples - least * track.runs.size();
+  const Weight total = track.weight();
+  Weight weight_so_far = 0;
+  std::uint64_t shared_out = 0;
+  for (Run& run : track.runs) {
+    weight_so_far += run.weight;
+    const double part = static_cast<double>(weight_so_far) / static_cast<double>(total);
+    const auto due = static_cast<std::uint64_t>(std::llround(static_cast<double>(rest) * part));
+    const std::uint64_t share = due - std::exchange(shared_out, due);
+    run.samples = static_cast<std::uint32_t>(std::min<std::uint64_t>(least + share, UINT32_MAX));
+  }
+}
+
 class Importer {
  public:
   Importer(Document& document, const Meaning& meaning, ReadContext& context)
@@ -41,6 +61,13 @@ class Importer {
       document_.profiles[index] = {};
     }
     warn_of_vanished_weights(vanished_weights_, context_.diagnostics);
+    if (sample_counts_.empty()) return;
+    // The builder holds some runs back until it is finished, and finishing it a second time changes nothing.
+    context_.tracks.finish(context_.diagnostics);
+    for (Track& track : source_.tracks) {
+      if (const auto count = sample_counts_.find(track.thread); count != sample_counts_.end())
+        spread_samples(track, count->second);
+    }
   }
 
  private:
@@ -92,7 +119,11 @@ class Importer {
     auto [stack, process] = stacks_[index_of(listed)];
     if (stack == StackId::root) stack = source_.stacks.child(stack, source_.frames.marker(Marker::no_stack));
     const auto [thread, is_new] = threads_.try_emplace(process.value_or(meaning.thread.process));
-    if (is_new) thread->second = source_.add_thread({thread->first, meaning.thread.tid, meaning.thread.name});
+    if (is_new) {
+      thread->second = source_.add_thread({thread->first, meaning.thread.tid, meaning.thread.name});
+      if (const auto count = meaning.samples.find(thread->first); count != meaning.samples.end())
+        sample_counts_[thread->second] = count->second;
+    }
     context_.tracks.add({thread->second, meaning.metric, time, weight, stack});
   }
 
@@ -103,6 +134,7 @@ class Importer {
   std::vector<ImportedStack> stacks_;  // by the document's stack id
   // Of the current profile, whose samples may be of several processes.
   std::map<ProcessId, ThreadId> threads_;
+  std::map<ThreadId, std::uint64_t> sample_counts_;
   std::uint64_t vanished_weights_ = 0;
   double origin_ = HUGE_VAL;
 };
@@ -136,7 +168,10 @@ void read_speedscope(Bundle& bundle, ReadContext& context) {
   if (document.fault) context.diagnostics.damage(*document.fault + "; everything before that was read");
   context.source.sample_counts = SampleCounts::none;
   context.advice_if_empty = "Its list of profiles is empty, or they have no weight";
-  const speedscope::Meaning meaning = speedscope::guess_meaning(document, context);
+  auto key = speedscope::parse_own_key(document, context.options.needs.lines, context.diagnostics);
+  document.own_key.reset();
+  const speedscope::Meaning meaning = key ? speedscope::stored_meaning(std::move(*key), document, context.source)
+                                          : speedscope::guess_meaning(document, context);
   speedscope::Importer(document, meaning, context).import();
   if (document.bad_events.count > 0) {
     context.diagnostics.damage(formatted("skipped or mended {}; the first {}",

@@ -1,0 +1,28 @@
+// What the speedscope format has no place for, under one key of our own that the viewer ignores. With it, a stored
+// profile answers as its trace would. A member that would be empty or false is left out.
+//
+//   "version"      2
+//   "metric"       {"name", "role", "event"}; the unit is that of the profiles
+//   "view"         "readable", if the names are not the recorder's
+//   "about"        see about_json.hpp
+//   "facts"        each distinct {"kind", "marker", "origin", "unnamed", "name_has_module", "file", "file_is_module"}
+//   "frame_facts"  for each of the viewer's frames, an index into "facts"
+//   "processes"    [{"pid", "name", "command_line", "frame"}]; "frame" is the root frame that stands for the process
+//   "threads"      for each profile, [index of the process, tid or null, name, number of samples or null]
+//   "summed"       true if all threads are one profile; "threads" then has an entry for each process instead
+//   "lines"        the same samples with a frame for each source line, where the viewer's have one for each function:
+//     "files"      the names of source files; the first is empty, and means the function's own
+//     "locations"  three numbers for each: the viewer's frame, an index into "files", and the line
+//     "stacks"     two numbers for each, which count from 1: how far back its caller's stack is, and its location
+//     "profiles"   for each profile {"stacks", "weights", "gaps"}, with an entry for each run. Only an evented profile
+//                  has gaps: the time since the end of the run before, or since zero.
+#pragma once
+
+#include "trace2speedscope/writers/write_options.hpp"
+
+namespace t2s {
+
+// Writes the key's value.
+void write_speedscope_key(const MetricView& profile, const WriteOptions& options, Output& out);
+
+}  // namespace t2s
