@@ -30,7 +30,9 @@ void Console::progress(std::string_view activity, std::uint64_t done, std::uint6
   }
   text = clip_back(text, *width_ - 1);
   const std::size_t width = display_width(text);
-  text.append(std::max(width, std::exchange(drawn_width_, width)) - width, ' ');
+  // Blanks cover what is left of a longer line.
+  if (drawn_width_ > width) text.append(drawn_width_ - width, ' ');
+  drawn_width_ = width;
   write_standard_error("\r" + text);
 }
 
@@ -39,9 +41,9 @@ void Console::clear_progress() {
   if (drawn_width_ > 0) write_standard_error("\r" + std::string(std::exchange(drawn_width_, 0), ' ') + "\r");
 }
 
-void Console::warnings(const Diagnostics& diagnostics, std::string_view except_in) {
+void Console::warnings(const Diagnostics& diagnostics) {
   for (const Diagnostic& entry : diagnostics.entries()) {
-    if (entry.severity != Severity::note && !except_in.starts_with(entry.text)) labelled("warning", "33", entry.text);
+    if (entry.severity != Severity::note) labelled("warning", "33", entry.text);
   }
 }
 

@@ -21,7 +21,7 @@ class Console {
   void progress(std::string_view activity, std::uint64_t done, std::uint64_t total);
   void clear_progress();
 
-  void warnings(const Diagnostics& diagnostics, std::string_view except_in = {});
+  void warnings(const Diagnostics& diagnostics);
   void summary(const Diagnostics& diagnostics);
   void error(std::string_view text);
   void line(std::string_view text);

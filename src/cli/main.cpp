@@ -87,7 +87,7 @@ ExitStatus run_and_report(std::vector<std::string> arguments) {
     return run(std::move(arguments), job, console);
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::closed_pipe) return bad_input;
-    console.warnings(job.diagnostics, error.message());
+    console.warnings(job.diagnostics);
     console.error(error.message());
     if (error.kind() != Error::Kind::usage) return bad_input;
     console.line("Try `trace2speedscope --help`.");

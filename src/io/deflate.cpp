@@ -1,14 +1,15 @@
-// Compressed outputs. Nothing here seeks, since an output may be a pipe.
+#include "trace2speedscope/io/deflate.hpp"
+
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include <algorithm>
 #include <new>
 #include <utility>
 
 #include "trace2speedscope/base/byte_cursor.hpp"
 #include "trace2speedscope/base/limits.hpp"
-#include "trace2speedscope/io/deflate.hpp"
-#include "trace2speedscope/io/sink.hpp"
+#include "zip_format.hpp"
 
 namespace t2s {
 namespace {
@@ -84,6 +85,7 @@ class GzipSink : public DeflateSink {
  public:
   explicit GzipSink(std::unique_ptr<Sink> sink) : DeflateSink(std::move(sink)) {
     constexpr unsigned unknown_system = 0xFF;
+    // magic 2 | method 1 | flags 1 | time 4 | extra flags 1 | operating system 1
     write_header(ByteWriter().u16(0x8B1F).u8(Z_DEFLATED).u8(0).u32(0).u8(0).u8(unknown_system).str());
   }
 
@@ -94,7 +96,8 @@ class GzipSink : public DeflateSink {
   }
 };
 
-// PKWARE's APPNOTE: one member with a data descriptor, and Zip64 records only when a size needs them.
+// Writes one member with a data descriptor, and Zip64 records only when a size needs them. zip_format.hpp has the
+// layouts.
 class ZipSink : public DeflateSink {
  public:
   ZipSink(std::unique_ptr<Sink> sink, std::string name) : DeflateSink(std::move(sink)), name_(std::move(name)) {
@@ -102,48 +105,69 @@ class ZipSink : public DeflateSink {
   }
 
  private:
-  static constexpr std::uint64_t see_zip64 = UINT32_MAX;
+  static constexpr unsigned deflate_version = 20;
+  static constexpr unsigned zip64_version = 45;
+  static constexpr unsigned disk = 0;
+  static constexpr unsigned member_count = 1;
+  static constexpr unsigned comment_size = 0;
 
-  static std::string version_to_date(bool zip64) {
-    constexpr unsigned descriptor_and_utf8 = 0x0808;
+  struct Totals {
+    std::uint64_t checksum = 0;
+    std::uint64_t packed = 0;
+    std::uint64_t plain = 0;
+
+    // The margin is for the records before the directory, whose offset has to fit too.
+    [[nodiscard]] bool need_zip64() const { return std::max(plain, packed + limits::mebibyte) >= zip::see_zip64; }
+  };
+
+  [[nodiscard]] std::string shared_fields(const Totals& totals, std::size_t items_size) const {
+    constexpr unsigned midnight = 0;
     constexpr unsigned first_day_of_1980 = 0x21;
-    return ByteWriter()
-        .u16(zip64 ? 45 : 20)
-        .u16(descriptor_and_utf8)
-        .u16(Z_DEFLATED)
-        .u16(0)
-        .u16(first_day_of_1980)
-        .str();
+    const bool zip64 = totals.need_zip64();
+    ByteWriter fields;
+    fields.u16(zip64 ? zip64_version : deflate_version).u16(zip::streamed_flag | zip::utf8_name_flag).u16(Z_DEFLATED);
+    fields.u16(midnight).u16(first_day_of_1980).u32(totals.checksum);
+    fields.u32(zip64 ? zip::see_zip64 : totals.packed).u32(zip64 ? zip::see_zip64 : totals.plain);
+    return fields.u16(name_.size()).u16(items_size).str();
   }
 
+  // The totals are not known yet, and are left at zero.
   [[nodiscard]] std::string local_header() const {
-    ByteWriter header;
-    header.u32(0x04034B50).bytes(version_to_date(false)).u32(0).u32(0).u32(0);
-    return header.u16(name_.size()).u16(0).bytes(name_).str();
+    return ByteWriter().bytes(zip::local_header_mark).bytes(shared_fields({0, 0, 0}, 0)).bytes(name_).str();
+  }
+
+  [[nodiscard]] std::string directory_entry(const Totals& totals) const {
+    constexpr unsigned made_on_unix = 0x0300 | zip64_version;
+    constexpr unsigned internal_attributes = 0;
+    constexpr std::uint64_t readable_file = std::uint64_t{0100644} << 16;
+    constexpr unsigned local_header_offset = 0;
+    ByteWriter items;
+    if (totals.need_zip64())
+      items.u16(zip::zip64_item).u16(2 * sizeof(std::uint64_t)).u64(totals.plain).u64(totals.packed);
+    ByteWriter entry;
+    entry.bytes(zip::directory_entry_mark).u16(made_on_unix).bytes(shared_fields(totals, items.str().size()));
+    entry.u16(comment_size).u16(disk).u16(internal_attributes).u32(readable_file).u32(local_header_offset);
+    return entry.bytes(name_).bytes(items.str()).str();
   }
 
   [[nodiscard]] std::string trailer(std::uint64_t checksum, std::uint64_t packed, std::uint64_t plain) const override {
-    const bool zip64 = std::max(plain, packed + limits::mebibyte) >= see_zip64;
+    const Totals totals{checksum, packed, plain};
+    const bool zip64 = totals.need_zip64();
+    const std::size_t size_width = zip64 ? sizeof(std::uint64_t) : sizeof(std::uint32_t);
     ByteWriter out;
-    out.u32(0x08074B50).u32(checksum).number(packed, zip64 ? 8 : 4).number(plain, zip64 ? 8 : 4);
+    out.bytes(zip::descriptor_mark).u32(checksum).number(packed, size_width).number(plain, size_width);
     const std::uint64_t directory_offset = local_header().size() + packed + out.str().size();
-
-    constexpr unsigned made_on_unix = 0x032D;
-    constexpr std::uint64_t readable_file = 0100644;
-    const std::string extra = zip64 ? ByteWriter().u16(1).u16(16).u64(plain).u64(packed).str() : "";
-    ByteWriter entry;
-    entry.u32(0x02014B50).u16(made_on_unix).bytes(version_to_date(zip64)).u32(checksum);
-    entry.u32(zip64 ? see_zip64 : packed).u32(zip64 ? see_zip64 : plain).u16(name_.size()).u16(extra.size());
-    entry.u16(0).u16(0).u16(0).u32(readable_file << 16).u32(0).bytes(name_).bytes(extra);
-    const std::uint64_t directory_size = entry.str().size();
-    out.bytes(entry.str());
-
+    const std::string directory = directory_entry(totals);
+    out.bytes(directory);
     if (zip64) {
-      out.u32(0x06064B50).u64(44).u16(45).u16(45).u32(0).u32(0).u64(1).u64(1).u64(directory_size).u64(directory_offset);
-      out.u32(0x07064B50).u32(0).u64(directory_offset + directory_size).u32(1);
+      constexpr std::size_t rest_size = zip::zip64_end_size - zip::zip64_end_mark.size() - sizeof(std::uint64_t);
+      constexpr unsigned disk_count = 1;
+      out.bytes(zip::zip64_end_mark).u64(rest_size).u16(zip64_version).u16(zip64_version).u32(disk).u32(disk);
+      out.u64(member_count).u64(member_count).u64(directory.size()).u64(directory_offset);
+      out.bytes(zip::locator_mark).u32(disk).u64(directory_offset + directory.size()).u32(disk_count);
     }
-    out.u32(0x06054B50).u16(0).u16(0).u16(1).u16(1).u32(directory_size);
-    return out.u32(zip64 ? see_zip64 : directory_offset).u16(0).str();
+    out.bytes(zip::end_mark).u16(disk).u16(disk).u16(member_count).u16(member_count).u32(directory.size());
+    return out.u32(zip64 ? zip::see_zip64 : directory_offset).u16(comment_size).str();
   }
 
   std::string name_;

@@ -1,4 +1,5 @@
-// The layouts are those of PKWARE's APPNOTE.
+#include "zip_source.hpp"
+
 #include <zlib.h>
 
 #include <algorithm>
@@ -10,40 +11,39 @@
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "zip_source.hpp"
 
 namespace t2s {
 namespace {
 
-constexpr std::string_view local_header_mark = "PK\x03\x04";
-constexpr std::size_t local_header_size = 30;
-constexpr std::uint16_t encrypted_flag = 0x1;
-constexpr std::uint16_t streamed_flag = 0x8;
+// What a local header and a directory entry both hold.
+struct SharedFields {
+  ZipEntry entry;
+  std::size_t name_size = 0;
+  std::size_t items_size = 0;
+};
 
-// Sizes and offsets in the records, from the ZIP File Format Specification.
-constexpr std::size_t version_size = 2;
-constexpr std::size_t time_and_date_size = 4;
-constexpr std::size_t disk_and_attributes_size = 8;
-constexpr std::size_t end_record_size = 22;
-constexpr std::size_t end_record_directory_at = 12;
-constexpr std::size_t locator_size = 20;
-constexpr std::size_t locator_record_at = 8;
-constexpr std::size_t zip64_record_size = 56;
-constexpr std::size_t zip64_record_directory_at = 40;
-
-// The part that local headers and the directory have in common, from the flags to the sizes.
-ZipEntry read_common_fields(ByteCursor& fields) {
-  return {{}, fields.u16(), fields.u16(), fields.skip(time_and_date_size).u32(), fields.u32(), fields.u32(), 0};
+SharedFields read_shared_fields(ByteCursor& fields) {
+  SharedFields shared;
+  fields.u16();  // the version that is needed
+  shared.entry.flags = fields.u16();
+  shared.entry.method = fields.u16();
+  fields.u32();  // the time and date
+  shared.entry.checksum = fields.u32();
+  shared.entry.packed_size = fields.u32();
+  shared.entry.size = fields.u32();
+  shared.name_size = fields.u16();
+  shared.items_size = fields.u16();
+  return shared;
 }
 
-// A field that is at its maximum has its real value in the Zip64 item.
+// The Zip64 item holds only the values that did not fit, in this order.
 void read_zip64_values(ByteCursor items, ZipEntry& entry) {
-  while (items.left() >= 4) {
+  while (items.left() >= zip::item_header_size) {
     const std::uint16_t kind = items.u16();
     const std::size_t size = items.u16();
     ByteCursor item = items.take(std::min(size, items.left()));
     for (std::uint64_t* field : {&entry.size, &entry.packed_size, &entry.header_offset}) {
-      if (kind == 1 && *field == UINT32_MAX) *field = item.u64();
+      if (kind == zip::zip64_item && *field == zip::see_zip64) *field = item.u64();
     }
   }
 }
@@ -52,38 +52,55 @@ void add_entry(ZipEntry entry, std::vector<ZipEntry>& entries) {
   if (!entry.name.ends_with('/') && !entry.name.ends_with('\\')) entries.push_back(std::move(entry));
 }
 
+struct DirectoryRange {
+  std::uint64_t size = 0;
+  std::uint64_t offset = 0;
+};
+
+std::optional<DirectoryRange> find_directory(const Storage& archive) {
+  constexpr std::size_t longest_comment = UINT16_MAX;
+  const std::uint64_t tail_size =
+      std::min<std::uint64_t>(archive.size(), zip::locator_size + zip::end_size + longest_comment);
+  const std::string tail = archive.bytes_at(archive.size() - tail_size, tail_size);
+  const std::size_t end = tail.rfind(zip::end_mark);
+  if (end == npos) return std::nullopt;
+  ByteCursor record = ByteCursor(tail).at(end + zip::end_directory_size_offset);
+  const DirectoryRange range{.size = record.u32(), .offset = record.u32()};
+  const std::size_t comment_size = record.u16();
+  if (comment_size > record.left()) return std::nullopt;
+  if (end < zip::locator_size) return range;
+
+  const ByteCursor locator = ByteCursor(tail).at(end - zip::locator_size);
+  if (!locator.rest().starts_with(zip::locator_mark)) return range;
+  const std::string zip64_end = archive.bytes_at(locator.at(zip::locator_target_offset).u64(), zip::zip64_end_size);
+  record = ByteCursor(zip64_end).at(zip::zip64_end_directory_size_offset);
+  return DirectoryRange{.size = record.u64(), .offset = record.u64()};
+}
+
+ZipEntry read_directory_entry(ByteCursor& fields) {
+  if (fields.bytes(zip::directory_entry_mark.size()) != zip::directory_entry_mark)
+    fields.fail("expected an entry of the zip directory");
+  fields.u16();  // the version that made it
+  SharedFields shared = read_shared_fields(fields);
+  const std::uint16_t comment_size = fields.u16();
+  constexpr std::size_t disk_and_attributes_size = 8;
+  shared.entry.header_offset = fields.skip(disk_and_attributes_size).u32();
+  shared.entry.name = fields.bytes(shared.name_size);
+  read_zip64_values(fields.take(shared.items_size), shared.entry);
+  fields.skip(comment_size);
+  return std::move(shared.entry);
+}
+
 // Empty if the archive has no directory, or one that is damaged.
 std::optional<std::vector<ZipEntry>> read_directory(const Storage& archive) try {
-  const std::uint64_t tail_size = std::min<std::uint64_t>(archive.size(), locator_size + end_record_size + UINT16_MAX);
-  const std::string tail = archive.bytes_at(archive.size() - tail_size, tail_size);
-  const std::size_t end = tail.rfind("PK\x05\x06");
-  if (end == npos) return std::nullopt;
-  ByteCursor record = ByteCursor(tail).at(end + end_record_directory_at);
-  std::uint64_t size = record.u32();
-  std::uint64_t offset = record.u32();
-  record.skip(record.u16());
-  if (end >= locator_size && std::string_view(tail).substr(end - locator_size).starts_with("PK\x06\x07")) {
-    const std::string wide_record =
-        archive.bytes_at(ByteCursor(tail).at(end - locator_size + locator_record_at).u64(), zip64_record_size);
-    ByteCursor wide_fields = ByteCursor(wide_record).at(zip64_record_directory_at);
-    size = wide_fields.u64();
-    offset = wide_fields.u64();
-  }
-  const std::string directory = archive.bytes_at(offset, std::min<std::uint64_t>(size, limits::block_bytes));
-  if (directory.size() != size || (size == 0 && archive.bytes_at(0, 4) == local_header_mark)) return std::nullopt;
+  const std::optional<DirectoryRange> range = find_directory(archive);
+  if (!range) return std::nullopt;
+  const std::string directory =
+      archive.bytes_at(range->offset, std::min<std::uint64_t>(range->size, limits::block_bytes));
+  const bool has_members = archive.bytes_at(0, zip::local_header_mark.size()) == zip::local_header_mark;
+  if (directory.size() != range->size || (directory.empty() && has_members)) return std::nullopt;
   std::vector<ZipEntry> entries;
-  for (ByteCursor fields(directory); !fields.at_end();) {
-    if (fields.bytes(4) != "PK\x01\x02") return std::nullopt;
-    ZipEntry entry = read_common_fields(fields.skip(2 * version_size));
-    const std::uint16_t name_size = fields.u16();
-    const std::uint16_t items_size = fields.u16();
-    const std::uint16_t comment_size = fields.u16();
-    entry.header_offset = fields.skip(disk_and_attributes_size).u32();
-    entry.name = fields.bytes(name_size);
-    read_zip64_values(fields.take(items_size), entry);
-    fields.skip(comment_size);
-    add_entry(std::move(entry), entries);
-  }
+  for (ByteCursor fields(directory); !fields.at_end();) add_entry(read_directory_entry(fields), entries);
   return entries;
 } catch (const Error&) {
   return std::nullopt;
@@ -91,18 +108,19 @@ std::optional<std::vector<ZipEntry>> read_directory(const Storage& archive) try 
 
 // Returns where the member's data starts.
 std::uint64_t read_local_header(const Storage& archive, std::uint64_t offset, ZipEntry& entry) {
-  const std::string header = archive.bytes_at(offset, local_header_size);
+  const std::string header = archive.bytes_at(offset, zip::local_header_size);
   ByteCursor fields(header, offset);
-  if (fields.bytes(4) != local_header_mark) throw Error::at_offset(offset, "expected the header of a zip member");
-  entry = read_common_fields(fields.skip(version_size));
-  const std::size_t name_size = fields.u16();
-  const std::size_t variable_size = name_size + fields.u16();
-  const std::string variable_part = archive.bytes_at(offset + local_header_size, variable_size);
-  ByteCursor name_and_items(variable_part, offset + local_header_size);
-  entry.name = name_and_items.bytes(name_size);
+  if (fields.bytes(zip::local_header_mark.size()) != zip::local_header_mark)
+    throw Error::at_offset(offset, "expected the header of a zip member");
+  const SharedFields shared = read_shared_fields(fields);
+  const std::size_t variable_size = shared.name_size + shared.items_size;
+  const std::string variable_part = archive.bytes_at(offset + zip::local_header_size, variable_size);
+  ByteCursor name_and_items(variable_part, offset + zip::local_header_size);
+  entry = shared.entry;
+  entry.name = name_and_items.bytes(shared.name_size);
   read_zip64_values(name_and_items, entry);
   entry.header_offset = offset;
-  return offset + local_header_size + variable_size;
+  return offset + zip::local_header_size + variable_size;
 }
 
 // The members of an archive that was cut off, as far as each says where the next begins.
@@ -112,7 +130,7 @@ std::vector<ZipEntry> walk_members(const Storage& archive) {
     for (std::uint64_t offset = 0; offset < archive.size() && entries.size() <= limits::archive_members;) {
       ZipEntry entry;
       offset = read_local_header(archive, offset, entry);
-      if ((entry.flags & streamed_flag) != 0) {
+      if ((entry.flags & zip::streamed_flag) != 0) {
         entry.checksum.reset();
         entry.packed_size = archive.size();
       }
@@ -166,8 +184,8 @@ std::vector<ZipEntry> list_zip(const Storage& archive, Diagnostics& diagnostics)
 std::unique_ptr<Source> zip_source(std::shared_ptr<const Storage> archive, const ZipEntry& entry,
                                    std::shared_ptr<Meter> meter) {
   const std::string subject = "the zip member " + entry.name;
-  if ((entry.flags & encrypted_flag) != 0) throw Error(subject + " is encrypted; unpack it first");
-  if (entry.method != 0 && entry.method != Z_DEFLATED) {
+  if ((entry.flags & zip::encrypted_flag) != 0) throw Error(subject + " is encrypted; unpack it first");
+  if (entry.method != zip::stored_method && entry.method != Z_DEFLATED) {
     throw Error(formatted("{} uses compression method {}, not deflate; unpack it first", subject, entry.method));
   }
   ZipEntry local;

@@ -1,17 +1,21 @@
-// Reading zip archives. The framing is ours, because Debian 12's minizip misreads Zip64 sizes and no version opens an
-// archive that was cut off.
+// Reading zip archives. zlib inflates; the framing is ours, because Debian 12's minizip misreads Zip64 sizes and no
+// version opens an archive that was cut off.
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "trace2speedscope/base/diagnostics.hpp"
-#include "trace2speedscope/io/input.hpp"
+#include "trace2speedscope/io/source.hpp"
+#include "zip_format.hpp"
 
 namespace t2s {
 
-inline bool is_zip(std::string_view head) { return head.starts_with("PK\x03\x04") || head.starts_with("PK\x05\x06"); }
+inline bool is_zip(std::string_view head) {
+  return head.starts_with(zip::local_header_mark) || head.starts_with(zip::end_mark);
+}
 
 struct ZipEntry {
   std::string name;

@@ -7,6 +7,7 @@
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/io/background.hpp"
 #include "trace2speedscope/io/deflate.hpp"
 #include "trace2speedscope/pipeline/options.hpp"
 #include "trace2speedscope/writers/chromium.hpp"

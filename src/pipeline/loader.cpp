@@ -157,8 +157,8 @@ void Loader::add_to_profile(StackSource source) {
 }
 
 Profile Loader::finish() {
-  if (const Diagnostic* damage = job_.diagnostics.first_damage(); damage != nullptr && job_.options.strict) {
-    throw Error(damage->text + " (fatal under --strict)");
+  if (job_.options.strict) {
+    if (const auto damage = job_.diagnostics.take_first_damage()) throw Error(*damage + " (fatal under --strict)");
   }
   About& about = profile_.source.about;
   if (!job_.options.title.empty()) about.title = job_.options.title;

@@ -46,8 +46,8 @@ std::vector<std::string> curl_command(int timeout_seconds) {
       {"--user-agent", "Microsoft-Symbol-Server/10.0.0.0"},
       // The URL may hold a password, and any user can list a program's arguments, so it comes on standard input.
       {"--config", "-"}};
-  std::vector<std::string> command{"curl",      "--silent",     "--show-error", "--no-verbose",
-                                   "--no-head", "--no-include", "--globoff",    "--location"};
+  std::vector<std::string> command{"curl",         "--silent",  "--show-error", "--no-verbose",
+                                   "--no-include", "--globoff", "--location"};
   for (const auto& [option, value] : settings) command.insert(command.end(), {option, value});
   return command;
 }

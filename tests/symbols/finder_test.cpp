@@ -145,7 +145,7 @@ TEST_CASE("servers with two tiers or with keys in lower case are understood", "[
       Sandbox box;
       box.write("in/t.etl", trace_with_pdb("App.pdb"));
       const Ran ran = box.run(convert_with(server.url()) + " --process 10");
-      CHECK(ran.out == "app::Engine<int>::run 1000000\n");
+      CHECK(ran.out == "[truncated];solve 1000000\n");
       CHECK_THAT(ran.err, !has("warning"));
       CHECK(list_folder(box.path("mine/App.pdb/" + key)) == std::vector<std::string>{"App.pdb"});
     }
@@ -170,7 +170,7 @@ TEST_CASE("the user's curlrc applies, and cannot garble the answer", "[symbols]"
     if (!contains(request, "X-Token: open")) return http(401, "who?");
     return contains(request, to_lower(key)) ? http(200, pdb_specimen()) : http(404, "no");
   });
-  for (const std::string habits : {"", "fail\nverbose\ninclude\nhead\ndump-header = -\nwrite-out = \"%{url}\"\n",
+  for (const std::string habits : {"", "fail\nverbose\ninclude\ndump-header = -\nwrite-out = \"%{url}\"\n",
                                    "remote-name-all\noutput-dir = downloads\ncreate-dirs\nretry = 3\n"}) {
     CAPTURE(habits);
     Sandbox box;

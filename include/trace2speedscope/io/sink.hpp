@@ -23,8 +23,6 @@ class Sink {
 };
 
 std::unique_ptr<Sink> function_sink(std::function<void(std::string_view)> write);
-// Hands the bytes to a thread of its own, so that deflating runs beside writing.
-std::unique_ptr<Sink> background_sink(std::unique_ptr<Sink> sink);
 
 // Text that is written very often. Copying all its room takes a few instructions, where memcpy would take a call.
 struct Fragment {

@@ -49,8 +49,6 @@ class Meter {
 std::unique_ptr<Source> stream_source(File file, std::shared_ptr<Meter> meter);
 std::unique_ptr<Source> storage_source(std::shared_ptr<const Storage> storage, std::uint64_t offset = 0,
                                        std::uint64_t most_bytes = UINT64_MAX);
-// Reads ahead on a thread of its own, so that inflating runs beside parsing.
-std::unique_ptr<Source> background_source(std::unique_ptr<Source> source);
 
 std::shared_ptr<const Storage> file_storage(File file, std::uint64_t size, std::shared_ptr<Meter> meter);
 std::shared_ptr<const Storage> memory_storage(std::string bytes);
