@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -23,7 +24,9 @@ struct Version {
   std::string name;
   std::string module;
 
-  auto operator<=>(const Version&) const = default;
+  [[nodiscard]] auto tied() const { return std::tie(file, line, column, name_length, name, module); }
+  bool operator<(const Version& other) const { return tied() < other.tied(); }
+  bool operator==(const Version&) const = default;
 };
 
 Version version_of(const Frame& frame) {

@@ -1,6 +1,7 @@
 #include "trace2speedscope/transforms/readable_functions.hpp"
 
 #include <compare>
+#include <tuple>
 
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -37,7 +38,9 @@ struct Definition {
   std::size_t raw_length = 0;
   std::string_view raw_name{};
 
-  auto operator<=>(const Definition&) const = default;
+  [[nodiscard]] auto tied() const { return std::tie(file, line, column, raw_length, raw_name); }
+  bool operator<(const Definition& other) const { return tied() < other.tied(); }
+  bool operator==(const Definition&) const = default;
 };
 
 Definition definition_of(const Frame& frame, const ReadableName& readable) {
