@@ -46,6 +46,53 @@ struct ReadableNode {
   bool is_in_kernel : 1 = false;
 };
 
+// Whether no rule has anything to say of the frame, as its caller or as its callee.
+bool is_ordinary(const FrameTraits& traits) {
+  return traits.marker == Marker::none && traits.plumbing == Plumbing::none && traits.wait == WaitPart::none &&
+         traits.reason == Marker::none && traits.name_id == 0 && !traits.blocks && !traits.is_inlined_closure &&
+         !traits.is_call_operator && !traits.is_unnamed && !traits.is_dynamic_method && !traits.is_kernel &&
+         !traits.may_be_host;
+}
+
+// A ReadableNode for each node of the source's tree. Nearly all of a large tree is ordinary frames that call each
+// other. Such a node is known from its new stack alone, so it takes 5 bytes here and skips the rules.
+class ReadableNodes {
+ public:
+  enum class Form : std::uint8_t { whole, native, managed };
+
+  explicit ReadableNodes(std::size_t size) : forms_(size), values_(size), whole_(1) {}
+
+  ReadableNode operator[](StackId id) const {
+    const Form form = form_of(id);
+    if (form == Form::whole) return whole_[values_[index_of(id)]];
+    const StackId stack = shown(id);
+    return {.shown = stack,
+            .above_wait = stack,
+            .above_host = stack,
+            .has_user_frame = true,
+            .has_managed_frame = form == Form::managed};
+  }
+  [[nodiscard]] Form form_of(StackId id) const { return forms_[index_of(id)]; }
+  // Only for a node that is not whole.
+  [[nodiscard]] StackId shown(StackId id) const { return id_at<StackId>(values_[index_of(id)]); }
+
+  void set_ordinary(std::size_t id, Form form, StackId stack) {
+    forms_[id] = form;
+    values_[id] = index_of(stack);
+  }
+  void set(std::size_t id, const ReadableNode& node, bool ends_in_ordinary_frame) {
+    if (ends_in_ordinary_frame && !node.hides_callees && !node.is_in_kernel)
+      return set_ordinary(id, node.has_managed_frame ? Form::managed : Form::native, node.shown);
+    values_[id] = static_cast<std::uint32_t>(whole_.size());
+    whole_.push_back(node);
+  }
+
+ private:
+  std::vector<Form> forms_;
+  std::vector<std::uint32_t> values_;  // the new stack, or an index into `whole_`
+  std::vector<ReadableNode> whole_;
+};
+
 class ReadableTree {
  public:
   ReadableTree(StackSource& source, const FrameFlags& kept)
@@ -57,23 +104,48 @@ class ReadableTree {
 
   ReadableStacks build() && {
     const StackTable& old = source_.stacks;
-    std::vector<ReadableNode> nodes(old.size());
-    stacks_.reserve(old.size());
-    for (std::size_t id = 1; id < nodes.size(); ++id) {
-      const StackNode& node = old[id_at<StackId>(id)];
-      nodes[id] = call(nodes[index_of(node.parent)], closures_[index_of(node.frame)]);
-    }
+    const ReadableNodes nodes = visit_nodes();
     std::vector<StackId> ids(old.size(), StackId::root);
     for (const Track& track : source_.tracks) {
       for (const Run& run : track.runs) {
         StackId& id = ids[index_of(run.stack)];
-        if (id == StackId::root) id = end_stack(nodes[index_of(run.stack)], closures_[index_of(old[run.stack].frame)]);
+        if (id != StackId::root) continue;
+        id = nodes.form_of(run.stack) == Form::whole
+                 ? end_stack(nodes[run.stack], closures_[index_of(old[run.stack].frame)])
+                 : nodes.shown(run.stack);
       }
     }
     return {std::move(stacks_), std::move(ids)};
   }
 
  private:
+  using Form = ReadableNodes::Form;
+
+  ReadableNodes visit_nodes() {
+    // By frame id: the form of an ordinary frame's own code, and Form::whole for any other frame.
+    std::vector<Form> frame_forms;
+    frame_forms.reserve(closures_.size());
+    for (const FrameId frame : closures_) {
+      const FrameTraits& traits = traits_[index_of(frame)];
+      const Form form = traits.is_managed ? Form::managed : Form::native;
+      frame_forms.push_back(is_ordinary(traits) ? form : Form::whole);
+    }
+    const StackTable& old = source_.stacks;
+    ReadableNodes nodes(old.size());
+    stacks_.reserve(old.size());
+    for (std::size_t id = 1; id < old.size(); ++id) {
+      const StackNode node = old[id_at<StackId>(id)];
+      const Form caller = nodes.form_of(node.parent);
+      const Form callee = frame_forms[index_of(node.frame)];
+      if (callee != Form::whole && (caller == callee || caller == Form::managed)) {
+        nodes.set_ordinary(id, caller, stacks_.child(nodes.shown(node.parent), node.frame));
+      } else {
+        nodes.set(id, call(nodes[node.parent], closures_[index_of(node.frame)]), callee != Form::whole);
+      }
+    }
+    return nodes;
+  }
+
   [[nodiscard]] bool is_kept(FrameId frame) const { return index_of(frame) < kept_.size() && kept_[index_of(frame)]; }
 
   // The root and the markers that this class adds have no traits.
