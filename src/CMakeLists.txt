@@ -52,6 +52,10 @@ foreach(target t2s trace2speedscope)
     endif()
   endif()
 endforeach()
+if(T2S_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC stops inlining once a large unit has grown by 40%, which would leave calls in the readers' innermost loops.
+  target_compile_options(t2s PRIVATE $<$<CONFIG:Release>:--param=inline-unit-growth=200>)
+endif()
 if(NOT MSVC)
   # Options are parsed once: these templates are slow to optimise and gain nothing from it.
   target_compile_options(trace2speedscope PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -76,8 +76,10 @@ std::string utf8_to_utf16(std::string_view text) {
   return {reinterpret_cast<const char*>(units.data()), units.size() * sizeof(char16_t)};
 }
 
+bool is_valid_utf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
+
 std::string valid_utf8(std::string_view text) {
-  if (utf8::is_valid(text.begin(), text.end())) return std::string(text);
+  if (is_valid_utf8(text)) return std::string(text);
   std::string valid;
   utf8::unchecked::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
   return valid;

@@ -30,8 +30,8 @@ bool is_all_utf8(std::string_view head) {
   constexpr std::ptrdiff_t least_evidence = 16;
   // The last character may be cut.
   while (!head.empty() && !is_ascii_byte(head.back())) head.remove_suffix(1);
-  const auto others = std::count_if(head.begin(), head.end(), [](char c) { return !is_ascii_byte(c); });
-  return others >= least_evidence && valid_utf8(head) == head;
+  return is_valid_utf8(head) &&
+         std::count_if(head.begin(), head.end(), [](char c) { return !is_ascii_byte(c); }) >= least_evidence;
 }
 
 bool was_saved_as_text(std::string_view head, BinaryClues clues) {

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/model/origin.hpp"
 #include "trace2speedscope/names/readable_name.hpp"
 #include "trace2speedscope/transforms/readable_stacks.hpp"
 
@@ -45,8 +47,9 @@ std::optional<std::string> remark_on_names(const MetricView& profile, bool takes
   return text + ".";
 }
 
-// Of the frames in the stacks of some hundred runs, by weight: the share that the readable view would hide or rename.
-double share_made_readable(const MetricView& profile) {
+// Of the frames in the stacks of some hundred runs, by weight: whether the readable view would hide or rename this
+// share.
+bool changes_at_least(const MetricView& profile, double share) {
   constexpr std::size_t runs_to_look_at = 300;
   constexpr std::size_t frames_to_look_at = 200;
   std::size_t run_count = 0;
@@ -75,14 +78,24 @@ double share_made_readable(const MetricView& profile) {
     }
     next -= track.runs.size();
   }
-  const FrameFlags plumbing = plumbing_frames(met);
   double changed = 0;
+  double library = 0;
   for (std::size_t id = 0; id < weights.size(); ++id) {
     const Frame frame = met[id_at<FrameId>(id)];
     const bool is_code = frame.has_name && frame.kind != FrameKind::marker;
-    if (plumbing[id] || (is_code && readable_name(frame).name != frame.name_without_module())) changed += weights[id];
+    if (is_code && readable_name(frame).name != frame.name_without_module()) {
+      changed += std::exchange(weights[id], 0);
+    } else if (origin_of(frame) != Origin::application) {
+      library += weights[id];
+    }
   }
-  return total == 0 ? 0 : changed / total;
+  // Compiling the rules for plumbing takes longer than converting a small trace, so it is done only if they can decide.
+  const double needed = share * total;
+  if (changed < needed && changed + library >= needed) {
+    const FrameFlags plumbing = plumbing_frames(met);
+    for (std::size_t id = 0; id < weights.size(); ++id) changed += plumbing[id] ? weights[id] : 0;
+  }
+  return total > 0 && changed >= needed;
 }
 
 }  // namespace
@@ -115,7 +128,7 @@ std::vector<std::string> remarks_on_content(const Profile& profile) {
 
 bool gains_from_readable_view(const StackSource& source) {
   constexpr double much = 0.25;
-  return source.view == View::raw && share_made_readable(MetricView(source)) >= much;
+  return source.view == View::raw && changes_at_least(MetricView(source), much);
 }
 
 std::string option_text(std::string_view option, std::string_view value) { return formatted("{} '{}'", option, value); }

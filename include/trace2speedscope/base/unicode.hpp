@@ -13,6 +13,7 @@ void append_utf16_as_utf8(std::string_view units, std::string& text);
 std::string utf8_to_utf16(std::string_view text);
 
 std::string valid_utf8(std::string_view text);
+bool is_valid_utf8(std::string_view text);
 
 // Valid UTF-8 with control and direction-changing characters written as escapes, safe for terminals and XML.
 std::string printable(std::string_view text);
