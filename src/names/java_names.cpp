@@ -98,7 +98,7 @@ std::string java_signature(std::string_view parameters) {
       rest.remove_prefix(1);
     }
   }
-  return "(" + join(types, ", ") + ")";
+  return std::string("(").append(join(types, ", ")).append(")");
 }
 
 // Removes what the JVM and libraries add to the name of a class that they generate, and gives the note for that class.
