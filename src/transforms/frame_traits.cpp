@@ -91,6 +91,7 @@ FrameTraits traits_of(const Frame& frame, const std::string& name) {
   traits.is_unnamed = !frame.has_name;
   traits.is_unknown = !frame.has_name && !frame.has_module();
   traits.is_dynamic_method = frame.name_without_module().starts_with("dynamicClass.");
+  traits.generates_glue = name.starts_with("Microsoft.AspNetCore.");
   traits.is_kernel = origin == Origin::kernel;
   traits.is_runtime = origin == Origin::runtime;
   traits.may_be_host = traits.is_runtime || origin == Origin::native_library;

@@ -33,6 +33,8 @@ struct FrameTraits {
   bool is_unknown : 1 = false;
   // Whether .NET code generated it while the program ran.
   bool is_dynamic_method : 1 = false;
+  // Whether all the generated code that it calls only binds arguments and results, as ASP.NET's does for a handler.
+  bool generates_glue : 1 = false;
   bool is_kernel : 1 = false;
   bool is_runtime : 1 = false;
   // Whether it is native code of a runtime or of the system, such as starts .NET's processes and threads.

@@ -223,7 +223,7 @@ class ReadableTree {
     // Several frames in a row that say only "somewhere in this module" say no more than one.
     if (traits.is_unnamed && stacks_[node.shown].frame == frame) return;
     if (is_same_closure(leaf_traits(node.shown), traits)) return;
-    if (traits.is_managed && !traits.is_dotnet_library && ends_in_generated_stub(node.shown)) remove_leaf(node);
+    if (traits.is_managed && ends_in_generated_stub(node.shown, traits)) remove_leaf(node);
     // The stub of an async method cannot be told from the overloads that lead to it, so a few of those go too.
     for (int stubs = 0; traits.name_id != 0 && stubs < most_stubs && ends_in_stub_of(node.shown, traits); ++stubs)
       remove_leaf(node);
@@ -238,10 +238,11 @@ class ReadableTree {
 
   // Native code calls back into the application through a stub with no name, and a library such as ASP.NET calls it
   // through code that it has generated.
-  [[nodiscard]] bool ends_in_generated_stub(StackId stack) const {
+  [[nodiscard]] bool ends_in_generated_stub(StackId stack, const FrameTraits& callee) const {
     const FrameTraits stub = leaf_traits(stack);
     if ((!stub.is_unknown && !stub.is_dynamic_method) || is_kept(stacks_[stack].frame)) return false;
     const FrameTraits caller = leaf_traits(stacks_[stack].parent);
+    if (callee.is_dotnet_library) return stub.is_dynamic_method && caller.generates_glue;
     return stub.is_unknown ? caller.is_managed : caller.is_dotnet_library && !caller.is_dynamic_method;
   }
 

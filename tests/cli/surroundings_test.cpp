@@ -122,7 +122,7 @@ TEST_CASE("a config key with very many dotted parts is refused, and dots elsewhe
     CHECK_THAT(ran.err, has("c: line 2: a key has more dotted parts than the limit of 16"));
   }
   const std::string dots(40, '.');
-  box.write("c", "# " + dots + "\nexclude = ['" + dots + "', \"\\\"" + dots + "\", '''\n" + dots + "''']\n");
+  box.write("c", "# " + dots + "\nexclude = ['" + dots + R"(', "\")" + dots + "\", '''\n" + dots + "''']\n");
   CHECK(box.run("t2s t --config c --format folded -o -").out == "a 1\n");
 }
 

@@ -40,7 +40,9 @@ class Consumers(InFolder):
         self.assertEqual(self.command("unzip", "-p", "p.speedscope.json.zip", "p.speedscope.json").stdout, plain)
         self.command("sh", "-c", 'gzip -dc "$0" >t; zip -q -fz wide.zip t; zip -q - t | cat >streamed.zip', TRACES[0])
         for archive in ("wide.zip", "streamed.zip"):
-            self.assertEqual(self.tool(archive, "--strict", "-o", "-").stdout, plain)
+            # A profile says which file it came from.
+            expected = plain.replace(Path(TRACES[0]).name, archive)
+            self.assertEqual(self.tool(archive, "--strict", "-o", "-").stdout, expected)
 
     def test_the_locale_changes_nothing(self):
         words = (TRACES[1], "--include", "INDEX_NAMES|main", "--min-percent", "0.5", "--format", "SVG", "-o", "-")

@@ -147,10 +147,14 @@ TEST_CASE("a frame with no name is hidden only where it is a stub", "[transforms
         "System.IO.File.Open;codec!?;zlib!?;codec!?");
 }
 
-TEST_CASE("generated code is hidden where it only leads from a library to the application", "[transforms]") {
+TEST_CASE("generated code is hidden where it only joins a library to what that calls", "[transforms]") {
   CHECK(as_written("System.Web.Route;dynamicClass.lambda_method1;Cart.Pay") == "System.Web.Route;Cart.Pay");
   CHECK(as_written("System.Web.Route;dynamicClass.lambda_method1") == "System.Web.Route;Expression (generated)");
   CHECK(as_written("Cart.Pay;dynamicClass.lambda_method1;Tax.Add") == "Cart.Pay;Expression (generated);Tax.Add");
+  CHECK(as_written("System.Linq.Where;dynamicClass.lambda_method1;System.String.Contains") ==
+        "System.Linq.Where;Expression (generated);System.String.Contains");
+  CHECK(as_written("Microsoft.AspNetCore.Route;dynamicClass.lambda_method1;System.Json.Write") ==
+        "Microsoft.AspNetCore.Route;System.Json.Write");
 }
 
 TEST_CASE("a stack always keeps a leaf", "[transforms]") {
