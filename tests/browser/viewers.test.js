@@ -105,7 +105,7 @@ test("the page's table follows zoom, inversion, search and sorting", async () =>
 });
 
 test("the page's thread picker agrees with top", async () => {
-  const [heaviest] = JSON.parse(tool("top", shop, "--thread", "13703", "--json")).rows;
+  const [heaviest] = JSON.parse(tool("top", shop, "--view", "readable", "--thread", "13703", "--json")).rows;
   await inPage(converted(shop, "b.html"), async (page) => {
     await page.selectOption("#thread", { label: "shop (13700) · worker 1 (13703) · 123 ms" });
     const [first] = await cellsOf(page, "#rows tr");

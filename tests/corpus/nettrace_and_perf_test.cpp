@@ -60,10 +60,10 @@ struct ParsedText {
     for (const perf::ParsedRecord& record : chunk.records) {
       if (record.header.is_side_record()) continue;
       ReadSample& sample = samples.emplace_back(ReadSample{record.header, {}});
-      const std::span<const perf::LineId> ids = chunk.frames_of(record);
-      for (auto id = ids.rbegin(); id != ids.rend(); ++id) {
-        sample.frames.push_back(parser.lines()[*id].value_or(perf::FrameLine{}));
+      for (const perf::LineId id : chunk.frames_of(record)) {
+        sample.frames.push_back(parser.lines()[id].value_or(perf::FrameLine{}));
       }
+      std::reverse(sample.frames.begin(), sample.frames.end());
     }
   }
 

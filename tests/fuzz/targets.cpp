@@ -161,14 +161,16 @@ Seeds speedscope_seeds() {
   summed.title = "title";
   summed.notes = {"note"};
   summed.reshaping.invert = true;
+  const std::string from_py_spy =
+      R"({"exporter":"py-spy","shared":{"frames":[{"name":"f","file":"a.py","line":3,"col":1},{"name":"[self]"}]},)"
+      R"("profiles":[{"name":"cpu 1","unit":"seconds","samples":[[0,1]],"weights":[1]},)"
+      R"({"name":"wall 1","unit":"seconds","samples":[[0]],"weights":[2]}]})";
   return {speedscope_specimen(),
           convert_bytes(nettrace_specimen()),
           convert_bytes(kernel_nettrace_specimen(), summed),
           convert_bytes(perf_specimen()),
           convert_bytes(perf_specimen(), summed),
-          R"({"exporter":"py-spy","shared":{"frames":[{"name":"f","file":"a.py","line":3,"col":1},{"name":"[self]"}]},)"
-          R"("profiles":[{"name":"cpu 1","unit":"seconds","samples":[[0,1]],"weights":[1]},)"
-          R"({"name":"wall 1","unit":"seconds","samples":[[0]],"weights":[2]}]})"};
+          from_py_spy};
 }
 
 Seeds archive_seeds() {
