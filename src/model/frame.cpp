@@ -6,16 +6,21 @@
 namespace t2s {
 namespace {
 
-constexpr std::array<std::pair<Marker, std::string_view>, 10> marker_names{{{Marker::no_stack, "[no stack]"},
-                                                                            {Marker::truncated, "[truncated]"},
-                                                                            {Marker::small, "[small]"},
-                                                                            {Marker::too_deep, "[too deep]"},
-                                                                            {Marker::waiting, "[waiting]"},
-                                                                            {Marker::preempted, "[preempted]"},
-                                                                            {Marker::lock, "[lock]"},
-                                                                            {Marker::sleep, "[sleep]"},
-                                                                            {Marker::io, "[I/O]"},
-                                                                            {Marker::idle, "[idle]"}}};
+constexpr auto marker_names = std::to_array<std::pair<Marker, std::string_view>>({
+    {Marker::no_stack, "[no stack]"},
+    {Marker::truncated, "[truncated]"},
+    {Marker::small, "[small]"},
+    {Marker::too_deep, "[too deep]"},
+    {Marker::gc, "[GC]"},
+    {Marker::jit, "[JIT]"},
+    {Marker::waiting, "[waiting]"},
+    {Marker::preempted, "[preempted]"},
+    {Marker::lock, "[lock]"},
+    {Marker::sleep, "[sleep]"},
+    {Marker::io, "[I/O]"},
+    {Marker::awaiting, "[awaiting]"},
+    {Marker::idle, "[idle]"},
+});
 
 }  // namespace
 

@@ -24,16 +24,20 @@ std::string_view stored_name(Marker marker) {
     case Marker::type: return "type";
     case Marker::process: return "process";
     case Marker::thread: return "thread";
+    case Marker::request: return "request";
     case Marker::other: return "other";
     case Marker::no_stack: return "no_stack";
     case Marker::truncated: return "truncated";
     case Marker::small: return "small";
     case Marker::too_deep: return "too_deep";
+    case Marker::gc: return "gc";
+    case Marker::jit: return "jit";
     case Marker::waiting: return "waiting";
     case Marker::preempted: return "preempted";
     case Marker::lock: return "lock";
     case Marker::sleep: return "sleep";
     case Marker::io: return "io";
+    case Marker::awaiting: return "awaiting";
     case Marker::idle: return "idle";
   }
   return {};
@@ -59,6 +63,7 @@ std::string_view stored_name(MetricRole role) {
     case MetricRole::other: return "other";
     case MetricRole::cpu: return "cpu";
     case MetricRole::wall: return "wall";
+    case MetricRole::latency: return "latency";
     case MetricRole::samples: return "samples";
   }
   return {};

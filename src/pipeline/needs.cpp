@@ -1,10 +1,17 @@
 #include "needs.hpp"
 
+#include "trace2speedscope/base/text.hpp"
+
 namespace t2s {
 namespace {
 
-// Some options need more of time than the output does.
+bool asks_for_latency(const Options& options) { return equal_any_case(options.metric, latency_time().name); }
+
+// Some options need more than the output does.
 Needs with_options(Needs needs, const Options& options) {
+  needs.latency = needs.latency || asks_for_latency(options);
+  if (options.reshaping.view) needs.readable = options.reshaping.view == View::readable;
+  if (asks_for_latency(options)) needs.readable = true;
   if (options.reshaping.repair_stacks) needs.detail = Detail::runs;
   if (options.selection.has_window()) needs.detail = Detail::samples;
   return needs;
@@ -20,16 +27,18 @@ Needs needs_of(const Destination& destination, const Options& options) {
   // These two go by functions: a recursive call has a line of its own, and each line is lighter than its function.
   const bool merges_lines = options.reshaping.collapse_recursion || options.reshaping.min_percent > 0;
   return with_options({.detail = shows_time(destination, options) ? Detail::runs : Detail::totals,
-                       .lines = destination.format->lines != OutputFormat::Lines::none && !merges_lines},
+                       .lines = destination.format->lines != OutputFormat::Lines::none && !merges_lines,
+                       .readable = destination.format->usual_view == UsualView::readable},
                       options);
 }
 
 Needs needs_of_top(const Options& options) {
   const ReportOptions& report = options.report;
   const bool tells_restless_threads = report.subject == TopSubject::thread && report.style.format != ReportFormat::json;
-  return with_options({.detail = tells_restless_threads ? Detail::runs : Detail::totals,
-                       .lines = report.subject == TopSubject::line || report.subject == TopSubject::file},
-                      options);
+  const bool by_position = report.subject == TopSubject::line || report.subject == TopSubject::file;
+  return with_options(
+      {.detail = tells_restless_threads ? Detail::runs : Detail::totals, .lines = by_position, .readable = by_position},
+      options);
 }
 
 Needs needs_of_sums(const Options& options) { return with_options({.detail = Detail::totals}, options); }

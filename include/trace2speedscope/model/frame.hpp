@@ -28,18 +28,22 @@ enum class Marker : std::uint8_t {
   type,  // an allocated object or a thrown exception
   process,
   thread,
-  other,  // another tool's frame in brackets
+  request,  // the root of all the work for a request, or for another start/stop activity
+  other,    // another tool's frame in brackets
   // These are named by marker_name().
   no_stack,
   truncated,
   small,
   too_deep,
+  gc,         // the runtime has paused the thread for a collection
+  jit,        // the thread is compiling a method
   waiting,    // off the CPU, for a reason that is not known
   preempted,  // ready to run, but off the CPU
   lock,
   sleep,
   io,
-  idle,  // a pool's thread with no work
+  awaiting,  // an async method waits, and holds no thread
+  idle,      // a pool's thread with no work
 };
 
 // "[no stack]" and so on; empty for the markers that have names of their own.

@@ -20,6 +20,7 @@ enum class MetricRole : std::uint8_t {
   other,
   cpu,      // time on a CPU
   wall,     // time on a CPU or off it
+  latency,  // time from the start of a request or a task to its end
   samples,  // every sample weighs 1
 };
 
@@ -44,6 +45,9 @@ struct Metric {
 
 inline Metric cpu_time() { return {.name = "cpu", .unit = Unit::nanoseconds, .role = MetricRole::cpu}; }
 inline Metric wall_time() { return {.name = "wall", .unit = Unit::nanoseconds, .role = MetricRole::wall}; }
+inline Metric latency_time() {
+  return {.name = "latency", .unit = Unit::nanoseconds, .only_on_request = true, .role = MetricRole::latency};
+}
 inline Metric sample_count() { return {.name = "samples", .unit = Unit::count, .role = MetricRole::samples}; }
 
 // Processes and threads are records of their own, since the system reuses ids.

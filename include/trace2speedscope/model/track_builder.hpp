@@ -25,6 +25,14 @@ struct Needs {
   bool lines = false;
   // Whether the metrics that were not chosen stay in the source, with their addresses symbolized.
   bool other_metrics = false;
+  // Whether the view will be the readable one, whose stacks follow async work to the code that started it.
+  bool readable = false;
+  // Whether to work out the metric `latency`, which exists only in the readable view.
+  bool latency = false;
+  // Whether to keep requests, collections and other events that are no samples.
+  bool events = false;
+  // Whether the events of an EventSource keep their fields, which may hold anything that the application knows.
+  bool event_payloads = false;
 };
 
 // What a selection by CPU met, for the message if it leaves nothing.
