@@ -18,6 +18,13 @@ void append_new(std::vector<Item>& items, const std::vector<Item>& more, Same sa
 void About::merge(const About& other) {
   const auto equal = [](const std::string& a, const std::string& b) { return a == b; };
   append_new(inputs, other.inputs, [](const InputFile&, const InputFile&) { return false; });
+  if (input_count == 0 && recorded_events.empty()) {
+    recorded_events = other.recorded_events;
+  } else if (other.input_count > 0) {
+    std::erase_if(recorded_events, [&](const std::string& kind) {
+      return std::find(other.recorded_events.begin(), other.recorded_events.end(), kind) == other.recorded_events.end();
+    });
+  }
   input_count += other.input_count;
   for (std::string About::*fact : {&About::recorder, &About::runtime, &About::date, &About::title}) {
     if ((this->*fact).empty()) this->*fact = other.*fact;

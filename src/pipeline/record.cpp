@@ -17,12 +17,18 @@
 namespace t2s {
 namespace {
 
-record::ExtraEvents extra_events_for(const std::string& metric) {
-  if (metric.empty() || equal_any_case(metric, "wall")) return record::ExtraEvents::none;
-  if (equal_any_case(metric, "alloc")) return record::ExtraEvents::allocations;
-  if (equal_any_case(metric, "exceptions")) return record::ExtraEvents::exceptions;
-  if (equal_any_case(metric, "contention")) return record::ExtraEvents::contention;
-  throw Error::usage(formatted("record cannot measure '{}', only wall, alloc, exceptions and contention", metric));
+record::Settings settings_for(const Options& options) {
+  std::vector<record::Provider> further;
+  for (const std::string& list : options.record.providers) {
+    for (record::Provider& provider : record::parse_providers(list)) further.push_back(std::move(provider));
+  }
+  record::Settings settings;
+  settings.providers =
+      record::providers_for(record::choose_event_kinds(options.record.events, options.metric), further);
+  // This refuses a list that is too long, before any command is started.
+  record::start_tracing_command(settings.providers);
+  settings.duration = options.record.duration;
+  return settings;
 }
 
 void check_usage(const Options& options) {
@@ -68,11 +74,8 @@ Destination unused_destination(const Options& options, const std::string& stem, 
   }
 }
 
-record::Outcome record_into(TraceFile& trace, record::ExtraEvents extra, Job& job) {
+record::Outcome record_into(TraceFile& trace, record::Settings settings, Job& job) {
   const RecordOptions& wanted = job.options.record;
-  record::Settings settings;
-  settings.extra = extra;
-  settings.duration = wanted.duration;
   settings.write = [&](std::string_view bytes) { trace.write(bytes); };
   settings.finish = [&] { trace.save(job.diagnostics); };
   if (job.progress) {
@@ -84,17 +87,16 @@ record::Outcome record_into(TraceFile& trace, record::ExtraEvents extra, Job& jo
                     : record::launch(wanted.command, settings, job.diagnostics);
 }
 
-std::string_view describe_absence(record::ExtraEvents extra) {
-  switch (extra) {
-    case record::ExtraEvents::allocations: return "allocated too little for the runtime to take a sample";
-    case record::ExtraEvents::exceptions: return "threw no exceptions";
-    case record::ExtraEvents::contention: return "waited for no lock";
-    default: return "gave no samples";
-  }
+std::string_view describe_absence(const std::string& metric) {
+  if (equal_any_case(metric, "alloc")) return "allocated too little for the runtime to take a sample";
+  if (equal_any_case(metric, "exceptions")) return "threw no exceptions";
+  if (equal_any_case(metric, "contention")) return "waited for no lock";
+  if (equal_any_case(metric, "latency")) return "served no request and ran no task";
+  return "gave no samples";
 }
 
 // Call while an exception is being handled. Throws it again, or one that says what became of the recording.
-[[noreturn]] void fail_recording(TraceFile& trace, record::ExtraEvents extra, Diagnostics& diagnostics) {
+[[noreturn]] void fail_recording(TraceFile& trace, const std::string& metric, Diagnostics& diagnostics) {
   trace.save_failed(diagnostics);
   if (!trace.is_saved()) throw;
   std::string cause;
@@ -105,7 +107,7 @@ std::string_view describe_absence(record::ExtraEvents extra) {
     // A damaged recording may have lost the very events that were wanted.
     if (error.kind() == Error::Kind::absent_metric && diagnostics.first_damage() == nullptr) {
       cause =
-          formatted("the program {} while it was recorded, so there is no profile to write", describe_absence(extra));
+          formatted("the program {} while it was recorded, so there is no profile to write", describe_absence(metric));
       trace.discard();
     }
   } catch (const std::bad_alloc&) {
@@ -121,7 +123,7 @@ std::string_view describe_absence(record::ExtraEvents extra) {
 Recorded record_profile(Job& job) {
   const RecordOptions& wanted = job.options.record;
   check_usage(job.options);
-  const record::ExtraEvents extra = extra_events_for(job.options.metric);
+  const record::Settings settings = settings_for(job.options);
   const std::string stem =
       file_stem_for(wanted.pid ? record::find_dotnet_process(*wanted.pid).arguments : wanted.command);
   std::optional<NameClaim> claim;
@@ -133,7 +135,7 @@ Recorded record_profile(Job& job) {
   TraceFile trace(wanted.keep_trace, to_device ? temporary_folder() : folder_of(destination.path), stem);
   record::Outcome outcome;
   try {
-    outcome = record_into(trace, extra, job);
+    outcome = record_into(trace, settings, job);
     if (outcome.failed_status)
       job.diagnostics.warn(formatted("{} failed with status {}", wanted.command.front(), *outcome.failed_status));
     Loader loader(job, needs_of(destination, job.options));
@@ -141,7 +143,7 @@ Recorded record_profile(Job& job) {
     loader.add(trace.path(), wanted.keep_trace.empty() ? "the recording" : wanted.keep_trace);
     write_profile(loader.finish(), destination, file, job);
   } catch (const std::exception&) {
-    fail_recording(trace, extra, job.diagnostics);
+    fail_recording(trace, job.options.metric, job.diagnostics);
   }
   trace.discard();
   return {destination.path, outcome.failed_status.has_value()};

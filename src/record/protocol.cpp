@@ -53,21 +53,6 @@ std::string counted_string(std::string_view text) {
   return ByteWriter().u32(units.size() / sizeof(char16_t)).bytes(units).str();
 }
 
-std::string provider(std::string_view name, std::uint64_t keywords, std::uint32_t level) {
-  constexpr std::string_view arguments;
-  return ByteWriter().u64(keywords).u32(level).bytes(counted_string(name)).bytes(counted_string(arguments)).str();
-}
-
-std::uint64_t keywords_for(ExtraEvents extra) {
-  switch (extra) {
-    // .NET 10 then writes sampled allocations only. Older runtimes know just the ticks.
-    case ExtraEvents::allocations: return 0x80000000001;
-    case ExtraEvents::exceptions: return 0x8000;
-    case ExtraEvents::contention: return 0x4000;
-    default: return 0;
-  }
-}
-
 std::string_view explain_refusal(std::uint32_t code) {
   switch (code) {
     case 0x80131384: return "it did not accept the request";
@@ -82,20 +67,18 @@ std::string_view explain_refusal(std::uint32_t code) {
 
 }  // namespace
 
-std::string start_tracing_command(ExtraEvents extra) {
-  constexpr std::uint32_t provider_count = 2;
-  constexpr std::uint32_t informational_level = 4;
-  constexpr std::uint32_t verbose_level = 5;
+std::string start_tracing_command(const std::vector<Provider>& providers) {
   constexpr std::uint32_t buffer_megabytes = 256;
   constexpr std::uint32_t nettrace_format = 1;
   constexpr std::uint8_t with_rundown = 1;
-  // With these keywords, code that is compiled while recording has a name even if the process is killed before the
-  // rundown.
-  constexpr std::uint64_t loader_and_jit = 0x18;
   ByteWriter payload;
-  payload.u32(buffer_megabytes).u32(nettrace_format).u8(with_rundown).u32(provider_count);
-  payload.bytes(provider("Microsoft-DotNETCore-SampleProfiler", 0, informational_level));
-  payload.bytes(provider("Microsoft-Windows-DotNETRuntime", loader_and_jit | keywords_for(extra), verbose_level));
+  payload.u32(buffer_megabytes).u32(nettrace_format).u8(with_rundown).u32(providers.size());
+  for (const Provider& provider : providers) {
+    payload.u64(provider.keywords).u32(provider.level);
+    payload.bytes(counted_string(provider.name)).bytes(counted_string(provider.arguments));
+  }
+  if (reply_header_size + payload.str().size() > UINT16_MAX)
+    throw Error::usage("--providers: the runtime takes at most 64 kB of providers");
   return command(event_pipe_commands, collect_tracing_2, payload.str());
 }
 
@@ -144,9 +127,10 @@ std::string read_exactly(File& connection, std::size_t size, std::chrono::millis
   return bytes;
 }
 
-std::uint64_t start_session(File& connection, ExtraEvents extra, std::chrono::milliseconds timeout) {
+std::uint64_t start_session(File& connection, const std::vector<Provider>& providers,
+                            std::chrono::milliseconds timeout) {
   try {
-    connection.write(start_tracing_command(extra));
+    connection.write(start_tracing_command(providers));
   } catch (const Error&) {
     throw Error("the runtime closed the connection before it had answered");
   }

@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 Session::Session(File stream, const Settings& settings)
     : stream_(std::move(stream)),
       settings_(settings),
-      id_(start_session(stream_, settings.extra, settings.timeout)),
+      id_(start_session(stream_, settings.providers, settings.timeout)),
       started_(Clock::now()),
       last_heard_(started_),
       buffer_(256 * limits::kibibyte) {}

@@ -80,7 +80,7 @@ TEST_CASE("a recording is stopped on a second connection, and read to its end", 
   CHECK(box.read("raw") == trace);
   const std::vector<std::string> sent = commands.get();
   const std::string runtime_provider =
-      ByteWriter().u64(0x8018).u32(5).u32(32).bytes(utf16z("Microsoft-Windows-DotNETRuntime")).u32(0).str();
+      ByteWriter().u64(0x28018).u32(5).u32(32).bytes(utf16z("Microsoft-Windows-DotNETRuntime")).u32(0).str();
   CHECK(sent.at(0).substr(16, 17) == ByteWriter().u8(2).u8(3).u16(0).u32(256).u32(1).u8(1).u32(2).str());
   CHECK(sent.at(0).ends_with(runtime_provider));
   CHECK(sent.at(1).substr(16) == ByteWriter().u8(2).u8(1).u16(0).u64(0x1122).str());
@@ -141,7 +141,7 @@ TEST_CASE("a runtime that stays silent is given up", "[record]") {
   const Sandbox box;
   const LocalListener deaf(box.path("socket"));
   File connection = connect_local(deaf.address());
-  CHECK_THROWS_WITH(record::start_session(connection, record::ExtraEvents::none, 100ms), has("did not answer"));
+  CHECK_THROWS_WITH(record::start_session(connection, {}, 100ms), has("did not answer"));
 }
 
 TEST_CASE("if the conversion fails, the recording is kept", "[record]") {

@@ -30,6 +30,9 @@ struct About {
   std::string recorder;  // "perf 6.1.187"
   std::string runtime;   // ".NET 10.0.0"
   std::string date;      // "2026-03-01T10:00:00Z", or without the Z where the zone is not known
+  // The kinds of event that `record` asked for, in the words of --events; empty if that is not known. Of several
+  // inputs, those that all have.
+  std::vector<std::string> recorded_events;
   // From the first sample to the end of the last, before any selection; of several inputs, the longest.
   Nanos span = 0;
   std::vector<AppliedOption> options;  // in the order of their use

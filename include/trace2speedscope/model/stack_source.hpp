@@ -55,6 +55,11 @@ struct Process {
   std::optional<std::int64_t> pid;
   std::string name;
   std::string command_line;
+  // The application that a host runs: "X" for `dotnet X.dll`. Empty if the name says it all.
+  std::string application{};
+  std::optional<std::int64_t> parent_pid{};
+  // What the system counted during the whole recording, whatever is selected. Only `record` knows it.
+  std::optional<Nanos> cpu_time{};
 
   // "name (pid)", leaving out what is unknown; empty if both are.
   [[nodiscard]] std::string label() const;
@@ -64,6 +69,7 @@ struct Thread {
   ProcessId process{};
   std::optional<std::int64_t> tid;
   std::string name;
+  std::optional<Nanos> cpu_time{};  // as a process has it
 
   [[nodiscard]] std::string label() const;
 };

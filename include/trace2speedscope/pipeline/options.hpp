@@ -59,6 +59,10 @@ struct RecordOptions {
   std::vector<std::string> command;
   std::optional<Nanos> duration;
   std::string keep_trace;
+  // Each value of --events and of --providers is a list.
+  std::vector<std::string> events;
+  std::vector<std::string> providers;
+  bool children = false;
 };
 
 struct Options {

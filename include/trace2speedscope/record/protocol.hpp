@@ -7,13 +7,12 @@
 #include <string_view>
 
 #include "trace2speedscope/io/file.hpp"
+#include "trace2speedscope/record/providers.hpp"
 
 namespace t2s::record {
 
-// What to record besides samples and names.
-enum class ExtraEvents : std::uint8_t { none, allocations, exceptions, contention };
-
-std::string start_tracing_command(ExtraEvents extra);
+// Throws a usage error if the providers do not fit in a message.
+std::string start_tracing_command(const std::vector<Provider>& providers);
 std::string stop_tracing_command(std::uint64_t session);
 std::string resume_command();
 
@@ -34,6 +33,7 @@ Greeting parse_greeting(std::string_view bytes);
 // Throws if the connection ends, stays silent, or the user interrupts.
 std::string read_exactly(File& connection, std::size_t size, std::chrono::milliseconds timeout);
 // Afterwards the connection carries the trace.
-std::uint64_t start_session(File& connection, ExtraEvents extra, std::chrono::milliseconds timeout);
+std::uint64_t start_session(File& connection, const std::vector<Provider>& providers,
+                            std::chrono::milliseconds timeout);
 
 }  // namespace t2s::record

@@ -13,7 +13,7 @@
 namespace t2s::record {
 
 struct Settings {
-  ExtraEvents extra = ExtraEvents::none;
+  std::vector<Provider> providers;
   std::optional<Nanos> duration;
   std::function<void(std::string_view bytes)> write;
   // Called after the last write, while signals are still caught.
