@@ -63,7 +63,7 @@ void TrackBuilder::add(const Sample& sample, Nanos code_changed) {
   const std::uint32_t track_id = track_for(sample.thread, sample.metric, timed, sample.weight);
   Track& track = source_.tracks[track_id];
 
-  const Run run{sample.time.value_or(0), track.timed ? duration : 0, sample.weight, sample.stack, 1};
+  const Run run{sample.time.value_or(0), track.timed ? duration : 0, sample.weight, sample.stack, sample.count};
   if (!track.timed) {
     constexpr std::size_t most_pending = 64;
     runs_by_stack_[track_id].prefetch_slot(hash_of(run.stack));
@@ -104,6 +104,7 @@ void TrackBuilder::finish(Diagnostics& diagnostics) {
     diagnostics.warn(formatted("moved {} on by a nanosecond: each shared its instant with another of its thread",
                                format_count(coincident, "sample")));
   }
+  source_.events.shift(std::max<Nanos>(0, -earliest_));
   order_used_metrics();
 }
 

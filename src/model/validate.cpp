@@ -47,6 +47,7 @@ std::optional<std::string> validate(const StackSource& source) {
   for (const Thread& thread : source.threads) {
     if (index_of(thread.process) >= source.processes.size()) return "a thread has no process";
   }
+  if (!source.events.is_sound(source.threads.size())) return "an event has no thread, no name or an impossible time";
   for (const Track& track : source.tracks) {
     if (index_of(track.thread) >= source.threads.size()) return "a track has no thread";
     if (index_of(track.metric) >= source.metrics.size()) return "a track has no metric";

@@ -52,6 +52,7 @@ void append_source(StackSource& source, StackSource other) {
     track.metric = metrics[index_of(track.metric)];
     source.tracks.push_back(std::move(track));
   }
+  source.events.append(std::move(other.events), source.threads.size());
   for (Thread& thread : other.threads) {
     thread.process = id_at<ProcessId>(source.processes.size() + index_of(thread.process));
     source.add_thread(std::move(thread));

@@ -151,6 +151,7 @@ void canonicalize(StackSource& source) {
   }
   std::erase_if(source.tracks, [](const Track& track) { return track.runs.empty(); });
   sort_tracks(source);
+  source.events.sort();
 }
 
 }  // namespace t2s

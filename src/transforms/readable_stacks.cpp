@@ -157,8 +157,7 @@ class ReadableTree {
   ReadableNode call(ReadableNode node, FrameId frame) {
     const FrameTraits& traits = traits_[index_of(frame)];
     if (traits.marker != Marker::none) {
-      const StackId stack =
-          is_wait(traits.marker) ? end_in_wait(node, traits.marker) : stacks_.child(node.shown, frame);
+      const StackId stack = end_in_marker(node, frame, traits.marker);
       return {.shown = stack, .above_wait = stack, .above_host = stack};
     }
     const bool is_inside_wait = follow_wait(node, traits);
@@ -257,6 +256,12 @@ class ReadableTree {
     if (node.above_wait == node.shown) node.above_wait = caller;
     if (node.above_host == node.shown) node.above_host = caller;
     node.shown = caller;
+  }
+
+  // A pause for a collection takes nothing from a thread that is waiting anyway.
+  StackId end_in_marker(const ReadableNode& node, FrameId frame, Marker marker) {
+    if (marker == Marker::gc && node.blocks && infers_waits_) return end_in_wait(node, Marker::waiting);
+    return is_wait(marker) ? end_in_wait(node, marker) : stacks_.child(node.shown, frame);
   }
 
   StackId end_in_wait(const ReadableNode& node, Marker recorded) {

@@ -100,6 +100,21 @@ void Selector::apply(StackSource& source) {
     keep_windows(track, windows);
   }
   std::erase_if(source.tracks, [](const Track& track) { return track.runs.empty(); });
+  select_events(source);
+}
+
+// Only a match with samples silences the warning of an unmatched option, so these matches are noted in a scratch copy.
+void Selector::select_events(StackSource& source) const {
+  if (selection_.has_window()) source.events.keep_windows(selection_.windows());
+  if (selection_.processes.empty() && selection_.threads.empty()) return;
+  Selector scratch(selection_);
+  std::vector<bool> kept;
+  std::vector<bool> of_kept_process;
+  for (const Thread& thread : source.threads) {
+    of_kept_process.push_back(scratch.keeps_process(source.processes[index_of(thread.process)], thread));
+    kept.push_back(of_kept_process.back() && scratch.keeps_thread(thread));
+  }
+  source.events.keep_threads(kept, of_kept_process);
 }
 
 void Selector::warn_of_unmatched(Diagnostics& diagnostics) const {

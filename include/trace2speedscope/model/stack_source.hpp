@@ -8,6 +8,7 @@
 
 #include "trace2speedscope/base/ids.hpp"
 #include "trace2speedscope/model/about.hpp"
+#include "trace2speedscope/model/events.hpp"
 #include "trace2speedscope/model/frame_table.hpp"
 #include "trace2speedscope/model/stack_table.hpp"
 
@@ -132,6 +133,7 @@ struct StackSource {
   bool threads_summed = false;
   View view = View::raw;
   About about;
+  Events events;
 
   ProcessId add_process(Process process);
   ThreadId add_thread(Thread thread);

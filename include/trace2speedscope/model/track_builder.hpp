@@ -48,6 +48,7 @@ struct Sample {
   Weight weight = 0;          // of a time metric, also how long the sample lasts
   StackId stack = StackId::root;
   std::optional<std::uint32_t> cpu{};
+  std::uint32_t count = 1;  // 0 for the later pieces of a sample that was cut
 };
 
 class TrackBuilder {

@@ -36,6 +36,7 @@ class Selector {
  private:
   bool keeps_process(const Process& process, const Thread& thread);
   bool keeps_thread(const Thread& thread);
+  void select_events(StackSource& source) const;
 
   const Selection& selection_;
   std::vector<bool> process_matched_;

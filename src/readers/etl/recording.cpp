@@ -163,6 +163,7 @@ void Recording::read_clr(const Event& event) {
   if (event.id == clr::runtime_event::stack_walk) return read_clr_stack(event);
   const auto provider = event.source == Source::clr_runtime ? clr::Provider::runtime : clr::Provider::rundown;
   const clr::Event parsed{provider, event.id, time_of(event), event.pointer_size, event.payload};
+  if (samples_.activities().wants(provider, event.id)) read_clr_activity(event, parsed);
   if (clr::is_metric_event(provider, event.id)) {
     const std::size_t index = samples_.keep(clr::read_metric_event(parsed));
     tasks_.set_owner_if_unknown(tasks_.thread(event.tid), event.pid);
@@ -179,6 +180,18 @@ void Recording::read_clr(const Event& event) {
   } else if (event.id == clr::runtime_event::bulk_type) {
     samples_.read_types(event.payload, tasks_.process(event.pid));
   }
+}
+
+// An event that is too short to read here may still name code or own a stack, so the caller goes on with it.
+void Recording::read_clr_activity(const Event& event, const clr::Event& parsed) {
+  const ThreadId thread = tasks_.thread(event.tid);
+  tasks_.set_owner_if_unknown(thread, event.pid);
+  try {
+    samples_.activities().read(parsed, thread);
+  } catch (const Error& error) {
+    unreadable_events_.add(error.message());
+  }
+  samples_.activities().flush();
 }
 
 void Recording::read_clr_stack(const Event& event) {

@@ -30,6 +30,7 @@ class Recording {
   void read(const Event& event, PairKey fingerprint);
   void read_kernel(const Event& event, PairKey fingerprint);
   void read_clr(const Event& event);
+  void read_clr_activity(const Event& event, const clr::Event& parsed);
   void read_clr_stack(const Event& event);
   void read_cpu_sample(const Event& event);
   void read_counter_sample(const Event& event);

@@ -31,6 +31,7 @@ SampleMaker::SampleMaker(ReadContext& context, AddressStacks& stacks, StackFragm
       wall_(context.source.metric_id(wall_on_request())),
       wall_time_(context, wall_, &stacks),
       metrics_(context, stacks),
+      activities_(context, stacks),
       truncated_(Address::of_marker(context.source.frames.marker(Marker::truncated))),
       no_stack_(Address::of_marker(context.source.frames.marker(Marker::no_stack))) {}
 
@@ -89,7 +90,8 @@ void SampleMaker::add(ThreadId thread, std::span<const QueuedEvent> events) {
       next_change = std::upper_bound(next_change, code_changes_.cend(), *time);
     const bool is_sample =
         event.kind == QueuedEvent::Kind::cpu_sample || event.kind == QueuedEvent::Kind::counter_sample;
-    const AddressStackId stack = is_sample ? stack_of_sample(event) : stack_of_other(event);
+    const AddressStackId stack =
+        is_sample ? activities_.with_leaf(thread, *time, stack_of_sample(event)) : stack_of_other(event);
     const ThreadEvent where{thread, *time, to_run_stack(stack), event.cpu, *(next_change - 1)};
     if (event.kind == QueuedEvent::Kind::cpu_sample) {
       add_cpu_sample(event, where);

@@ -9,6 +9,7 @@
 #include "profile_sources.hpp"
 #include "queued_event.hpp"
 #include "readers/clr/metrics.hpp"
+#include "readers/clr/runtime_events.hpp"
 #include "stack_fragments.hpp"
 #include "trace2speedscope/base/checked.hpp"
 #include "trace2speedscope/readers/wall_time.hpp"
@@ -26,6 +27,7 @@ class SampleMaker {
   // Keeps the content of a runtime event until add() gets to it, and returns its index for QueuedEvent::value.
   std::size_t keep(clr::MetricEvent event);
   void read_types(ByteCursor payload, ProcessId process) { metrics_.read_types(payload, process); }
+  clr::RuntimeEvents& activities() { return activities_; }
 
   // False while the weight of this thread's events depends on something that the trace may yet say. At the end of the
   // trace, add() takes them regardless.
@@ -54,6 +56,7 @@ class SampleMaker {
   std::map<std::uint16_t, MetricId> counters_;
   WallTime wall_time_;
   clr::Metrics metrics_;
+  clr::RuntimeEvents activities_;
   Address truncated_;
   Address no_stack_;
   std::vector<clr::MetricEvent> runtime_events_;

@@ -25,7 +25,8 @@ EventHandler::EventHandler(ReadContext& context, const TraceHeader& header)
       wall_(context.source.metric_id(wall_time())),
       stacks_(unnamed_.stacks, context.source.frames, header.pointer_size),
       threads_(context.source, header),
-      timer_(context.tracks, wall_, header.sampling_period),
+      runtime_events_(context, unnamed_.stacks),
+      timer_(context.tracks, runtime_events_, wall_, header.sampling_period),
       wall_time_(context, wall_, &unnamed_.stacks),
       code_events_(unnamed_.code, clr::CodeEvents::ModuleCase::as_written),
       metrics_(context, unnamed_.stacks),
@@ -58,9 +59,12 @@ EventHandler::Kind EventHandler::kind_of(const EventDefinition& definition, clr:
 
 void EventHandler::define(const EventDefinition& definition) {
   const auto clr_provider = definition.provider == rundown_provider ? clr::Provider::rundown : clr::Provider::runtime;
-  const Kind kind = kind_of(definition, clr_provider);
+  const bool is_activity =
+      definition.provider == runtime_provider && runtime_events_.wants(clr_provider, definition.event_id);
+  Kind kind = kind_of(definition, clr_provider);
+  if (kind == Kind::ignored && is_activity) kind = Kind::runtime_activity;
   types_[{definition.metadata_id, 0}] = {kind, clr_provider, definition.event_id,
-                                         providers_.intern(definition.provider)};
+                                         providers_.intern(definition.provider), is_activity};
   provider_counts_.resize(providers_.size());
   current_id_.reset();
   if (kind == Kind::cpu_sample || kind == Kind::context_switch) stacks_.lift_runtime_depth_limit();
@@ -97,7 +101,9 @@ void EventHandler::handle(const Record& record) {
 // The record's CPU is that of the sampler and not that of the sampled thread, so the sample gets none.
 inline void EventHandler::add_sample(const Record& record, Nanos time) {
   sampler_thread_ = record.capturing_thread;
-  timer_.add(threads_.thread(record.thread), time, stacks_.use(record.stack_id));
+  // The payload is a u32: 1 for a thread in native code, and 2 for one in managed code.
+  const bool in_managed_code = record.payload.rest().starts_with('\2');
+  timer_.add(threads_.thread(record.thread), time, stacks_.use(record.stack_id), in_managed_code);
   ++samples_;
   if (stacks_.last_was_cut()) ++cut_stacks_;
 }
@@ -124,6 +130,7 @@ void EventHandler::dispatch(const EventType& type, const Record& record, Nanos t
     case Kind::context_switch: add_kernel_sample(type.kind, record, time); break;
     default: break;
   }
+  if (type.is_runtime_activity) runtime_events_.read(event, threads_.thread(record.thread));
 }
 
 // The payload is one number: how many periods a CPU sample stands for, or how many ticks a thread was off its CPU.
@@ -156,6 +163,7 @@ void EventHandler::note_code_change(Nanos time) {
 void EventHandler::note_loss(std::uint64_t thread, std::uint32_t count) {
   if (thread != sampler_thread_) {
     lost_other_events_ += count;
+    if (runtime_events_.is_needed()) runtime_events_.note_loss(threads_.thread(thread));
     return;
   }
   lost_samples_ += count;

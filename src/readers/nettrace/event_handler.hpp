@@ -47,6 +47,7 @@ class EventHandler {
     sample,  // of the runtime's sample profiler
     code,
     metric,
+    runtime_activity,  // of use to clr::RuntimeEvents alone
     type_names,
     runtime_version,
     rundown_border,
@@ -61,6 +62,7 @@ class EventHandler {
     clr::Provider clr_provider = clr::Provider::runtime;
     std::uint32_t event_id = 0;
     std::uint32_t provider = 0;  // an id in providers_
+    bool is_runtime_activity = false;
   };
 
   static Kind kind_of(const EventDefinition& definition, clr::Provider clr_provider);
@@ -80,6 +82,7 @@ class EventHandler {
   MetricId wall_;
   StackStore stacks_;
   ThreadTable threads_;
+  clr::RuntimeEvents runtime_events_;
   SampleTimer timer_;
   WallTime wall_time_;
   clr::CodeEvents code_events_;

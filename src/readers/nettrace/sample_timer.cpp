@@ -5,6 +5,7 @@
 namespace t2s::nettrace {
 
 void SampleTimer::flush() {
+  runtime_.flush();
   const auto earlier = [](const PendingSample& a, const PendingSample& b) { return a.time < b.time; };
   if (!std::is_sorted(pending_.begin(), pending_.end(), earlier)) {
     std::stable_sort(pending_.begin(), pending_.end(), earlier);
@@ -37,11 +38,14 @@ void SampleTimer::advance(const PendingSample& sample) {
   open.time = sample.time;
   open.code_changed = code_changed_;
   open.stack = sample.stack;
+  open.in_managed_code = sample.in_managed_code;
 }
 
 void SampleTimer::close(ThreadId thread, Nanos duration) {
   const OpenSample& open = open_[index_of(thread)];
-  tracks_.add({thread, metric_, open.time, duration, to_run_stack(open.stack)}, open.code_changed);
+  const Sample sample{thread, metric_, open.time, duration, to_run_stack(open.stack)};
+  if (!runtime_.is_needed()) return tracks_.add(sample, open.code_changed);
+  for (const Sample& piece : runtime_.pieces_of(sample, open.in_managed_code)) tracks_.add(piece, open.code_changed);
 }
 
 void SampleTimer::finish() {

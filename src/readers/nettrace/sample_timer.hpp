@@ -19,6 +19,7 @@
 #include <utility>
 #include <vector>
 
+#include "readers/clr/runtime_events.hpp"
 #include "trace2speedscope/model/track_builder.hpp"
 #include "trace2speedscope/symbols/address_stacks.hpp"
 
@@ -26,12 +27,12 @@ namespace t2s::nettrace {
 
 class SampleTimer {
  public:
-  SampleTimer(TrackBuilder& tracks, MetricId metric, Nanos period)
-      : tracks_(tracks), metric_(metric), period_(period) {}
+  SampleTimer(TrackBuilder& tracks, clr::RuntimeEvents& runtime, MetricId metric, Nanos period)
+      : tracks_(tracks), runtime_(runtime), metric_(metric), period_(period) {}
 
   // Between two calls of flush(), these may come in any order of time.
-  void add(ThreadId thread, Nanos time, AddressStackId stack) {
-    pending_.push_back({time, thread, stack, std::exchange(lost_, false)});
+  void add(ThreadId thread, Nanos time, AddressStackId stack, bool in_managed_code) {
+    pending_.push_back({time, thread, stack, std::exchange(lost_, false), in_managed_code});
   }
   void note_code_change(Nanos time) { code_changes_.push_back(time); }
   // Some samples are missing before the next one that is added.
@@ -58,6 +59,7 @@ class SampleTimer {
     ThreadId thread;
     AddressStackId stack;
     bool follows_loss;
+    bool in_managed_code;
   };
   // A thread's latest sample, whose length is not known yet.
   struct OpenSample {
@@ -65,12 +67,14 @@ class SampleTimer {
     Nanos time = 0;
     Nanos code_changed = 0;
     AddressStackId stack = AddressStackId::root;
+    bool in_managed_code = false;
     std::optional<Nanos> last_with_other_stack;
   };
   void advance(const PendingSample& sample);
   void close(ThreadId thread, Nanos duration);
 
   TrackBuilder& tracks_;
+  clr::RuntimeEvents& runtime_;
   MetricId metric_;
   Nanos period_;
   std::vector<PendingSample> pending_;
