@@ -17,6 +17,9 @@
 namespace t2s {
 namespace {
 
+constexpr std::string_view where_lines_show =
+    ". They add source lines to `top --by line`, to `report`, and to speedscope and pprof with --view readable";
+
 void hide_command_lines(StackSource& source) {
   for (Process& process : source.processes) process.command_line.clear();
 }
@@ -40,17 +43,6 @@ void record_damage(About& about, std::span<const Diagnostic> entries, const std:
   }
 }
 
-void symbolize_trace(TraceContent& content, const Bundle& bundle, const std::string& path, Job& job) {
-  if (!content.unnamed) return;
-  const auto on_progress = [&job](std::size_t done, std::size_t total) {
-    if (job.progress) job.progress("Downloading symbols", done, total);
-  };
-  SymbolFinder symbols(job.options.symbols, bundle, path == "-" ? "" : path, job.diagnostics, on_progress);
-  PdbSymbolizer symbolizer(symbols);
-  symbolize(content.source, *content.unnamed, symbolizer, job.diagnostics);
-  content.unnamed.reset();
-}
-
 // Whether the path is X.something.ending, and X.ending is among the others.
 bool extends_another(const std::string& path, const std::set<std::string>& others) {
   const std::size_t ending = path.rfind('.');
@@ -62,6 +54,10 @@ bool extends_another(const std::string& path, const std::set<std::string>& other
 }
 
 }  // namespace
+
+bool Profile::came_from(std::string_view format) const {
+  return std::find(formats.begin(), formats.end(), format) != formats.end();
+}
 
 Loader::Loader(Job& job, Needs needs, bool allow_empty)
     : job_(job), needs_(needs), allow_empty_(allow_empty), selection_(job.options.selection, job.options.cpus) {}
@@ -86,8 +82,7 @@ std::vector<std::string> Loader::add(Content content, const std::string& path, c
   const std::size_t first_message = diagnostics.entries().size();
 
   OpenTrace trace = identify(std::move(content), path, job_);
-  if (std::find(profile_.formats.begin(), profile_.formats.end(), trace.format->name) == profile_.formats.end())
-    profile_.formats.emplace_back(trace.format->name);
+  if (!profile_.came_from(trace.format->name)) profile_.formats.emplace_back(trace.format->name);
   // A pipe and a temporary file are called something other than their path, and have no name worth keeping.
   TraceContent read =
       read_trace(trace, name == path ? file_name_of(path) : "", {needs_, options.cpus, options.jobs}, diagnostics);
@@ -100,8 +95,7 @@ std::vector<std::string> Loader::add(Content content, const std::string& path, c
     if (!options.keep_command_line) hide_command_lines(read.source);
     apply_thread_names(read.source, thread_names_);
     select(read.source, *metric);
-    profile_.takes_symbols = profile_.takes_symbols || (read.unnamed && read.unnamed->code.has_images());
-    symbolize_trace(read, trace.bundle, path, job_);
+    symbolize_trace(read, trace.bundle, path);
     validate_after("symbolizing", read.source);
     add_to_profile(std::move(read.source));
   } else {
@@ -141,6 +135,32 @@ void Loader::select(StackSource& source, MetricId metric) {
   if (!needs_.other_metrics) drop_other_metrics(source);
 }
 
+void Loader::symbolize_trace(TraceContent& content, const Bundle& bundle, const std::string& path) {
+  if (!content.unnamed) return;
+  const CodeMap& code = content.unnamed->code;
+  profile_.takes_symbols = profile_.takes_symbols || code.has_images();
+  profile_.takes_lines = profile_.takes_lines || code.wants_lines();
+  const auto on_progress = [this](std::size_t done, std::size_t total) {
+    if (job_.progress) job_.progress("Downloading symbols", done, total);
+  };
+  SymbolFinder symbols(job_.options.symbols, bundle, path == "-" ? "" : path, job_.diagnostics, on_progress);
+  ManagedLines lines(symbols, job_.diagnostics);
+  PdbSymbolizer symbolizer(symbols, lines);
+  symbolize(content.source, *content.unnamed, symbolizer, job_.diagnostics);
+  content.unnamed.reset();
+
+  profile_.warned_of_lines = profile_.warned_of_lines || lines.skipped_a_pdb();
+  const std::string causes = lines.why_lines_are_missing();
+  if (causes.empty()) return;
+  const TopSubject subject = job_.options.report.subject;
+  if (subject == TopSubject::line || subject == TopSubject::file || job_.options.symbols_typed) {
+    job_.diagnostics.warn("source lines are missing: " + causes);
+    profile_.warned_of_lines = true;
+  } else {
+    profile_.remark_on_lines = formatted("Source lines are missing: {}.", causes);
+  }
+}
+
 void Loader::add_to_profile(StackSource source) {
   if (profile_.source.metrics.empty()) {
     source.about.merge(profile_.source.about);
@@ -164,8 +184,10 @@ Profile Loader::finish() {
   if (!job_.options.title.empty()) about.title = job_.options.title;
   about.notes.insert(about.notes.end(), job_.options.notes.begin(), job_.options.notes.end());
   if (!selection_.had_samples()) return std::move(profile_);
-  if (job_.options.symbols_typed && !profile_.takes_symbols)
-    job_.diagnostics.warn(formatted("--symbols has no effect: {} has no code that PDBs could name", profile_.name));
+  if (job_.options.symbols_typed && !profile_.takes_symbols && !profile_.takes_lines) {
+    job_.diagnostics.warn(formatted("--symbols has no effect: {} has no code that PDBs could name{}", profile_.name,
+                                    profile_.came_from("nettrace") ? where_lines_show : ""));
+  }
 
   selection_.warn_of_unmatched(job_.diagnostics);
   if (profile_.source.metrics.empty() || MetricView(profile_.source).tracks.empty())

@@ -18,8 +18,15 @@ struct Profile {
   std::vector<std::string> formats;
   // Every metric that the selection has, the default first.
   std::vector<MetricAmount> metrics;
-  // Whether any input has code that symbol files could name.
+  // Whether any input has code that symbol files could name, or give source lines to.
   bool takes_symbols = false;
+  bool takes_lines = false;
+  // Whether a warning has said why .NET code lacks source lines.
+  bool warned_of_lines = false;
+  // The same in a sentence for the summary, where lines are only an extra.
+  std::string remark_on_lines;
+
+  [[nodiscard]] bool came_from(std::string_view format) const;
 };
 
 class Loader {
@@ -40,6 +47,7 @@ class Loader {
  private:
   std::optional<MetricId> choose_metric(const TraceContent& content);
   void select(StackSource& source, MetricId metric);
+  void symbolize_trace(TraceContent& content, const Bundle& bundle, const std::string& path);
   void add_to_profile(StackSource source);
 
   Job& job_;

@@ -123,6 +123,7 @@ std::vector<std::string> remarks_on_content(const Profile& profile) {
        {remark_on_span(view), remark_on_processes(view), remark_on_names(view, profile.takes_symbols)}) {
     if (remark) remarks.push_back(*remark);
   }
+  if (!profile.remark_on_lines.empty()) remarks.push_back(profile.remark_on_lines);
   return remarks;
 }
 

@@ -6,6 +6,7 @@
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/pipeline/top.hpp"
+#include "trace2speedscope/transforms/calling_lines.hpp"
 #include "trace2speedscope/transforms/canonicalize.hpp"
 #include "write_profile.hpp"
 
@@ -38,13 +39,21 @@ void note_restless_threads(const MetricView& profile, Diagnostics& diagnostics) 
   if (!items.empty()) diagnostics.note(formatted("Running almost without a break: {}.", list_some(items, 4)));
 }
 
-void warn_if_no_positions(const std::vector<TopRow>& rows, TopSubject subject, Diagnostics& diagnostics) {
+std::string_view how_to_get_positions(const Profile& profile) {
+  if (!profile.came_from("nettrace") && !profile.came_from("etl"))
+    return "perf prints them with `perf script -F +srcline`";
+  return profile.source.view == View::raw ? ".NET code has them only in the readable view"
+                                          : "only .NET code whose portable PDB is found has them";
+}
+
+void warn_if_no_positions(const Profile& profile, const std::vector<TopRow>& rows, TopSubject subject,
+                          Diagnostics& diagnostics) {
   const auto has_position = [subject](const TopRow& row) {
     return subject == TopSubject::line ? row.line != 0 : !row.file.empty();
   };
-  if (std::any_of(rows.begin(), rows.end(), has_position)) return;
-  diagnostics.warn(formatted("the input has no source {}s; perf prints them with `perf script -F +srcline`",
-                             subject == TopSubject::line ? "line" : "file"));
+  if (profile.warned_of_lines || std::any_of(rows.begin(), rows.end(), has_position)) return;
+  diagnostics.warn(formatted("the input has no source {}s; {}", subject == TopSubject::line ? "line" : "file",
+                             how_to_get_positions(profile)));
 }
 
 UsualView usual_view_for(TopSubject subject) {
@@ -69,6 +78,11 @@ void top(Job& job) {
   StackSource& source = profile.source;
   const FunctionSet callees =
       reshape(profile, job.options.reshaping, usual_view_for(subject), job.diagnostics, wanted.callers);
+  const bool by_position = subject == TopSubject::line || subject == TopSubject::file;
+  if (by_position && !job.options.reshaping.invert && charge_to_calling_lines(source))
+    job.diagnostics.note(
+        "Waits, and libraries that have no PDB, count as the self weight of the line that called them.");
+  if (subject == TopSubject::line) forget_managed_first_lines(source);
   // The summary says which processes are busy; as rows, they would only push functions down.
   if (subject != TopSubject::thread) add_owner_frames(source, false, job.options.thread_frames);
   aggregate(source, granularity_of(subject));
@@ -87,8 +101,7 @@ void top(Job& job) {
   } else {
     report.rows = frame_rows(view.frames, function_totals(source, view.self_weights()));
   }
-  if (subject == TopSubject::line || subject == TopSubject::file)
-    warn_if_no_positions(report.rows, subject, job.diagnostics);
+  if (by_position) warn_if_no_positions(profile, report.rows, subject, job.diagnostics);
   sort_rows(report.rows, wanted.sort_by_total.value_or(subject == TopSubject::caller));
   report.rows.resize(std::min(report.rows.size(), wanted.row_limit()));
   print_report(job, [&](Output& out) { write_top(report, wanted.style, out); });

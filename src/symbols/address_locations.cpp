@@ -5,6 +5,7 @@
 #include <set>
 
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/model/origin.hpp"
 
 namespace t2s {
 
@@ -38,14 +39,21 @@ void AddressLocations::sweep(ProcessId process, std::span<const AddressId> addre
 
 void AddressLocations::append_modules(ProcessId process, std::span<const AddressId> addresses,
                                       std::vector<const CodeModule*>& modules) const {
-  std::set<std::uint32_t> indexes;
+  const AddressSpace& space = code_.space(process);
+  std::set<const CodeModule*> found;
   sweep(process, addresses, [&](AddressId, const std::vector<Ownership>& owners, bool same_owners) {
     if (same_owners) return;
     for (const Ownership& owner : owners) {
-      if (owner.range != nullptr && owner.range->is_module) indexes.insert(owner.range->owner);
+      if (owner.range == nullptr) continue;
+      if (owner.range->is_module) found.insert(&code_.module(owner.range->owner));
+      // Without a map a PDB gives only a method's file, which is not worth a search unless it is the application's.
+      const std::optional<CompiledMethod> method = code_.method_of(space, *owner.range);
+      if (method &&
+          (method->map != nullptr || origin_of(code_.function_of(space, *owner.range)) == Origin::application))
+        found.insert(method->assembly);
     }
   });
-  for (const std::uint32_t index : indexes) modules.push_back(&code_.module(index));
+  modules.insert(modules.end(), found.begin(), found.end());
 }
 
 void AddressLocations::resolve(ProcessId process, std::span<const AddressId> addresses) {
@@ -63,7 +71,7 @@ void AddressLocations::resolve(ProcessId process, std::span<const AddressId> add
     if (!same_owners || any_symbols) history = add_history(space, stacks_[id], owners);
     if (!same_owners)
       any_symbols =
-          std::any_of(owners.begin(), owners.end(), [this](const Ownership& one) { return has_symbols(one); });
+          std::any_of(owners.begin(), owners.end(), [&](const Ownership& one) { return has_symbols(space, one); });
     histories_[index_of(id)] = history;
   });
 }
@@ -75,7 +83,8 @@ AddressLocations::History AddressLocations::add_history(const AddressSpace& spac
   for (const Ownership& owner : owners) {
     LocationChain chain{unknown_};
     if (owner.range != nullptr)
-      chain = owner.range->is_module ? chain_in_module(*owner.range, address) : chain_in_function(space, *owner.range);
+      chain = owner.range->is_module ? chain_in_module(*owner.range, address)
+                                     : chain_in_function(space, *owner.range, address);
     if (periods_.size() == first || periods_.back().chain != chain) periods_.push_back({owner.from, chain});
   }
   return {first, periods_.size() - first};
@@ -89,16 +98,23 @@ LocationChain AddressLocations::chain_at(AddressId address, Nanos time) const {
   return (later - 1)->chain;
 }
 
-bool AddressLocations::has_symbols(const Ownership& owner) {
-  return owner.range != nullptr && owner.range->is_module && file_of(*owner.range).has_symbols;
+bool AddressLocations::has_symbols(const AddressSpace& space, const Ownership& owner) {
+  if (owner.range == nullptr) return false;
+  return owner.range->is_module ? file_of(*owner.range).has_symbols : code_.method_of(space, *owner.range).has_value();
 }
 
-LocationChain AddressLocations::chain_in_function(const AddressSpace& space, const CodeRange& range) {
-  return {function_frames_.find_or_make({range.owner, 0}, [&] {
+LocationChain AddressLocations::chain_in_function(const AddressSpace& space, const CodeRange& range,
+                                                  const Address& address) {
+  const auto function = [&] {
     Frame frame = code_.function_of(space, range);
     set_module(frame, frame.module, frame.module_path, frame.build_id);
-    return frames_.intern(frame);
-  })};
+    return frame;
+  };
+  const std::optional<CompiledMethod> method = code_.method_of(space, range);
+  if (!method) return {function_frames_.find_or_make({range.owner, 0}, [&] { return frames_.intern(function()); })};
+  Frame frame = function();
+  symbolizer_.add_source(*method, {address.value - range.start, address.role == Address::Role::return_address}, frame);
+  return {frames_.intern(frame)};
 }
 
 LocationChain AddressLocations::chain_in_module(const CodeRange& range, const Address& address) {

@@ -26,7 +26,7 @@ class AddressLocations {
  public:
   AddressLocations(FrameTable& frames, const UnnamedStacks& unnamed, Symbolizer& symbolizer);
 
-  // These two take the addresses in rising order. The first appends the images and mappings that they lie in, and the
+  // These two take the addresses in rising order. The first appends the modules whose symbols they need, and the
   // second looks them up, in place of those of the process before.
   void append_modules(ProcessId process, std::span<const AddressId> addresses,
                       std::vector<const CodeModule*>& modules) const;
@@ -60,8 +60,8 @@ class AddressLocations {
   template <class Visit>
   void sweep(ProcessId process, std::span<const AddressId> addresses, Visit visit) const;
   History add_history(const AddressSpace& space, const Address& address, const std::vector<Ownership>& owners);
-  bool has_symbols(const Ownership& owner);
-  LocationChain chain_in_function(const AddressSpace& space, const CodeRange& range);
+  bool has_symbols(const AddressSpace& space, const Ownership& owner);
+  LocationChain chain_in_function(const AddressSpace& space, const CodeRange& range, const Address& address);
   LocationChain chain_in_module(const CodeRange& range, const Address& address);
   LocationChain ask_symbolizer(const CodeModule& module, ModuleOffset offset, FrameId unnamed);
   ModuleFile file_of(const CodeRange& range);

@@ -35,10 +35,16 @@ void CodeMap::add_function(ProcessId process, CodeRange range, const Frame& fram
                       frame.column});
 }
 
-void CodeMap::add_method(ProcessId process, CodeRange range, const Frame& frame, std::uint64_t module_id) {
+void CodeMap::add_method(ProcessId process, CodeRange range, const Frame& frame, MethodSource source) {
   Function& method = append_function(process, range, frame);
   method.is_method = true;
-  method.module_id = module_id;
+  method.is_precompiled = source.is_precompiled;
+  method.token = source.token;
+  method.module_id = source.module_id;
+}
+
+void CodeMap::add_il_map(ProcessId process, const CodeRange& range, MethodSource source, IlMap map) {
+  spaces_[process].il_maps.try_emplace({range.start, range.size, source.module_id, source.token}, std::move(map));
 }
 
 void CodeMap::add_managed_module(ProcessId process, std::uint64_t module_id, CodeChange change, CodeModule module) {
@@ -95,6 +101,17 @@ Frame CodeMap::function_of(const AddressSpace& space, const CodeRange& range) co
     frame.module = unknown_module_;
   }
   return frame;
+}
+
+std::optional<CompiledMethod> CodeMap::method_of(const AddressSpace& space, const CodeRange& range) const {
+  if (!wants_lines_ || range.is_module) return std::nullopt;
+  const Function& function = functions_[range.owner];
+  if (!function.is_method || function.token == 0) return std::nullopt;
+  const CodeModule* assembly = module_of_method(space, range);
+  if (assembly == nullptr || assembly->name.empty()) return std::nullopt;
+  const auto map = space.il_maps.find({range.start, range.size, function.module_id, function.token});
+  return CompiledMethod{assembly, function.token, map == space.il_maps.end() ? nullptr : &map->second,
+                        function.is_precompiled};
 }
 
 // The runtime gives the id of an unloaded module to the next one, so the method's time decides which is meant.

@@ -20,9 +20,10 @@ Frame precompiled_method(std::string_view symbol) {
 void PdbSymbolizer::load(std::span<const CodeModule* const> modules) {
   std::set<PdbIdentity> wanted;
   for (const CodeModule* module : modules) {
-    if (module->pdb) wanted.insert(*module->pdb);
+    if (module->pdb && !module->is_assembly) wanted.insert(*module->pdb);
   }
   if (!wanted.empty()) finder_.load(wanted);
+  lines_.load(modules);
 }
 
 const Pdb* PdbSymbolizer::pdb_of(const CodeModule& module) const {

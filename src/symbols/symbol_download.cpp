@@ -45,9 +45,13 @@ void remember_miss(const std::string& marker) {
 // A server on Windows ignores letter case. Any other has the case of the tool that filled it, which is often lower.
 std::vector<std::string> url_paths_for(const PdbIdentity& pdb, bool two_tier) {
   const std::string key = store_key(pdb);
+  std::vector<std::pair<std::string, std::string>> spellings{
+      {pdb.name, key}, {to_lower(pdb.name), to_lower(key)}, {pdb.name, to_lower(key)}};
+  // The key of .NET's own tools is in lower case up to the age.
+  if (pdb.is_portable())
+    spellings.insert(spellings.begin(), {to_lower(pdb.name), to_lower(pdb.guid) + key.substr(pdb.guid.size())});
   std::vector<std::string> paths;
-  for (const auto& [name, cased_key] :
-       {std::pair(pdb.name, key), std::pair(to_lower(pdb.name), to_lower(key)), std::pair(pdb.name, to_lower(key))}) {
+  for (const auto& [name, cased_key] : spellings) {
     std::string path = formatted("{0}/{1}/{0}", url_encoded(name), cased_key);
     if (two_tier) path.insert(0, url_encoded(first_tier_of(name)) + "/");
     if (std::find(paths.begin(), paths.end(), path) == paths.end()) paths.push_back(std::move(path));
@@ -57,9 +61,11 @@ std::vector<std::string> url_paths_for(const PdbIdentity& pdb, bool two_tier) {
 
 void check_download(const std::string& path, const PdbIdentity& wanted) {
   try {
-    const MsfFile file(open_storage(path));
-    check_identity(file, wanted);
-    [[maybe_unused]] const Pdb whole(file);
+    if (wanted.is_portable()) {
+      open_portable_pdb(*open_storage(path), wanted);
+    } else {
+      open_windows_pdb(open_storage(path), wanted);
+    }
   } catch (const Error& error) {
     throw Error("its answer was not kept: " + error.message());
   }

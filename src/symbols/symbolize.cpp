@@ -141,7 +141,8 @@ void symbolize(StackSource& source, UnnamedStacks& unnamed, Symbolizer& symboliz
   unnamed.code.sort();
   unnamed.stacks.drop_index();
   StackTranslator translator(source, unnamed, symbolizer);
-  if (unnamed.code.has_images() || unnamed.code.has_mappings()) symbolizer.load(translator.sampled_modules());
+  if (unnamed.code.has_images() || unnamed.code.has_mappings() || unnamed.code.wants_lines())
+    symbolizer.load(translator.sampled_modules());
   translator.translate_all();
   if (!unnamed.truncation_advice.empty()) warn_of_truncated_stacks(source, unnamed.truncation_advice, diagnostics);
 }

@@ -82,6 +82,27 @@ std::map<FrameId, std::string> definition_suffixes(const StackSource& source) {
   return suffixes;
 }
 
+// .NET methods that are shown under one name are one function, such as overloads and the lambdas of one method. They
+// all take the first of their positions, and each line keeps its own file.
+void share_managed_positions(StackSource& source) {
+  using Name = std::pair<std::string_view, std::string_view>;
+  using Position = std::pair<std::string_view, std::uint32_t>;
+  std::map<Name, Position> first;
+  for (std::size_t id = 0; id < source.frames.size(); ++id) {
+    const Frame frame = source.frames[id_at<FrameId>(id)];
+    if (frame.kind != FrameKind::managed || frame.first_line == 0) continue;
+    const Position own{frame.file, frame.first_line};
+    Position& shared = first.try_emplace({frame.name, frame.module}, own).first->second;
+    shared = std::min(shared, own);
+  }
+  if (first.empty()) return;
+  map_frames(source, [&](FrameId /*id*/, Frame frame, std::string& /*buffer*/) {
+    const auto shared = first.find({frame.name, frame.module});
+    if (shared != first.end()) std::tie(frame.file, frame.first_line) = shared->second;
+    return frame;
+  });
+}
+
 void aggregate_by_name(StackSource& source) {
   const std::map<FrameId, std::string> suffixes = definition_suffixes(source);
   map_frames(source, [&](FrameId id, const Frame& frame, std::string& buffer) {
@@ -151,6 +172,7 @@ void project(StackSource& source, NameStyle style, const ReadableFunctions* read
   map_frames(source, [&](FrameId id, const Frame& /*frame*/, std::string& buffer) {
     return projected_frame(source, id, style, readable, buffer);
   });
+  if (readable != nullptr) share_managed_positions(source);
 }
 
 void aggregate(StackSource& source, Granularity granularity) {

@@ -13,9 +13,12 @@ bool is_code(const Frame& frame) {
   return frame.has_name && frame.kind != FrameKind::marker && frame.kind != FrameKind::group;
 }
 
+// A name must not depend on whether a PDB was found, so its position has no part in telling functions apart.
+bool has_position_from_pdb(const Frame& frame) { return frame.kind == FrameKind::managed && frame.first_line != 0; }
+
 ReadableName with_position_and_module(const Frame& frame) {
   ReadableName readable = readable_name(frame);
-  if (readable.file.empty() && readable.line == 0) {
+  if (readable.file.empty() && readable.line == 0 && !has_position_from_pdb(frame)) {
     readable.file = frame.file;
     readable.line = frame.first_line;
     readable.column = frame.column;
@@ -80,6 +83,7 @@ ReadableFunctions::ReadableFunctions(const FrameTable& frames) : frames_(frames)
     first_frames.push_back(id);
   }
   tell_apart(first_frames);
+  restore_managed_positions(first_frames);
   shorten_files();
 }
 
@@ -105,6 +109,15 @@ void ReadableFunctions::tell_apart(const std::vector<FrameId>& first_frames) {
       const std::string suffix = suffix_for(definition.file_name, files_differ, ++seen_in_file[definition.file_name]);
       for (const std::size_t function : same) names_[function].name += suffix;
     }
+  }
+}
+
+void ReadableFunctions::restore_managed_positions(const std::vector<FrameId>& first_frames) {
+  for (std::size_t function = 0; function < names_.size(); ++function) {
+    const Frame frame = frames_[first_frames[function]];
+    if (!has_position_from_pdb(frame)) continue;
+    names_[function].file = frame.file;
+    names_[function].line = frame.first_line;
   }
 }
 

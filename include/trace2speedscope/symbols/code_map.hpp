@@ -4,14 +4,17 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "trace2speedscope/base/ids.hpp"
 #include "trace2speedscope/base/intern_table.hpp"
 #include "trace2speedscope/model/frame.hpp"
+#include "trace2speedscope/symbols/il_map.hpp"
 #include "trace2speedscope/symbols/symbolizer.hpp"
 
 namespace t2s {
@@ -37,10 +40,19 @@ struct CodeRange {
   bool is_module = false;
 };
 
+// Which .NET method some code was compiled from.
+struct MethodSource {
+  std::uint64_t module_id = 0;
+  std::uint32_t token = 0;  // 0 for a dynamic method
+  bool is_precompiled = false;
+};
+
 struct AddressSpace {
   std::vector<CodeRange> functions;  // with the mappings, which can replace them
   std::vector<CodeRange> images;
   std::map<std::uint64_t, std::vector<CodeRange>> managed_modules;  // by the runtime's id
+  // By start, size, module and token, which the load of a method and its rundown share. Often only one has a map.
+  std::map<std::tuple<std::uint64_t, std::uint64_t, std::uint64_t, std::uint32_t>, IlMap> il_maps;
 };
 
 class CodeMap {
@@ -50,7 +62,8 @@ class CodeMap {
 
   void add_function(ProcessId process, CodeRange range, const Frame& frame);
   // A .NET method knows its module only by the runtime's id, and the module may be described later.
-  void add_method(ProcessId process, CodeRange range, const Frame& frame, std::uint64_t module_id);
+  void add_method(ProcessId process, CodeRange range, const Frame& frame, MethodSource source);
+  void add_il_map(ProcessId process, const CodeRange& range, MethodSource source, IlMap map);
   void add_managed_module(ProcessId process, std::uint64_t module_id, CodeChange change, CodeModule module);
   // An image owns those of its addresses that no function ever had. Returns the index of its module.
   std::uint32_t add_image(ProcessId process, CodeRange range, CodeModule module);
@@ -58,16 +71,21 @@ class CodeMap {
   void add_mapping(ProcessId process, CodeRange range, CodeModule module);
   // Sets what a method's module is called when no event describes it.
   void name_unknown_modules(std::string name) { unknown_module_ = std::move(name); }
+  // Says that .NET methods are to get source lines, and that the reader is to keep what those need.
+  void want_lines() { wants_lines_ = true; }
 
   // Orders the ranges by address and the managed modules by time, as the lookups need.
   void sort();
   [[nodiscard]] const AddressSpace& space(ProcessId process) const;
   // The function of a range in `space`, with its module as of the range's time.
   [[nodiscard]] Frame function_of(const AddressSpace& space, const CodeRange& range) const;
+  // Nothing unless lines are wanted, and the range is a method of an assembly that the trace describes.
+  [[nodiscard]] std::optional<CompiledMethod> method_of(const AddressSpace& space, const CodeRange& range) const;
   CodeModule& module(std::uint32_t index) { return modules_[index]; }
   [[nodiscard]] const CodeModule& module(std::uint32_t index) const { return modules_[index]; }
   [[nodiscard]] bool has_images() const { return has_images_; }
   [[nodiscard]] bool has_mappings() const { return has_mappings_; }
+  [[nodiscard]] bool wants_lines() const { return wants_lines_; }
 
  private:
   // A rundown lists far more functions than any sample touches, so they are kept small. The name, the signature and the
@@ -80,7 +98,10 @@ class CodeMap {
     std::uint32_t details = 0;  // an index into details_, unless it is a method
     FrameKind kind = FrameKind::managed;
     bool is_method = false;
-    std::uint64_t module_id = 0;  // of a method
+    // The rest is a method's.
+    bool is_precompiled = false;
+    std::uint32_t token = 0;
+    std::uint64_t module_id = 0;
   };
   // The first four are ids in shared_text_. A method has none of these.
   struct Details {
@@ -105,6 +126,7 @@ class CodeMap {
   std::string unknown_module_ = "?";
   bool has_images_ = false;
   bool has_mappings_ = false;
+  bool wants_lines_ = false;
 };
 
 // The file name of a path without .dll or .exe, which is how Windows and .NET tools name a module.

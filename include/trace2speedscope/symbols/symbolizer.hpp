@@ -22,12 +22,25 @@ struct CodeModule {
   std::optional<PdbIdentity> pdb{};
   // How far into the file the mapped part starts. A Windows image is mapped whole.
   std::uint64_t file_offset = 0;
+  // A .NET assembly's methods are named by the trace, and its PDB is a portable one that adds their lines.
+  bool is_assembly = false;
+  std::string pdb_path{};  // of an assembly, on the machine that compiled it
 
   void set_pdb(const PdbIdentity& identity);
 };
 
+class IlMap;
+
+// One compilation of a .NET method.
+struct CompiledMethod {
+  const CodeModule* assembly = nullptr;
+  std::uint32_t token = 0;
+  const IlMap* map = nullptr;  // null if the trace has none
+  bool is_precompiled = false;
+};
+
 struct ModuleOffset {
-  // From the base of a Windows image, and from the start of the file for any other module.
+  // From the base of a Windows image, from the start of a compiled method, or from the start of any other file.
   std::uint64_t bytes = 0;
   // A return address lies just past its call, so the call is found one byte before it.
   bool is_return_address = false;
@@ -44,6 +57,8 @@ class Symbolizer {
   // appends nothing if no symbol covers the offset. It is called once for each distinct offset of a module that has
   // symbols. The caller fills in the module's fields, and uses the views only until the next call.
   virtual void symbolize(const CodeModule& module, ModuleOffset offset, std::vector<Frame>& chain) = 0;
+  // Gives the frame of a .NET method its file and lines, as far as they are known. The views last as long as this does.
+  virtual void add_source(const CompiledMethod& /*method*/, ModuleOffset /*offset*/, Frame& /*frame*/) {}
 };
 
 }  // namespace t2s

@@ -22,6 +22,7 @@ class ReadableFunctions {
 
  private:
   void tell_apart(const std::vector<FrameId>& first_frames);
+  void restore_managed_positions(const std::vector<FrameId>& first_frames);
   void shorten_files();
 
   const FrameTable& frames_;

@@ -9,7 +9,7 @@
 namespace t2s::clr {
 namespace {
 
-enum class Subject : std::uint8_t { method, module };
+enum class Subject : std::uint8_t { method, module, map };
 enum class When : std::uint8_t { load, unload, at_start, at_end };
 
 struct CodeEventType {
@@ -19,7 +19,7 @@ struct CodeEventType {
   When when;
 };
 
-constexpr std::array<CodeEventType, 12> code_event_types{{
+constexpr std::array<CodeEventType, 15> code_event_types{{
     {Provider::rundown, rundown_event::method_at_end, Subject::method, When::at_end},
     {Provider::rundown, rundown_event::method_at_start, Subject::method, When::at_start},
     {Provider::rundown, rundown_event::module_at_end, Subject::module, When::at_end},
@@ -32,6 +32,9 @@ constexpr std::array<CodeEventType, 12> code_event_types{{
     {Provider::runtime, runtime_event::method_at_end, Subject::method, When::at_end},
     {Provider::runtime, runtime_event::module_at_start, Subject::module, When::at_start},
     {Provider::runtime, runtime_event::module_at_end, Subject::module, When::at_end},
+    {Provider::runtime, runtime_event::il_map, Subject::map, When::load},
+    {Provider::rundown, rundown_event::il_map_at_start, Subject::map, When::at_start},
+    {Provider::rundown, rundown_event::il_map_at_end, Subject::map, When::at_end},
 }};
 
 const CodeEventType* find_type(Provider provider, std::uint32_t id) {
@@ -47,14 +50,22 @@ CodeChange change_of(When when, Nanos time) {
   return when == When::load ? CodeChange::load(time) : CodeChange::unload(time);
 }
 
-// The method's own id and its token lie between these fields.
 namespace method_layout {
+constexpr std::size_t id = 0;         // u64
 constexpr std::size_t module_id = 8;  // u64
 constexpr std::size_t start = 16;     // u64
 constexpr std::size_t size = 24;      // u32
+constexpr std::size_t token = 28;     // u32
 constexpr std::size_t flags = 32;     // u32
 constexpr std::size_t names = 36;     // three strings: the type, the method and the signature
 }  // namespace method_layout
+
+// The count is followed by that many u32 offsets in the IL, and then by as many in the compiled code.
+namespace il_map_layout {
+constexpr std::size_t method_id = 0;  // u64
+constexpr std::size_t extent = 16;    // u8; 0 is the main part of the code
+constexpr std::size_t count = 17;     // u16
+}  // namespace il_map_layout
 
 namespace module_layout {
 constexpr std::size_t id = 0;      // u64
@@ -70,15 +81,22 @@ void read_module_pdb(ByteCursor after_paths, CodeModule& module) {
   PdbIdentity identity;
   identity.guid = read_guid(fields);
   identity.age = fields.u32();
-  identity.name = base_name(fields.utf16_string());
+  module.pdb_path = fields.utf16_string();
+  identity.name = base_name(module.pdb_path);
   if (!identity.name.empty()) module.set_pdb(identity);
 }
 
 }  // namespace
 
+// The raw view's frames are those that the trace names, and nothing more.
+CodeEvents::CodeEvents(CodeMap& code, ModuleCase module_case, const Needs& needs)
+    : code_(code), module_case_(module_case) {
+  if (needs.lines && needs.readable) code_.want_lines();
+}
+
 bool CodeEvents::wants(Provider provider, std::uint32_t id) { return find_type(provider, id) != nullptr; }
 
-bool CodeEvents::read(const Event& event, ProcessId process) {
+bool CodeEvents::read(const Event& event, ProcessId process, std::uint64_t writer) {
   const CodeEventType* type = find_type(event.provider, event.id);
   if (type == nullptr) return false;
   const CodeChange change = change_of(type->when, event.time);
@@ -86,15 +104,20 @@ bool CodeEvents::read(const Event& event, ProcessId process) {
     read_module(event.payload, process, change);
     return false;
   }
-  read_method(event.payload, process, change);
+  if (type->subject == Subject::map) {
+    if (code_.wants_lines()) read_map(event.payload, {process, writer}, change);
+    return false;
+  }
+  read_method(event.payload, {process, writer}, change);
   return type->when == When::load || type->when == When::unload;
 }
 
-void CodeEvents::read_method(ByteCursor payload, ProcessId process, CodeChange change) {
+void CodeEvents::read_method(ByteCursor payload, Writer writer, CodeChange change) {
   // A stub has no name worth showing. Mono sets both flags on its wrappers and dynamic methods, which do have one.
   constexpr std::uint32_t compiled = 0x8;
   constexpr std::uint32_t runtime_stub = 0x10;
-  if ((payload.at(method_layout::flags).u32() & (runtime_stub | compiled)) == runtime_stub) return;
+  const std::uint32_t flags = payload.at(method_layout::flags).u32();
+  if ((flags & (runtime_stub | compiled)) == runtime_stub) return;
 
   ByteCursor names = payload.at(method_layout::names);
   name_.clear();
@@ -106,9 +129,35 @@ void CodeEvents::read_method(ByteCursor payload, ProcessId process, CodeChange c
   // The return type comes before the parameters, and is left out.
   signature_.erase(0, signature_.find('('));
   const CodeRange range{payload.at(method_layout::start).u64(), payload.at(method_layout::size).u32(), change};
-  code_.add_method(process, range, {.name = name_, .signature = signature_, .kind = FrameKind::managed},
-                   payload.at(method_layout::module_id).u64());
+  const MethodSource source{payload.at(method_layout::module_id).u64(), payload.at(method_layout::token).u32(),
+                            (flags & compiled) == 0};
+  code_.add_method(writer.first, range, {.name = name_, .signature = signature_, .kind = FrameKind::managed}, source);
   saw_method_ = true;
+  if (!code_.wants_lines() || source.is_precompiled) return;
+
+  const std::uint64_t id = payload.at(method_layout::id).u64();
+  Unpaired earlier = std::exchange(unpaired_[writer], change.is_load ? Unpaired{id, {}, range, source} : Unpaired{});
+  if (earlier.map && earlier.method_id == id && !change.is_load)
+    code_.add_il_map(writer.first, range, source, std::move(*earlier.map));
+}
+
+void CodeEvents::read_map(ByteCursor payload, Writer writer, CodeChange change) {
+  if (payload.at(il_map_layout::extent).u8() != 0) return;
+  const std::uint64_t id = payload.at(il_map_layout::method_id).u64();
+  ByteCursor offsets = payload.at(il_map_layout::count);
+  const std::size_t count = offsets.u16();
+  ByteCursor il_offsets = offsets.take(count * sizeof(std::uint32_t));
+  std::vector<IlMap::Entry> entries(count);
+  for (IlMap::Entry& entry : entries) entry = {offsets.u32(), il_offsets.u32()};
+  IlMap map(std::move(entries));
+
+  Unpaired& unpaired = unpaired_[writer];
+  if (!change.is_load) {
+    unpaired = {id, std::move(map)};
+  } else if (unpaired.range && unpaired.method_id == id) {
+    code_.add_il_map(writer.first, *unpaired.range, unpaired.source, std::move(map));
+    unpaired = {};
+  }
 }
 
 void CodeEvents::read_module(ByteCursor payload, ProcessId process, CodeChange change) {
@@ -119,6 +168,7 @@ void CodeEvents::read_module(ByteCursor payload, ProcessId process, CodeChange c
   if (il_path == precompiled_path) remove_suffix_any_case(name, ".ni");
   CodeModule module{module_case_ == ModuleCase::lower ? to_lower(name) : std::string(name), FrameKind::managed,
                     il_path};
+  module.is_assembly = true;
   read_module_pdb(fields, module);
   code_.add_managed_module(process, payload.at(module_layout::id).u64(), change, std::move(module));
 }

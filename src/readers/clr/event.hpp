@@ -27,6 +27,7 @@ constexpr std::uint32_t method_load = 143;
 constexpr std::uint32_t method_unload = 144;
 constexpr std::uint32_t module_load = 152;
 constexpr std::uint32_t module_unload = 153;
+constexpr std::uint32_t il_map = 190;
 constexpr std::uint32_t allocation_sampled = 303;
 // Version 2 of the runtime, which serves .NET Framework 2.0 to 3.5, has no provider for its rundown.
 constexpr std::uint32_t method_at_start = 139;
@@ -40,6 +41,8 @@ constexpr std::uint32_t method_at_start = 143;
 constexpr std::uint32_t method_at_end = 144;
 constexpr std::uint32_t end_rundown_complete = 146;
 constexpr std::uint32_t end_rundown_begins = 148;
+constexpr std::uint32_t il_map_at_start = 149;
+constexpr std::uint32_t il_map_at_end = 150;
 constexpr std::uint32_t module_at_start = 153;
 constexpr std::uint32_t module_at_end = 154;
 }  // namespace rundown_event

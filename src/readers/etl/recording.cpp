@@ -57,7 +57,7 @@ Recording::Recording(ReadContext& context, TickClock clock)
       fragments_(unnamed_.stacks),
       joiner_(fragments_, tasks_),
       samples_(context, unnamed_.stacks, fragments_, sources_, clock),
-      code_events_(unnamed_.code, clr::CodeEvents::ModuleCase::lower) {
+      code_events_(unnamed_.code, clr::CodeEvents::ModuleCase::lower, context.options.needs) {
   unnamed_.is_thread_start = is_thread_start;
 }
 
@@ -174,7 +174,7 @@ void Recording::read_clr(const Event& event) {
   }
   if (provider == clr::Provider::runtime) joiner_.note_other_runtime_event(event.tid);
   if (clr::CodeEvents::wants(provider, event.id)) {
-    if (code_events_.read(parsed, tasks_.process(event.pid))) note_code_change(event);
+    if (code_events_.read(parsed, tasks_.process(event.pid), event.tid)) note_code_change(event);
   } else if (event.id == clr::runtime_information_event) {
     runtimes_.insert(clr::read_runtime_version(event.payload));
   } else if (event.id == clr::runtime_event::bulk_type) {

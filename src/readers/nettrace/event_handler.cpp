@@ -28,10 +28,11 @@ EventHandler::EventHandler(ReadContext& context, const TraceHeader& header)
       runtime_events_(context, unnamed_.stacks),
       timer_(context.tracks, runtime_events_, wall_, header.sampling_period),
       wall_time_(context, wall_, &unnamed_.stacks),
-      code_events_(unnamed_.code, clr::CodeEvents::ModuleCase::as_written),
+      code_events_(unnamed_.code, clr::CodeEvents::ModuleCase::as_written, context.options.needs),
       metrics_(context, unnamed_.stacks),
       system_events_(context.source, threads_, unnamed_) {
   unnamed_.code.name_unknown_modules("ManagedModule");
+  if (unnamed_.code.wants_lines()) stacks_.mark_return_addresses();
   context.source.about.date = header.date;
   // Version 6 has other writers than the runtime, and does not say which one wrote it.
   if (header.version < 6) context.source.about.recorder = "EventPipe";
@@ -113,7 +114,7 @@ void EventHandler::dispatch(const EventType& type, const Record& record, Nanos t
   if (type.clr_provider == clr::Provider::rundown) rundown_.note_event(type.event_id);
   switch (type.kind) {
     case Kind::code:
-      if (code_events_.read(event, threads_.process(record.thread))) note_code_change(time);
+      if (code_events_.read(event, threads_.process(record.thread), record.thread)) note_code_change(time);
       break;
     case Kind::metric:
       saw_metric_event_ = true;

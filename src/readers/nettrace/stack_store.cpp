@@ -66,8 +66,7 @@ void StackStore::intern_some() {
     slot.cut = depth_limited_ && slot.size == runtime_depth_limit * pointer_size_;
     const AddressStackId base = slot.cut ? truncated_ : AddressStackId::root;
     stacks_.queue(slot.size == 0 ? no_stack_ : base,
-                  ByteCursor(std::string_view(bytes_).substr(slot.offset, slot.size)), pointer_size_,
-                  Address::Role::instruction);
+                  ByteCursor(std::string_view(bytes_).substr(slot.offset, slot.size)), pointer_size_, caller_role_);
   }
   stacks_.add_queued([this](AddressStackId stack) { slots_[interned_++].stack = stack; });
 }

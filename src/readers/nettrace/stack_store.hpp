@@ -31,6 +31,8 @@ class StackStore {
   [[nodiscard]] bool last_was_cut() const { return last_was_cut_; }
   // Native stacks are not walked by the runtime, and have no such limit.
   void lift_runtime_depth_limit() { depth_limited_ = false; }
+  // A name is the same for a leaf and for a caller, but a source line may not be.
+  void mark_return_addresses() { caller_role_ = Address::Role::return_address; }
 
  private:
   struct Slot {
@@ -49,6 +51,7 @@ class StackStore {
   AddressStackId truncated_;
   std::size_t pointer_size_;
   bool depth_limited_ = true;
+  Address::Role caller_role_ = Address::Role::instruction;
   std::string bytes_;
   // These are in the order of their definition. New ones are interned together, when the first of them is used.
   std::vector<Slot> slots_;
