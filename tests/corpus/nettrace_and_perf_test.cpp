@@ -1,6 +1,7 @@
 // Real traces against the figures that came with them.
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "readers/perf_script/chunk_parser.hpp"
 #include "support/catch.hpp"
@@ -207,17 +208,25 @@ TEST_CASE("every form of a recording has the samples of perf's own interface and
 TEST_CASE("forms that carry the same facts give the same profile", "[corpus]") {
   const auto folder = corpus_path("perf/recorded/");
   if (!folder) return;
-  const auto converted = [&](const std::string& name) {
-    return convert_bytes(read_whole_file(*folder + name, SIZE_MAX));
-  };
-  for (const char* form :
-       {"cpu", "crlf", "header", "mangled", "misc", "no-period-header", "srcline", "utf16le-bom", "utf8-bom"}) {
+  // `own_facts` are the places in our key that hold what only that form tells.
+  const auto check_same = [&](const std::string& form, const std::string& usual, const Row& own_facts = {}) {
     CAPTURE(form);
-    CHECK((converted(formatted("shop.{}.txt.gz", form)) == converted("shop.default.txt.gz")));
-  }
-  CHECK((converted("shop.switch-events.txt.gz") == converted("shop.pid.txt.gz")));
-  CHECK((converted("shop.task-events.txt.gz") == converted("shop.pid.txt.gz")));
-  CHECK((converted("dwarf.srcline.txt.gz") == converted("dwarf.inline.txt.gz")));
+    const auto converted = [&](const std::string& name) {
+      return nlohmann::json::parse(convert_bytes(read_whole_file(*folder + name + ".txt.gz", SIZE_MAX)));
+    };
+    Row differences;
+    for (const nlohmann::json& change : nlohmann::json::diff(converted(usual), converted(form)))
+      differences.push_back(replace_all(change.at("path").get<std::string>(), "/trace2speedscope/", ""));
+    CHECK(differences == own_facts);
+  };
+  for (const char* form : {"shop.cpu", "shop.crlf", "shop.mangled", "shop.misc", "shop.utf16le-bom", "shop.utf8-bom"})
+    check_same(form, "shop.default");
+  check_same("shop.header", "shop.default", {"about/date", "about/recorder"});
+  check_same("shop.no-period-header", "shop.default", {"about/date", "about/recorder"});
+  check_same("shop.srcline", "shop.default", {"lines"});
+  check_same("dwarf.srcline", "dwarf.inline", {"lines"});
+  check_same("shop.switch-events", "shop.pid", {"about/span_ns"});
+  check_same("shop.task-events", "shop.pid");
   CHECK(load_file(*folder + "node.unresolved.trace.zip").stacks() ==
         load_file(*folder + "node.default.txt.gz").stacks());
   CHECK(load_file(*folder + "../public/perfview/symbol-tests.trace.zip").stacks().at("mscorlib.ni!?") == 1);
