@@ -46,6 +46,7 @@ constexpr std::array output_formats{
                  .how_to_open = "Open it at https://ui.perfetto.dev or https://www.speedscope.app.",
                  .deepest = speedscope_depth,
                  .viewer = Viewer::speedscope,
+                 .has_events = true,
                  .has_fractions = false,
                  .has_units = false},
     OutputFormat{.name = "folded",

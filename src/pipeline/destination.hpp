@@ -31,6 +31,8 @@ struct OutputFormat {
   UsualView usual_view = UsualView::raw;
   Lines lines = Lines::none;
   bool has_own_keys = false;
+  // Whether its timeline shows requests, collections and the like.
+  bool has_events = false;
   // Whether it has room for a title and notes.
   bool has_about = true;
   bool has_modules = true;

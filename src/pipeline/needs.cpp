@@ -28,7 +28,8 @@ Needs needs_of(const Destination& destination, const Options& options) {
   const bool merges_lines = options.reshaping.collapse_recursion || options.reshaping.min_percent > 0;
   return with_options({.detail = shows_time(destination, options) ? Detail::runs : Detail::totals,
                        .lines = destination.format->lines != OutputFormat::Lines::none && !merges_lines,
-                       .readable = destination.format->usual_view == UsualView::readable},
+                       .readable = destination.format->usual_view == UsualView::readable,
+                       .events = destination.format->has_events && shows_time(destination, options)},
                       options);
 }
 

@@ -87,6 +87,16 @@ std::uint64_t measure(const Finished& finished, const Destination& destination, 
   return size;
 }
 
+// Events are the first thing to go, since the samples are what a profile is for. Returns whether they went.
+bool drop_events_unless_they_fit(StackSource& source, std::uint64_t limit, const MeasureSize& measure_size) {
+  const Events& events = source.events;
+  const bool has_none = events.requests.empty() && events.instants.empty() && events.collections.empty() &&
+                        events.pauses.empty() && events.compilations.empty();
+  if (has_none || measure_size({source, {}}) <= limit) return false;
+  source.events = {};
+  return true;
+}
+
 // Turns off `options.own_keys` if nothing fits with them.
 Reduced fit(StackSource source, const Destination& destination, WriteOptions& options, std::uint64_t limit, Job& job) {
   canonicalize(source);
@@ -94,6 +104,8 @@ Reduced fit(StackSource source, const Destination& destination, WriteOptions& op
     return measure(finish(std::move(candidate), *destination.format, options, job.options.thread_frames), destination,
                    limit, job);
   };
+  if (destination.format->has_events && drop_events_unless_they_fit(source, limit, measure_size))
+    job.diagnostics.note(formatted("To fit {}: no requests, collections or other events.", format_size(limit)));
   // Our keys take some hundred bytes when all else is given up, so only a tiny limit can need a second try.
   constexpr std::uint64_t room_for_own_keys = 100'000;
   const bool may_retry = destination.format->has_own_keys && limit < room_for_own_keys;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "about_json.hpp"
+#include "chromium_events.hpp"
 #include "escape.hpp"
 #include "stack_text.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -67,21 +68,42 @@ class ChromiumWriter {
 
  private:
   void write_tracks() {
-    Numbers pids;
-    Numbers tids;
-    std::map<ProcessId, std::int64_t> assigned;
     for (const Track& track : profile_.tracks) {
       const Thread& thread = profile_.source.thread_of(track);
-      if (!assigned.contains(thread.process)) {
-        const Process& process = profile_.source.process_of(track);
-        assigned[thread.process] = pids.assign(process.pid);
-        if (!process.name.empty()) write_name("process_name", assigned[thread.process], 0, process.name);
-      }
+      const Process& process = profile_.source.process_of(track);
+      const bool is_new_process = !process_numbers_.contains(thread.process);
+      const std::int64_t pid = number_of(thread.process);
+      if (is_new_process && !process.name.empty()) write_name("process_name", pid, 0, process.name);
+      const std::int64_t tid = tids_.assign(thread.tid);
+      owners_.try_emplace(track.thread, owner_keys(pid, tid));
       const std::string name = thread.name.empty() ? thread.label() : thread.name;
       const bool has_clock = profile_.source.is_timeline(track);
-      write_thread(assigned[thread.process], tids.assign(thread.tid), name.empty() ? "Thread" : name,
-                   has_clock ? track.runs : end_to_end(track.runs), has_clock);
+      write_thread(pid, tid, name.empty() ? "Thread" : name, has_clock ? track.runs : end_to_end(track.runs),
+                   has_clock);
     }
+    // Weights that are laid end to end have no clock to put events on.
+    const auto has_clock = [this](const Track& track) { return profile_.source.is_timeline(track); };
+    if (profile_.tracks.empty() || !std::all_of(profile_.tracks.begin(), profile_.tracks.end(), has_clock)) return;
+    write_chromium_events(
+        profile_.source.events, [this](ThreadId thread) -> const std::string& { return owner_of(thread); }, out_);
+  }
+
+  std::int64_t number_of(ProcessId process) {
+    const auto [entry, is_new] = process_numbers_.try_emplace(process);
+    if (is_new) entry->second = pids_.assign(profile_.source.processes[index_of(process)].pid);
+    return entry->second;
+  }
+
+  static std::string owner_keys(std::int64_t pid, std::int64_t tid) {
+    return formatted(R"(,"pid":{},"tid":{})", pid, tid);
+  }
+
+  // A thread may have events and no samples.
+  const std::string& owner_of(ThreadId id) {
+    const Thread& thread = profile_.source.threads[index_of(id)];
+    const auto [entry, is_new] = owners_.try_emplace(id);
+    if (is_new) entry->second = owner_keys(number_of(thread.process), tids_.assign(thread.tid));
+    return entry->second;
   }
 
   void write_name(std::string_view kind, std::int64_t pid, std::int64_t tid, std::string_view name) {
@@ -92,7 +114,7 @@ class ChromiumWriter {
   void write_thread(std::int64_t pid, std::int64_t tid, const std::string& name, const std::vector<Run>& runs,
                     bool has_clock) {
     write_name("thread_name", pid, tid, options_.remark.empty() ? name : name + " · " + options_.remark);
-    const std::string owner = formatted(R"(,"pid":{},"tid":{},"ts":)", pid, tid);
+    const std::string owner = owner_keys(pid, tid) + R"(,"ts":)";
     Timeline timeline(profile_.stacks, runs);
     const auto write_events = [&](const auto& frames, std::string_view phase, Nanos time) {
       const std::string at = format_decimal(time, 3);
@@ -131,6 +153,10 @@ class ChromiumWriter {
   const MetricView& profile_;
   const WriteOptions& options_;
   Output& out_;
+  Numbers pids_;
+  Numbers tids_;
+  std::map<ProcessId, std::int64_t> process_numbers_;
+  std::map<ThreadId, std::string> owners_;
   std::vector<std::string> heads_;
   std::vector<std::uint32_t> name_ids_;
   std::vector<std::uint64_t> last_closed_;

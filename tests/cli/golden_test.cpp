@@ -74,10 +74,22 @@ void check_same_profiles(const std::vector<ParsedProfile>& old_profiles,
   }
 }
 
+// Later versions may add events of other phases, and then the last of these is followed by a comma.
+std::vector<std::string> stack_events(std::string_view chromium) {
+  std::vector<std::string> events;
+  for (std::string_view line : split(chromium, '\n')) {
+    remove_suffix(line, ",");
+    if (contains(line, R"("ph":"B")") || contains(line, R"("ph":"E")") || contains(line, R"("ph":"M")"))
+      events.emplace_back(line);
+  }
+  REQUIRE_FALSE(events.empty());
+  return events;
+}
+
 void check_same_figures(const std::string& name, const std::string& before, const std::string& now) {
   if (contains(name, ".speedscope.")) return check_same_profiles(parse_speedscope(before), parse_speedscope(now));
   if (name.ends_with(".chromium.json")) {
-    CHECK(lines_with(now, "\"ph\"") == lines_with(before, "\"ph\""));
+    CHECK(stack_events(now) == stack_events(before));
   } else if (name.ends_with(".json")) {
     check_keys_stay(before, now);
   } else if (name.ends_with(".pb.gz")) {
