@@ -77,8 +77,8 @@ TEST_CASE("requests that overlap are slices of their own, and an EventSource's e
   Output out(function_sink([&](std::string_view part) { text += part; }));
   write_chromium(MetricView(source), {}, out);
   out.finish();
-  CHECK(async_slices(text) == std::vector<std::string>{R"(GET /"a" request 1000-5000)",
-                                                       R"(GET /"a" request 2000-8000 {"finished":false})"});
+  CHECK(async_slices(text) ==
+        std::vector<std::string>{R"(GET /"a" request 1000-5000)", R"(GET /"a" request 2000-8000 {"finished":false})"});
   CHECK(nlohmann::json::parse(text).at("traceEvents").back() == nlohmann::json::parse(R"(
     {"name": "Shop/Sold", "cat": "event", "ph": "i", "pid": 42, "tid": 1, "ts": 3000, "s": "t",
      "args": {"item": "</b>\n"}})"));
