@@ -71,9 +71,9 @@ build() {
   fi </dev/null
 }
 
-# Builds the .NET programs of tests/workloads into that folder.
+# build_dotnet_workload FOLDER [NAME]: builds a .NET program of tests/workloads into that folder.
 build_dotnet_workload() {
-  DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 dotnet build "$root/tests/workloads/dotnet" -c Release -v quiet \
+  DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 dotnet build "$root/tests/workloads/${2:-dotnet}" -c Release -v quiet \
     --disable-build-servers --artifacts-path "$1/artifacts" -o "$1" >&2
 }
 

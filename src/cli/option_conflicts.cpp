@@ -49,7 +49,8 @@ std::vector<std::string> idle_options(const Request& request, const OptionValues
                "names thread-frames fold group preset my-code collapse-recursion invert min-percent",
                "info shows no stacks"},
       IdleCase{is_top && by_owner, "thread-frames sort", "these rows are not frames"},
-      IdleCase{request.list, "process-id duration events providers keep-trace output format max-size open metric",
+      IdleCase{request.list,
+               "process-id duration events providers children keep-trace output format max-size open metric",
                "--list records nothing"},
   };
   std::vector<std::string> warnings;

@@ -19,10 +19,9 @@ const Bytef* zlib_bytes(std::string_view bytes) { return reinterpret_cast<const 
 // A raw deflate stream, with the figures that both containers need.
 class DeflateSink : public Sink {
  public:
-  explicit DeflateSink(std::unique_ptr<Sink> sink) : sink_(std::move(sink)) {
+  explicit DeflateSink(std::unique_ptr<Sink> sink, int level = Z_DEFAULT_COMPRESSION) : sink_(std::move(sink)) {
     constexpr int memory_level = 8;
-    if (deflateInit2(&stream_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS, memory_level, Z_DEFAULT_STRATEGY) !=
-        Z_OK) {
+    if (deflateInit2(&stream_, level, Z_DEFLATED, -MAX_WBITS, memory_level, Z_DEFAULT_STRATEGY) != Z_OK) {
       throw std::bad_alloc();
     }
   }
@@ -55,8 +54,7 @@ class DeflateSink : public Sink {
   void write_header(std::string_view header) { sink_->write(header); }
 
  private:
-  [[nodiscard]] virtual std::string trailer(std::uint64_t checksum, std::uint64_t packed,
-                                            std::uint64_t plain) const = 0;
+  virtual std::string trailer(std::uint64_t checksum, std::uint64_t packed, std::uint64_t plain) = 0;
 
   void compress(std::string_view bytes, int mode) {
     stream_.next_in = zlib_bytes(bytes);
@@ -90,27 +88,45 @@ class GzipSink : public DeflateSink {
   }
 
  private:
-  [[nodiscard]] std::string trailer(std::uint64_t checksum, std::uint64_t /*packed*/,
-                                    std::uint64_t plain) const override {
+  std::string trailer(std::uint64_t checksum, std::uint64_t /*packed*/, std::uint64_t plain) override {
     return ByteWriter().u32(checksum).u32(plain).str();
   }
 };
 
-// Writes one member with a data descriptor, and Zip64 records only when a size needs them. zip_format.hpp has the
-// layouts.
-class ZipSink : public DeflateSink {
+constexpr unsigned deflate_version = 20;
+constexpr unsigned zip64_version = 45;
+constexpr unsigned first_disk = 0;
+constexpr unsigned no_comment = 0;
+
+class OneMemberZipSink : public Sink {
  public:
-  ZipSink(std::unique_ptr<Sink> sink, std::string name) : DeflateSink(std::move(sink)), name_(std::move(name)) {
+  OneMemberZipSink(std::unique_ptr<Sink> sink, std::string name)
+      : archive_(std::move(sink), ZipWriter::Effort::usual), member_(archive_.add(std::move(name))) {}
+
+  void write(std::string_view bytes) override { member_->write(bytes); }
+  void finish() override {
+    member_->finish();
+    archive_.finish();
+  }
+
+ private:
+  ZipWriter archive_;
+  std::unique_ptr<Sink> member_;
+};
+
+// A member has a data descriptor, and Zip64 records only when a size or its offset needs them. zip_format.hpp has the
+// layouts.
+class ZipMember : public DeflateSink {
+ public:
+  // It is given the member's entry for the directory, and whether that has a Zip64 record.
+  using Done = std::function<void(const std::string& entry, bool zip64)>;
+
+  ZipMember(std::unique_ptr<Sink> sink, int level, std::string name, std::uint64_t offset, Done done)
+      : DeflateSink(std::move(sink), level), name_(std::move(name)), offset_(offset), done_(std::move(done)) {
     write_header(local_header());
   }
 
  private:
-  static constexpr unsigned deflate_version = 20;
-  static constexpr unsigned zip64_version = 45;
-  static constexpr unsigned disk = 0;
-  static constexpr unsigned member_count = 1;
-  static constexpr unsigned comment_size = 0;
-
   struct Totals {
     std::uint64_t checksum = 0;
     std::uint64_t packed = 0;
@@ -140,45 +156,69 @@ class ZipSink : public DeflateSink {
     constexpr unsigned made_on_unix = 0x0300 | zip64_version;
     constexpr unsigned internal_attributes = 0;
     constexpr std::uint64_t readable_file = std::uint64_t{0100644} << 16;
-    constexpr unsigned local_header_offset = 0;
+    const bool is_far = offset_ >= zip::see_zip64;
+    ByteWriter large;
+    if (totals.need_zip64()) large.u64(totals.plain).u64(totals.packed);
+    if (is_far) large.u64(offset_);
     ByteWriter items;
-    if (totals.need_zip64())
-      items.u16(zip::zip64_item).u16(2 * sizeof(std::uint64_t)).u64(totals.plain).u64(totals.packed);
+    if (!large.str().empty()) items.u16(zip::zip64_item).u16(large.str().size()).bytes(large.str());
     ByteWriter entry;
     entry.bytes(zip::directory_entry_mark).u16(made_on_unix).bytes(shared_fields(totals, items.str().size()));
-    entry.u16(comment_size).u16(disk).u16(internal_attributes).u32(readable_file).u32(local_header_offset);
+    entry.u16(no_comment).u16(first_disk).u16(internal_attributes).u32(readable_file);
+    entry.u32(is_far ? zip::see_zip64 : offset_);
     return entry.bytes(name_).bytes(items.str()).str();
   }
 
-  [[nodiscard]] std::string trailer(std::uint64_t checksum, std::uint64_t packed, std::uint64_t plain) const override {
+  std::string trailer(std::uint64_t checksum, std::uint64_t packed, std::uint64_t plain) override {
     const Totals totals{checksum, packed, plain};
-    const bool zip64 = totals.need_zip64();
-    const std::size_t size_width = zip64 ? sizeof(std::uint64_t) : sizeof(std::uint32_t);
-    ByteWriter out;
-    out.bytes(zip::descriptor_mark).u32(checksum).number(packed, size_width).number(plain, size_width);
-    const std::uint64_t directory_offset = local_header().size() + packed + out.str().size();
-    const std::string directory = directory_entry(totals);
-    out.bytes(directory);
-    if (zip64) {
-      constexpr std::size_t rest_size = zip::zip64_end_size - zip::zip64_end_mark.size() - sizeof(std::uint64_t);
-      constexpr unsigned disk_count = 1;
-      out.bytes(zip::zip64_end_mark).u64(rest_size).u16(zip64_version).u16(zip64_version).u32(disk).u32(disk);
-      out.u64(member_count).u64(member_count).u64(directory.size()).u64(directory_offset);
-      out.bytes(zip::locator_mark).u32(disk).u64(directory_offset + directory.size()).u32(disk_count);
-    }
-    out.bytes(zip::end_mark).u16(disk).u16(disk).u16(member_count).u16(member_count).u32(directory.size());
-    return out.u32(zip64 ? zip::see_zip64 : directory_offset).u16(comment_size).str();
+    done_(directory_entry(totals), totals.need_zip64());
+    const std::size_t width = totals.need_zip64() ? sizeof(std::uint64_t) : sizeof(std::uint32_t);
+    return ByteWriter().bytes(zip::descriptor_mark).u32(checksum).number(packed, width).number(plain, width).str();
   }
 
   std::string name_;
+  std::uint64_t offset_;
+  Done done_;
 };
 
 }  // namespace
 
+std::unique_ptr<Sink> ZipWriter::add(std::string name) {
+  const auto write = [this](std::string_view bytes) {
+    sink_->write(bytes);
+    size_ += bytes.size();
+  };
+  const auto done = [this](const std::string& entry, bool zip64) {
+    directory_ += entry;
+    ++member_count_;
+    needs_zip64_ = needs_zip64_ || zip64;
+  };
+  return std::make_unique<ZipMember>(function_sink(write),
+                                     effort_ == Effort::least ? Z_BEST_SPEED : Z_DEFAULT_COMPRESSION, std::move(name),
+                                     size_, done);
+}
+
+void ZipWriter::finish() {
+  const std::uint64_t short_count = std::min<std::uint64_t>(member_count_, UINT16_MAX);
+  const bool zip64 = needs_zip64_ || size_ >= zip::see_zip64 || short_count == UINT16_MAX;
+  ByteWriter out;
+  out.bytes(directory_);
+  if (zip64) {
+    constexpr std::size_t rest_size = zip::zip64_end_size - zip::zip64_end_mark.size() - sizeof(std::uint64_t);
+    constexpr unsigned disk_count = 1;
+    out.bytes(zip::zip64_end_mark).u64(rest_size).u16(zip64_version).u16(zip64_version).u32(first_disk).u32(first_disk);
+    out.u64(member_count_).u64(member_count_).u64(directory_.size()).u64(size_);
+    out.bytes(zip::locator_mark).u32(first_disk).u64(size_ + directory_.size()).u32(disk_count);
+  }
+  out.bytes(zip::end_mark).u16(first_disk).u16(first_disk).u16(short_count).u16(short_count).u32(directory_.size());
+  sink_->write(out.u32(zip64 ? zip::see_zip64 : size_).u16(no_comment).str());
+  sink_->finish();
+}
+
 std::unique_ptr<Sink> gzip_sink(std::unique_ptr<Sink> sink) { return std::make_unique<GzipSink>(std::move(sink)); }
 
 std::unique_ptr<Sink> zip_sink(std::unique_ptr<Sink> sink, std::string member_name) {
-  return std::make_unique<ZipSink>(std::move(sink), std::move(member_name));
+  return std::make_unique<OneMemberZipSink>(std::move(sink), std::move(member_name));
 }
 
 }  // namespace t2s

@@ -8,6 +8,7 @@
 #include "altered_files.hpp"
 #include "archive_choice.hpp"
 #include "near_misses.hpp"
+#include "process_archive.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/fixed_regex.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -34,6 +35,7 @@ constexpr std::array input_formats{
     InputFormat{.name = "speedscope", .sniff = looks_like_speedscope, .read = read_speedscope},
     InputFormat{.name = "folded", .sniff = looks_like_folded, .read = read_folded, .has_signature = false},
 };
+constexpr const InputFormat& nettrace_format = input_formats.front();
 constexpr const InputFormat& folded_format = input_formats.back();
 
 template <class Test>
@@ -163,6 +165,12 @@ OpenTrace identify(Content content, const std::string& path, Job& job) {
   Verdict verdict = examine(bundle.content, named_format);
   while (verdict.refusal.empty() && bundle.content.is_archive()) {
     std::vector<Member> members = bundle.content.archive_members(job.diagnostics);
+    if (std::vector<Member> processes = process_traces_among(members);
+        !processes.empty() && (named_format.empty() || named_format == nettrace_format.name)) {
+      bundle.companions = std::move(members);
+      bundle.from_archive = true;
+      return {&nettrace_format, std::move(bundle), std::move(processes)};
+    }
     const std::size_t index = choose_member(members, named_format, job.diagnostics);
     const auto chosen = members.begin() + static_cast<std::ptrdiff_t>(index);
     bundle = {std::string(base_name(chosen->name)), chosen->open(job.options.jobs > 1), {}, true};

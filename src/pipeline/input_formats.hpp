@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "trace2speedscope/pipeline/options.hpp"
 #include "trace2speedscope/readers/reader.hpp"
@@ -34,6 +35,8 @@ Verdict examine(Content& content, std::string_view named_format);
 struct OpenTrace {
   const InputFormat* format;
   Bundle bundle;
+  // For a recording of several processes, their traces. The bundle then has only its companions.
+  std::vector<Member> processes{};
 };
 
 // Looks inside archives. Throws an error that says what the content is, if it is no trace.

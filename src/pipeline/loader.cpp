@@ -6,8 +6,11 @@
 #include <utility>
 
 #include "metric_choice.hpp"
+#include "process_archive.hpp"
+#include "process_names.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/model/validate.hpp"
@@ -24,10 +27,12 @@ void hide_command_lines(StackSource& source) {
   for (Process& process : source.processes) process.command_line.clear();
 }
 
-void apply_thread_names(StackSource& source, const std::map<std::int64_t, std::string>& names) {
-  for (Thread& thread : source.threads) {
-    if (const auto name = names.find(thread.tid.value_or(0)); name != names.end()) thread.name = name->second;
-  }
+// The reader of one process's trace knows it by its pid at least.
+std::string process_label(const StackSource& source, const std::string& otherwise) {
+  if (source.processes.empty()) return otherwise;
+  Process process = source.processes.front();
+  if (!process.application.empty()) process.name = process.application;
+  return process.label();
 }
 
 // A message starts with the file's path and may go on to quote its content, and neither belongs in an output that is
@@ -84,25 +89,86 @@ std::vector<std::string> Loader::add(Content content, const std::string& path, c
   OpenTrace trace = identify(std::move(content), path, job_);
   if (!profile_.came_from(trace.format->name)) profile_.formats.emplace_back(trace.format->name);
   // A pipe and a temporary file are called something other than their path, and have no name worth keeping.
-  TraceContent read =
-      read_trace(trace, name == path ? file_name_of(path) : "", {needs_, options.cpus, options.jobs}, diagnostics);
-  for (const std::string& damage : read.source.about.damage)
-    diagnostics.warn("the trace that it was made from was damaged: " + damage);
-  record_damage(read.source.about, std::span(diagnostics.entries()).subspan(first_message), path, name);
-  selection_.note_cpus(read.cpus_seen, !read.source.metrics.empty());
-
-  if (const std::optional<MetricId> metric = choose_metric(read)) {
-    if (!options.keep_command_line) hide_command_lines(read.source);
-    apply_thread_names(read.source, thread_names_);
-    select(read.source, *metric);
-    symbolize_trace(read, trace.bundle, path);
-    validate_after("symbolizing", read.source);
-    add_to_profile(std::move(read.source));
+  const std::string file_name = name == path ? file_name_of(path) : "";
+  const auto keep_damage = [&](About& about) {
+    record_damage(about, std::span(diagnostics.entries()).subspan(first_message), path, name);
+  };
+  std::vector<std::string> parts_read;
+  if (trace.processes.empty()) {
+    TraceContent read = read_trace(trace, file_name, {needs_, options.cpus, options.jobs}, diagnostics);
+    for (const std::string& damage : read.source.about.damage)
+      diagnostics.warn("the trace that it was made from was damaged: " + damage);
+    keep_damage(read.source.about);
+    add_trace(read, trace.bundle, path);
+    parts_read = std::move(read.parts_read);
   } else {
-    profile_.source.about.merge(read.source.about);
+    add_processes(trace, path, file_name);
+    keep_damage(profile_.source.about);
   }
   diagnostics.set_file({});
-  return std::move(read.parts_read);
+  return parts_read;
+}
+
+// The processes count as one input. One that ended before its first sample, or never gave the metric, is no fault.
+void Loader::add_processes(const OpenTrace& archive, const std::string& path, const std::string& file_name) {
+  const Options& options = job_.options;
+  const std::size_t traces_before = trace_count_;
+  ProcessMessages messages;
+  // If no process has the metric, the one that has most else says so.
+  std::optional<TraceContent> fallback;
+  Nanos start = INT64_MAX;
+  Nanos end = 0;
+  for (const Member& member : archive.processes) {
+    Diagnostics of_process;
+    std::optional<TraceContent> read;
+    try {
+      OpenTrace trace{archive.format, {member.name, member.open(options.jobs > 1), {}, true}};
+      read = read_trace(trace, file_name, {needs_, options.cpus, options.jobs}, of_process);
+    } catch (const Error& error) {
+      of_process.damage(error.message());
+    }
+    if (read) find_applications(read->source);
+    messages.add(read ? process_label(read->source, member.name) : member.name, of_process);
+    if (!read) continue;
+    About& about = read->source.about;
+    if (about.span > 0) start = std::min(start, read->last_sample_end - about.span);
+    end = std::max(end, read->last_sample_end);
+    if (!has_wanted_metric(read->source)) {
+      if (!fallback || read->source.metrics.size() > fallback->source.metrics.size()) fallback = std::move(read);
+      continue;
+    }
+    if (trace_count_ > traces_before) {
+      about.inputs.clear();
+      about.input_count = 0;
+    }
+    add_trace(*read, archive.bundle, path);
+  }
+  messages.report(job_.diagnostics);
+  if (trace_count_ == traces_before) {
+    if (!fallback) throw Error("holds no trace that can be read");
+    add_trace(*fallback, archive.bundle, path);
+  }
+  if (end > start) profile_.source.about.span = std::max(profile_.source.about.span, end - start);
+}
+
+bool Loader::has_wanted_metric(const StackSource& source) const {
+  if (!job_.options.metric.empty()) return find_metric(source.metrics, job_.options.metric).has_value();
+  return !source.metrics.empty() && !source.metrics.front().only_on_request;
+}
+
+void Loader::add_trace(TraceContent& content, const Bundle& bundle, const std::string& path) {
+  ++trace_count_;
+  StackSource& source = content.source;
+  selection_.note_cpus(content.cpus_seen, !source.metrics.empty());
+  const std::optional<MetricId> metric = choose_metric(content);
+  if (!metric) return profile_.source.about.merge(source.about);
+  find_applications(source);
+  if (!job_.options.keep_command_line) hide_command_lines(source);
+  select(source, *metric);
+  if (needs_.readable) name_processes_after_applications(source);
+  symbolize_trace(content, bundle, path);
+  validate_after("symbolizing", source);
+  add_to_profile(std::move(source));
 }
 
 // Nothing for a trace that has no samples, where that is allowed.
@@ -130,7 +196,12 @@ void Loader::select(StackSource& source, MetricId metric) {
   std::swap(amounts.front(), amounts[index_of(metric)]);  // back into the reader's order
   for (const MetricAmount& entry : amounts) {
     const auto is_it = [&](const MetricAmount& known) { return known.metric.name == entry.metric.name; };
-    if (std::none_of(profile_.metrics.begin(), profile_.metrics.end(), is_it)) profile_.metrics.push_back(entry);
+    const auto known = std::find_if(profile_.metrics.begin(), profile_.metrics.end(), is_it);
+    if (known == profile_.metrics.end()) {
+      profile_.metrics.push_back(entry);
+    } else if (entry.amount.weight < limits::magnitude - known->amount.weight) {
+      known->amount += entry.amount;
+    }
   }
   if (!needs_.other_metrics) drop_other_metrics(source);
 }
@@ -193,7 +264,7 @@ Profile Loader::finish() {
   if (profile_.source.metrics.empty() || MetricView(profile_.source).tracks.empty())
     throw Error::in_file(profile_.name, selection_.why_empty());
   try {
-    if (input_count_ > 1) check_total_weights(profile_.source);
+    if (trace_count_ > 1) check_total_weights(profile_.source);
   } catch (Error& error) {
     error.name_file(profile_.name);
     throw;

@@ -1,7 +1,6 @@
 // From inputs to one source: read, choose the metric, select, symbolize, add together.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,9 +33,6 @@ class Loader {
   // With `allow_empty`, a trace that has no samples is a warning and not an error.
   Loader(Job& job, Needs needs, bool allow_empty = false);
 
-  // For threads that the traces leave nameless, by tid.
-  void name_threads(std::map<std::int64_t, std::string> names) { thread_names_ = std::move(names); }
-
   // Each returns the names of the files beside it that were read as its parts. `name` is what messages call it.
   std::vector<std::string> add(const std::string& path, const std::string& name);
   std::vector<std::string> add(const std::string& path) { return add(path, path == "-" ? "standard input" : path); }
@@ -45,6 +41,9 @@ class Loader {
   Profile finish();
 
  private:
+  void add_processes(const OpenTrace& archive, const std::string& path, const std::string& file_name);
+  [[nodiscard]] bool has_wanted_metric(const StackSource& source) const;
+  void add_trace(TraceContent& content, const Bundle& bundle, const std::string& path);
   std::optional<MetricId> choose_metric(const TraceContent& content);
   void select(StackSource& source, MetricId metric);
   void symbolize_trace(TraceContent& content, const Bundle& bundle, const std::string& path);
@@ -54,9 +53,9 @@ class Loader {
   Needs needs_;
   bool allow_empty_;
   SelectionStage selection_;
-  std::map<std::int64_t, std::string> thread_names_;
   Profile profile_;
   std::size_t input_count_ = 0;
+  std::size_t trace_count_ = 0;  // an input may hold several
 };
 
 Profile load(const std::vector<std::string>& paths, Job& job, Needs needs);

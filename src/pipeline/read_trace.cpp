@@ -30,8 +30,8 @@ TraceContent read_trace(OpenTrace& trace, const std::string& file_name, const Re
     about.span = context.tracks.span();
   }
   about.input_count = std::max<std::uint64_t>(about.input_count, about.inputs.size());
-  return {std::move(context.source), std::move(context.unnamed), std::move(context.advice_if_empty),
-          std::move(context.parts_read), context.tracks.cpus_seen()};
+  return {std::move(context.source),     std::move(context.unnamed), std::move(context.advice_if_empty),
+          std::move(context.parts_read), context.tracks.cpus_seen(), context.tracks.latest()};
 }
 
 }  // namespace t2s

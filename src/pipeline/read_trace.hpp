@@ -17,6 +17,7 @@ struct TraceContent {
   std::string advice_if_empty;
   std::vector<std::string> parts_read;
   CpusSeen cpus_seen;
+  Nanos last_sample_end = 0;
 };
 
 // `file_name` is what the profile says that it came from.

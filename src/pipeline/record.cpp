@@ -23,8 +23,9 @@ record::Settings settings_for(const Options& options) {
     for (record::Provider& provider : record::parse_providers(list)) further.push_back(std::move(provider));
   }
   record::Settings settings;
-  settings.providers =
-      record::providers_for(record::choose_event_kinds(options.record.events, options.metric), further);
+  settings.event_kinds = record::choose_event_kinds(options.record.events, options.metric);
+  settings.children = options.record.children;
+  settings.providers = record::providers_for(settings.event_kinds, further, settings.children);
   // This refuses a list that is too long, before any command is started.
   record::start_tracing_command(settings.providers);
   settings.duration = options.record.duration;
@@ -37,6 +38,7 @@ void check_usage(const Options& options) {
   if (!wanted.command.empty() && (options.output == "-" || options.output == "/dev/stdout")) {
     throw Error::usage("-o - cannot go with a command, which keeps standard output for itself");
   }
+  if (wanted.pid && wanted.children) throw Error::usage("--children goes with -- COMMAND, and not with -p");
   if (!options.cpus.empty()) throw Error::usage("a .NET recording has no CPU numbers, so --cpu cannot select from it");
 }
 
@@ -76,6 +78,7 @@ Destination unused_destination(const Options& options, const std::string& stem, 
 
 record::Outcome record_into(TraceFile& trace, record::Settings settings, Job& job) {
   const RecordOptions& wanted = job.options.record;
+  settings.spool_folder = folder_of(trace.path());
   settings.write = [&](std::string_view bytes) { trace.write(bytes); };
   settings.finish = [&] { trace.save(job.diagnostics); };
   if (job.progress) {
@@ -132,20 +135,22 @@ Recorded record_profile(Job& job) {
   OutputFile file(destination.path);
 
   const bool to_device = destination.path == "-" || path_kind(destination.path) == PathKind::other;
-  TraceFile trace(wanted.keep_trace, to_device ? temporary_folder() : folder_of(destination.path), stem);
+  TraceFile trace(wanted.keep_trace, to_device ? temporary_folder() : folder_of(destination.path), stem,
+                  wanted.children ? ".zip" : ".nettrace");
   record::Outcome outcome;
   try {
     outcome = record_into(trace, settings, job);
     if (outcome.failed_status)
       job.diagnostics.warn(formatted("{} failed with status {}", wanted.command.front(), *outcome.failed_status));
     Loader loader(job, needs_of(destination, job.options));
-    loader.name_threads(outcome.thread_names);
     loader.add(trace.path(), wanted.keep_trace.empty() ? "the recording" : wanted.keep_trace);
     write_profile(loader.finish(), destination, file, job);
   } catch (const std::exception&) {
     fail_recording(trace, job.options.metric, job.diagnostics);
   }
   trace.discard();
+  if (wanted.children && !wanted.keep_trace.empty() && !to_lower(wanted.keep_trace).ends_with(".zip"))
+    job.diagnostics.note(formatted("{} is a zip archive, with a nettrace for each process.", wanted.keep_trace));
   return {destination.path, outcome.failed_status.has_value()};
 }
 

@@ -18,10 +18,11 @@ std::string folder_for_trace(const std::string& wanted_path, const std::string& 
 
 }  // namespace
 
-TraceFile::TraceFile(const std::string& wanted_path, const std::string& folder, const std::string& stem)
+TraceFile::TraceFile(const std::string& wanted_path, const std::string& folder, const std::string& stem,
+                     std::string_view ending)
     : wanted_path_(wanted_path),
       spare_path_(join_path(folder_for_trace(wanted_path, folder),
-                            formatted("{}_{}.nettrace", stem, random_token().substr(0, 4)))),
+                            formatted("{}_{}{}", stem, random_token().substr(0, 4), ending))),
       temporary_(folder_of(spare_path_)),
       file_(File::create(temporary_.path())) {}
 

@@ -15,8 +15,9 @@ namespace t2s {
 class TraceFile {
  public:
   // `wanted_path` is where the user wants to keep the trace, or empty. Without one, the trace gets a new name that
-  // starts with `stem`, in `folder`. Throws if the file could not be written.
-  TraceFile(const std::string& wanted_path, const std::string& folder, const std::string& stem);
+  // starts with `stem` and has that ending, in `folder`. Throws if the file could not be written.
+  TraceFile(const std::string& wanted_path, const std::string& folder, const std::string& stem,
+            std::string_view ending);
 
   void write(std::string_view bytes);
   // These two do nothing if the trace is empty or saved already. A recording that failed must not replace an earlier

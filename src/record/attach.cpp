@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "session.hpp"
+#include "recorder.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -81,18 +81,23 @@ std::string program_name_of(const std::vector<std::string>& arguments) {
 Outcome attach(std::int64_t pid, const Settings& settings, Diagnostics& diagnostics) {
   const InterruptCatcher catcher;
   DiagnosticsAddress address;
-  std::optional<Session> session;
+  Recorder recorder(settings, diagnostics);
+  const auto start = [&](bool filters) {
+    File connection = connect_to(pid, address);
+    const auto connect = [&address] { return std::optional(connect_local(address.address)); };
+    return recorder.start(std::move(connection),
+                          {address.is_routed ? std::nullopt : std::optional(pid), std::nullopt, connect}, filters);
+  };
   try {
-    session.emplace(connect_to(pid, address), settings);
+    if (!start(true)) start(false);
   } catch (const Error& error) {
     throw about(pid, error.message());
   }
-  Outcome outcome;
   if (address.is_routed)
     diagnostics.note(formatted("Process {} is a diagnostics router, so the app behind it was recorded.", pid));
-  const auto connect = [&] { return std::optional(connect_local(address.address)); };
-  session->run({address.is_routed ? std::nullopt : std::optional(pid), connect, {}}, outcome, diagnostics);
-  return outcome;
+  while (recorder.has_open_sessions()) recorder.step();
+  recorder.finish();
+  return {};
 }
 
 }  // namespace t2s::record

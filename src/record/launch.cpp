@@ -1,15 +1,17 @@
 #include "trace2speedscope/record/launch.hpp"
 
 #include <exception>
+#include <map>
 #include <set>
 #include <utility>
 
-#include "session.hpp"
+#include "port.hpp"
+#include "recorder.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/io/child_process.hpp"
-#include "trace2speedscope/io/local_socket.hpp"
+#include "trace2speedscope/io/other_processes.hpp"
 #include "trace2speedscope/io/system.hpp"
 
 namespace t2s::record {
@@ -17,148 +19,193 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The first runtime to connect is the one to trace. The command's own children inherit the setting and connect too,
-// and each would hang until it is resumed. A runtime connects anew after every command.
-class Port {
- public:
-  [[nodiscard]] const std::string& address() const { return listener_.address(); }
-  [[nodiscard]] std::int64_t target_pid() const { return target_ ? target_->pid : 0; }
-  [[nodiscard]] std::size_t other_runtimes() const {
-    return resumed_.size() - (target_ ? resumed_.count(target_->runtime) : 0);
+// The user's own values of these variables are kept.
+ChildProcess::Environment environment_for(const Port& port, const Settings& settings) {
+  ChildProcess::Environment environment;
+  if (settings.children) {
+    environment = {
+        // A build server that is running already is no descendant of ours, and its work would be missing.
+        {"UseSharedCompilation", "false"},
+        {"MSBUILDDISABLENODEREUSE", "1"},
+        {"DOTNET_CLI_USE_MSBUILD_SERVER", "0"},
+        // `dotnet test` kills its host after this many milliseconds. The usual 100 are too few to write a trace's end.
+        {"VSTEST_TESTHOST_SHUTDOWN_TIMEOUT", "5000"},
+    };
+    std::erase_if(environment, [](const auto& variable) { return !environment_variable(variable.first).empty(); });
   }
-
-  // The first call gives the connection that will carry the trace. After the target is resumed, a call gives the
-  // connection on which it waits for a command.
-  std::optional<File> take_connection() { return std::exchange(target_connection_, std::nullopt); }
-
-  void serve(std::chrono::milliseconds timeout) {
-    // A connection that is closed while its runtime lives would only be made again, so each is held until that ends.
-    std::erase_if(held_, [](File& connection) {
-      std::string ignored(64, '\0');
-      return wait_readable(connection, 0ms) && connection.read(ignored) == 0;
-    });
-    for (; std::optional<File> connection = listener_.accept(timeout); timeout = 0ms) {
-      try {
-        if (greet(std::move(*connection))) return;
-      } catch (const Error&) {
-        // What connected has gone again, or was no runtime.
-      }
-    }
-  }
-
- private:
-  // Returns true for the first connection of the first runtime.
-  bool greet(File connection) {
-    const Greeting greeting = parse_greeting(read_exactly(connection, greeting_size, 5s));
-    const bool is_first = !target_;
-    if (is_first) target_ = greeting;
-    const bool resumes = !is_first && resumed_.insert(greeting.runtime).second;
-    if (resumes) connection.write(resume_command());
-    if (resumes || greeting.runtime != target_->runtime) {
-      held_.push_back(std::move(connection));
-    } else {
-      target_connection_ = std::move(connection);
-    }
-    return is_first;
-  }
-
-  LocalListener listener_;
-  std::optional<Greeting> target_;
-  std::optional<File> target_connection_;
-  std::set<std::string> resumed_;
-  std::vector<File> held_;
-};
-
-// Another tool may have a port there already.
-std::pair<std::string, std::string> port_setting(const Port& port) {
-  const std::string name = "DOTNET_DiagnosticPorts";
-  const std::string others = environment_variable(name);
-  return {name, others.empty() ? port.address() : others + ";" + port.address()};
+  environment.push_back(port.setting());
+  return environment;
 }
 
 class Launch {
  public:
-  Launch(const std::vector<std::string>& command, const Settings& settings)
-      : settings_(settings), child_(command, ChildProcess::Streams::shared, {port_setting(port_)}) {}
+  Launch(const std::vector<std::string>& command, const Settings& settings, Diagnostics& diagnostics)
+      : name_(command.front()),
+        settings_(settings),
+        diagnostics_(diagnostics),
+        recorder_(settings, diagnostics),
+        child_(command, ChildProcess::Streams::shared, environment_for(port_, settings)) {}
 
-  Outcome run(const std::string& name, Diagnostics& diagnostics) {
-    Outcome outcome;
-    std::exception_ptr failure;
+  Outcome run() {
     try {
-      record(outcome, diagnostics);
+      record();
     } catch (const Error&) {
       // Our trouble is no reason to leave the command suspended, or to end it.
-      failure = std::current_exception();
+      failure_ = std::current_exception();
+      recorder_.abandon();
     }
+    takes_runtimes_ = false;
     const int status = wait_for_command();
-    if (failure) std::rethrow_exception(failure);
-    if (!session_) {
-      throw Error::in_file(
-          name, formatted("ended with status {} and never started a .NET runtime that we could trace; that needs "
-                          ".NET 5 or later, with diagnostics left on. Record any other program with `perf record -g`",
-                          status));
-    }
-    if (port_.other_runtimes() > 0) {
-      diagnostics.warn(
-          formatted("only the first .NET process was traced, and not the {} that followed. With `dotnet run` or "
-                    "`dotnet test` the first is the SDK: give the program itself, as in `dotnet MyApp.dll`",
-                    format_count(port_.other_runtimes())));
-    }
-    if (told_to_end_)
-      diagnostics.note(formatted("{} was still running when the recording stopped, and was told to end.", name));
-    if (status != 0 && !told_to_end_) outcome.failed_status = status;
-    return outcome;
+    provide_for_survivors();
+    if (!recorder_.has_started() && !failure_) failure_ = first_refusal_;
+    if (failure_) std::rethrow_exception(failure_);
+    report(status);
+    return {status != 0 && !told_to_end_ ? std::optional(status) : std::nullopt};
   }
 
  private:
-  void record(Outcome& outcome, Diagnostics& diagnostics) {
-    while (!child_.status() && !should_stop()) {
-      port_.serve(20ms);
-      std::optional<File> first = port_.take_connection();
-      if (!first) continue;
-      session_.emplace(std::move(*first), settings_);
-      session_->run({port_.target_pid(), [this] { return port_.take_connection(); }, [this] { port_.serve(0ms); }},
-                    outcome, diagnostics);
-      return;
+  using Clock = std::chrono::steady_clock;
+  // What a runtime's next connection is used for.
+  enum class Next : std::uint8_t { start, start_without_filters, resume, keep };
+
+  void record() {
+    while (takes_runtimes_ && !child_.status() && !should_stop()) step();
+    takes_runtimes_ = false;
+    // Of a family, what outlives the command is a server. A single process is followed to its own end.
+    if (settings_.children) recorder_.stop();
+    while (recorder_.has_open_sessions()) step();
+    if (recorder_.has_started()) recorder_.finish();
+  }
+
+  void step() {
+    auto timeout = recorder_.has_open_sessions() ? 0ms : 20ms;
+    for (; std::optional<Port::Arrival> arrival = port_.accept(timeout); timeout = 0ms) greet(std::move(*arrival));
+    if (recorder_.has_open_sessions()) recorder_.step();
+  }
+
+  void greet(Port::Arrival arrival) {
+    const auto [entry, is_new] = runtimes_.try_emplace(arrival.greeting.runtime, Next::resume);
+    Next& next = entry->second;
+    if (is_new && takes_runtimes_ && (settings_.children || runtimes_.size() == 1)) {
+      next = Next::start;
+    } else if (is_new) {
+      ++passed_over_;
+    } else if (next == Next::start_without_filters && !takes_runtimes_) {
+      next = Next::resume;
+    }
+    if (next == Next::keep) {
+      port_.keep(std::move(arrival));
+    } else if (next == Next::resume) {
+      port_.resume(std::move(arrival.connection));
+      next = Next::keep;
+    } else {
+      next = start(std::move(arrival), next == Next::start);
     }
   }
 
-  // The duration counts from the runtime's start. A runtime gets that long to start, and some time to spare.
+  Next start(Port::Arrival arrival, bool filters) {
+    const std::int64_t pid = arrival.greeting.pid;
+    Peer peer{pid, recorded_ancestor_of(pid),
+              [this, runtime = arrival.greeting.runtime] { return port_.take_kept(runtime); }};
+    try {
+      if (!recorder_.start(std::move(arrival.connection), std::move(peer), filters)) return Next::start_without_filters;
+      recorded_pids_.insert(pid);
+    } catch (const Error& error) {
+      if (!first_refusal_) first_refusal_ = std::current_exception();
+      refusals_.add(formatted("process {}: {}", pid, error.message()));
+    }
+    takes_runtimes_ = settings_.children;
+    return Next::resume;
+  }
+
+  // A shell or another native program may stand between two .NET processes.
+  [[nodiscard]] std::optional<std::int64_t> recorded_ancestor_of(std::int64_t pid) const {
+    std::set<std::int64_t> seen;
+    for (auto parent = parent_of(pid); parent && seen.insert(*parent).second; parent = parent_of(*parent)) {
+      if (recorded_pids_.contains(*parent)) return parent;
+    }
+    return std::nullopt;
+  }
+
+  // The duration counts from the first runtime's start. A runtime gets that long to start, and some time to spare.
   [[nodiscard]] bool should_stop() const {
-    if (session_) return session_->should_stop();
-    const auto waited = std::chrono::steady_clock::now() - launched_;
-    return InterruptCatcher::count() > 0 ||
-           (settings_.duration && waited > std::chrono::nanoseconds(*settings_.duration) + 5s);
+    return recorder_.should_stop() || (!recorder_.has_started() && settings_.duration &&
+                                       Clock::now() - launched_ > std::chrono::nanoseconds(*settings_.duration) + 5s);
   }
 
   int wait_for_command() {
     constexpr auto time_to_end = 10s;
     while (!child_.status()) {
-      port_.serve(20ms);
+      step();
       const bool interrupted = InterruptCatcher::count() > 0;
       if (!told_to_end_ && should_stop() && !child_.status()) {
         child_.signal(interrupted ? ChildProcess::Request::interrupt : ChildProcess::Request::terminate);
-        told_to_end_ = std::chrono::steady_clock::now();
+        told_to_end_ = Clock::now();
       }
-      if (told_to_end_ && std::chrono::steady_clock::now() - *told_to_end_ > time_to_end)
-        child_.signal(ChildProcess::Request::kill);
+      if (told_to_end_ && Clock::now() - *told_to_end_ > time_to_end) child_.signal(ChildProcess::Request::kill);
     }
     return child_.wait();
   }
 
+  void provide_for_survivors() {
+    if (const std::optional<std::int64_t> pid = port_.hand_over(child_.pid())) {
+      diagnostics_.note(formatted(
+          "{} left processes running. Process {} stays until they end, so that no .NET program that they start waits "
+          "for a recorder.",
+          name_, *pid));
+    }
+  }
+
+  void report(int status) {
+    if (!recorder_.has_started() && passed_over_ > 0 && !told_to_end_) {
+      throw Error::in_file(name_, formatted("ended with status {} before the .NET program that it started could be "
+                                            "traced; have it wait for that program",
+                                            status));
+    }
+    if (!recorder_.has_started()) {
+      throw Error::in_file(
+          name_, formatted("ended with status {} and never started a .NET runtime that we could trace; that needs "
+                           ".NET 5 or later, with diagnostics left on. Record any other program with `perf record -g`",
+                           status));
+    }
+    if (refusals_.count > 0) {
+      diagnostics_.damage(formatted("could not trace {} of the .NET processes; the first was {}",
+                                    format_count(refusals_.count), refusals_.first));
+    }
+    if (passed_over_ > 0 && !settings_.children) {
+      diagnostics_.warn(
+          formatted("only the first .NET process was traced, and not the {} that followed. With `dotnet run`, `dotnet "
+                    "test` or `dotnet build` the first is the SDK: add --children to record them all, or give the "
+                    "program itself, as in `dotnet MyApp.dll`",
+                    format_count(passed_over_)));
+    }
+    if (told_to_end_)
+      diagnostics_.note(formatted("{} was still running when the recording stopped, and was told to end.", name_));
+  }
+
+  std::string name_;
   const Settings& settings_;
+  Diagnostics& diagnostics_;
   InterruptCatcher catcher_;
   Port port_;
+  Recorder recorder_;
   ChildProcess child_;
-  std::chrono::steady_clock::time_point launched_ = std::chrono::steady_clock::now();
-  std::optional<Session> session_;
-  std::optional<std::chrono::steady_clock::time_point> told_to_end_;
+  Clock::time_point launched_ = Clock::now();
+  std::optional<Clock::time_point> told_to_end_;
+
+  bool takes_runtimes_ = true;
+  std::map<std::string, Next> runtimes_;
+  std::set<std::int64_t> recorded_pids_;
+  std::size_t passed_over_ = 0;
+  Tally refusals_;
+  std::exception_ptr first_refusal_;
+  std::exception_ptr failure_;
 };
 
 }  // namespace
 
 Outcome launch(const std::vector<std::string>& command, const Settings& settings, Diagnostics& diagnostics) {
-  return Launch(command, settings).run(command.front(), diagnostics);
+  return Launch(command, settings, diagnostics).run();
 }
 
 }  // namespace t2s::record

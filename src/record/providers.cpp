@@ -24,6 +24,8 @@ constexpr std::uint64_t contention = 0x4000;
 constexpr std::uint64_t exception = 0x8000;
 constexpr std::uint64_t threading = 0x10000;
 constexpr std::uint64_t il_to_native_map = 0x20000;
+constexpr std::uint64_t precompiled_entry_points = 0x2000000000;
+constexpr std::uint64_t method_details = 0x4000000000;
 constexpr std::uint64_t wait_handle = 0x40000000000;
 constexpr std::uint64_t allocation_sampling = 0x80000000000;
 }  // namespace keyword
@@ -81,7 +83,9 @@ std::set<std::string, std::less<>> event_words(const std::vector<std::string>& l
 // A comma between double quotes belongs to an argument's value.
 std::string_view take_provider(std::string_view& text) {
   std::size_t end = 0;
-  for (bool quoted = false; end < text.size() && (quoted || text[end] != ','); ++end) quoted ^= text[end] == '"';
+  for (bool quoted = false; end < text.size() && (quoted || text[end] != ','); ++end) {
+    if (text[end] == '"') quoted = !quoted;
+  }
   const std::string_view taken = text.substr(0, end);
   text.remove_prefix(std::min(end + 1, text.size()));
   return taken;
@@ -153,10 +157,12 @@ std::vector<Provider> parse_providers(std::string_view text) {
   return providers;
 }
 
-std::vector<Provider> providers_for(const std::vector<std::string>& kinds, const std::vector<Provider>& further) {
+std::vector<Provider> providers_for(const std::vector<std::string>& kinds, const std::vector<Provider>& further,
+                                    bool may_be_killed) {
   const auto has = [&](std::string_view name) { return std::find(kinds.begin(), kinds.end(), name) != kinds.end(); };
   Provider runtime{runtime_provider, keyword::loader | keyword::il_to_native_map, verbose};
   for (const EventKind& kind : event_kinds) runtime.keywords |= has(kind.name) ? kind.runtime_keywords : 0;
+  if (may_be_killed) runtime.keywords |= keyword::precompiled_entry_points | keyword::method_details;
 
   std::vector<Provider> providers{{"Microsoft-DotNETCore-SampleProfiler", 0, informational}, runtime};
   if (has("async")) {

@@ -2,81 +2,63 @@
 
 #include <utility>
 
+#include "trace2speedscope/base/dotnet_host.hpp"
 #include "trace2speedscope/base/error.hpp"
-#include "trace2speedscope/base/limits.hpp"
+#include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/io/local_socket.hpp"
 #include "trace2speedscope/io/other_processes.hpp"
-#include "trace2speedscope/io/system.hpp"
 
 namespace t2s::record {
 
 using namespace std::chrono_literals;
 
-Session::Session(File stream, const Settings& settings)
-    : stream_(std::move(stream)),
-      settings_(settings),
-      id_(start_session(stream_, settings.providers, settings.timeout)),
-      started_(Clock::now()),
-      last_heard_(started_),
-      buffer_(256 * limits::kibibyte) {}
-
-bool Session::should_stop() const {
-  return InterruptCatcher::count() > 0 ||
-         (settings_.duration && Clock::now() - started_ >= std::chrono::nanoseconds(*settings_.duration));
+Session::Session(File stream, std::uint64_t id, Peer peer, const Settings& settings, Write write)
+    : stream_(std::move(stream)), id_(id), peer_(std::move(peer)), copy_(std::move(write)) {
+  notes_.event_kinds = settings.event_kinds;
+  notes_.parent_pid = peer_.parent_pid;
+  if (!peer_.pid) return;
+  usage_.emplace(*peer_.pid);
+  // The runtime tells its command line at the end of a session, which a process that is killed never reaches.
+  const std::vector<std::string> arguments = arguments_of(*peer_.pid);
+  if (arguments.empty()) return;
+  std::string_view name = base_name(arguments.front());
+  remove_suffix_any_case(name, ".exe");
+  notes_.name = name;
+  notes_.application = hosted_application(arguments);
 }
 
-bool Session::copy_some() {
-  if (!wait_readable(stream_, 20ms)) return true;
-  const std::size_t count = stream_.read(buffer_);
-  settings_.write({buffer_.data(), count});
-  bytes_ += count;
+std::optional<std::size_t> Session::copy_some(std::span<char> buffer) {
+  if (!wait_readable(stream_, 0ms)) return 0;
+  const std::size_t count = stream_.read(buffer);
+  if (count == 0) return std::nullopt;
+  copy_.add({buffer.data(), count});
   last_heard_ = Clock::now();
-  return count > 0;
+  return count;
 }
 
-void Session::request_stop(const Peer& peer) {
+void Session::watch(std::size_t sessions) {
+  if (usage_ && !stop_connection_) usage_->look_if_due(sessions);
+}
+
+void Session::request_stop() {
+  if (stop_connection_) return;
   try {
-    stop_connection_ = peer.connect();
-    if (stop_connection_) stop_connection_->write(stop_tracing_command(id_));
+    stop_connection_ = peer_.connect();
+    if (!stop_connection_) return;
+    if (usage_) usage_->look();
+    stop_connection_->write(stop_tracing_command(id_));
   } catch (const Error&) {
     // The process is on its way out, and that ends the stream too.
     stop_connection_.emplace();
   }
 }
 
-void Session::run(const Peer& peer, Outcome& outcome, Diagnostics& diagnostics) {
-  // Closing the stream ends the session in the runtime, whatever happens here.
-  struct CloseStream {
-    File& stream;
-    ~CloseStream() { stream = File(); }
-  } const closing{stream_};
-  copy_all(peer, outcome, diagnostics);
-  settings_.finish();
-}
-
-void Session::copy_all(const Peer& peer, Outcome& outcome, Diagnostics& diagnostics) {
-  Clock::time_point next_look = started_ + 100ms;
-  std::optional<Clock::time_point> stopping_since;
-  while (copy_some()) {
-    if (peer.keep_up) peer.keep_up();
-    const Clock::time_point now = Clock::now();
-    if (settings_.progress) settings_.progress(std::chrono::nanoseconds(now - started_).count(), bytes_);
-    const bool stops_now = !stopping_since && should_stop();
-    if (peer.pid && (now >= next_look || stops_now)) {
-      for (auto& [tid, name] : thread_names_of(*peer.pid)) outcome.thread_names[tid] = std::move(name);
-      next_look = now + 500ms;
-    }
-    if (stops_now) stopping_since = now;
-    if (!stopping_since) continue;
-    // The stream has to be read all the while: the runtime writes every method's name before it answers.
-    if (!stop_connection_) request_stop(peer);
-    // One Ctrl+C can arrive twice, from the terminal and from a wrapper such as `timeout`.
-    const bool user_insists = InterruptCatcher::count() > 1 && now - *stopping_since > 2s;
-    if (user_insists || now - std::max(last_heard_, *stopping_since) > settings_.timeout) {
-      diagnostics.warn("gave up waiting for the runtime to finish the trace");
-      return;
-    }
+void Session::finish() {
+  if (usage_) {
+    if (!stop_connection_) usage_->look();
+    usage_->fill(notes_, copy_.end_of_events());
   }
+  copy_.finish(notes_);
 }
 
 }  // namespace t2s::record

@@ -1,13 +1,14 @@
-// One tracing session: copies its stream until the runtime closes it.
+// One process's tracing session: copies its stream until the runtime closes it, and then adds our notes.
 #pragma once
 
 #include <chrono>
 #include <functional>
 #include <optional>
-#include <vector>
+#include <span>
 
-#include "trace2speedscope/base/diagnostics.hpp"
 #include "trace2speedscope/record/settings.hpp"
+#include "trace_copy.hpp"
+#include "usage_watch.hpp"
 
 namespace t2s::record {
 
@@ -15,33 +16,38 @@ namespace t2s::record {
 struct Peer {
   // Empty if it runs on another device.
   std::optional<std::int64_t> pid;
+  std::optional<std::int64_t> parent_pid;
   // A new connection for a command; none if one is not to be had yet.
   std::function<std::optional<File>()> connect;
-  // Called between reads.
-  std::function<void()> keep_up;
 };
 
+// Closing the stream, as the destructor does, ends the session in the runtime.
 class Session {
  public:
-  Session(File stream, const Settings& settings);
+  using Clock = std::chrono::steady_clock;
 
-  void run(const Peer& peer, Outcome& outcome, Diagnostics& diagnostics);
-  // Whether the time is up or the user has interrupted.
-  [[nodiscard]] bool should_stop() const;
+  // The stream is one on which start_session() has given that id.
+  Session(File stream, std::uint64_t id, Peer peer, const Settings& settings, Write write);
+
+  [[nodiscard]] const File& stream() const { return stream_; }
+  // Returns how many bytes were there, and nothing at the end of the stream. It never waits.
+  std::optional<std::size_t> copy_some(std::span<char> buffer);
+  // `sessions` is how many are open, this one included.
+  void watch(std::size_t sessions);
+  // Call it again and again, since a connection may not be there yet.
+  void request_stop();
+  // Since the last bytes came.
+  [[nodiscard]] Clock::duration silence() const { return Clock::now() - last_heard_; }
+  void finish();
 
  private:
-  using Clock = std::chrono::steady_clock;
-  void copy_all(const Peer& peer, Outcome& outcome, Diagnostics& diagnostics);
-  bool copy_some();
-  void request_stop(const Peer& peer);
-
   File stream_;
-  const Settings& settings_;
   std::uint64_t id_;
-  Clock::time_point started_;
-  Clock::time_point last_heard_;
-  std::vector<char> buffer_;
-  std::uint64_t bytes_ = 0;
+  Peer peer_;
+  TraceCopy copy_;
+  Notes notes_;
+  std::optional<UsageWatch> usage_;
+  Clock::time_point last_heard_ = Clock::now();
   // Kept open until the end: the runtime answers it only after the rundown.
   std::optional<File> stop_connection_;
 };

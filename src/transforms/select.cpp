@@ -15,6 +15,11 @@ std::string_view without_exe(std::string_view name) {
   return name;
 }
 
+bool is_application(const Process& process, std::string_view wanted) {
+  remove_suffix_any_case(wanted, ".dll");
+  return !wanted.empty() && (equal_any_case(process.application, wanted) || equal_any_case(process.name, wanted));
+}
+
 // A window has its start and not its end, so that windows that adjoin add up. A sample that crosses an edge is trimmed,
 // and is counted where it starts.
 void keep_windows(Track& track, const std::vector<std::pair<Nanos, Nanos>>& windows) {
@@ -64,7 +69,7 @@ bool Selector::keeps_process(const Process& process, const Thread& thread) {
   for (std::size_t index = 0; index < selection_.processes.size(); ++index) {
     const std::string& wanted = selection_.processes[index];
     if ((process.pid && process.pid == parse_integer<std::int64_t>(wanted)) ||
-        equal_any_case(name, without_exe(wanted))) {
+        equal_any_case(name, without_exe(wanted)) || is_application(process, wanted)) {
       process_matched_[index] = true;
       matched_by_thread_name_ = matched_by_thread_name_ || (process.name.empty() && !process.pid);
       kept = true;

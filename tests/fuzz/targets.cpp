@@ -1,13 +1,16 @@
 #include "targets.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "readers/etl/xpress.hpp"
 #include "readers/perf_script/chunk_parser.hpp"
 #include "readers/perf_script/jit_maps.hpp"
+#include "record/trace_copy.hpp"
 #include "support/file_builders.hpp"
 #include "support/in_memory.hpp"
 #include "support/specimens.hpp"
+#include "trace2speedscope/base/dotnet_host.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -97,6 +100,27 @@ void read_reply(std::string_view bytes) {
   }
 }
 
+std::string recorded_copy_of(std::string_view stream, std::size_t piece_size) {
+  std::string copied;
+  record::TraceCopy copy([&](std::string_view bytes) { copied += bytes; });
+  for (std::size_t at = 0; at < stream.size(); at += piece_size) copy.add(stream.substr(at, piece_size));
+  static_cast<void>(copy.end_of_events());
+  copy.finish({{"gc", "pool"}, "dotnet", "App", 1, 500, {{1, "main", 400}}});
+  return copied;
+}
+
+void copy_stream(std::string_view bytes) {
+  const std::string copied = recorded_copy_of(bytes, 61);
+  require(copied == recorded_copy_of(bytes, bytes.size()), "the copy depends on how the stream arrives");
+  const auto same = static_cast<std::size_t>(
+      std::mismatch(bytes.begin(), bytes.end(), copied.begin(), copied.end()).first - bytes.begin());
+  require(copied.size() >= bytes.size() && copied.ends_with(bytes.substr(same)), "the copy lost bytes");
+}
+
+void read_command_line(std::string_view bytes) {
+  require(hosted_application_in(bytes).size() <= bytes.size(), "a name that is longer than its line");
+}
+
 // The first two bytes choose the options.
 void run_pipeline(std::string_view bytes) {
   ByteCursor choices(bytes);
@@ -130,8 +154,18 @@ Seeds nettrace_seeds() {
   NettraceBuilder rare({6});
   rare.define_thread(1, 2, 3).number_stacks_from(9).sample(1, 0, {0x10}).number_stacks_from(4).sample(1, 5, {0x20});
   rare.event({NettraceBuilder::runtime, 303}, 1, 7, sampled_allocation()).lose_samples(2, 1).sequence_point(true);
-  return {nettrace_specimen(),    nettrace_specimen({4, 4, false}), nettrace_specimen({3, 4}),
-          nettrace_specimen({6}), kernel_nettrace_specimen(),       rare.finish()};
+  NettraceBuilder killed;
+  killed.event({NettraceBuilder::runtime, 187}, 1, 0, runtime_version_payload(2, 10, 0));
+  killed.event({NettraceBuilder::runtime, 72}, 1, 1, ByteWriter().u64(5).u64(0).u64(0).u64(1).str());
+  killed.event({NettraceBuilder::runtime, 159}, 1, 1,
+               ByteWriter().u64(5).bytes(utf16z("T") + utf16z("M") + utf16z("void ()")).u64(0x10).str());
+  return {nettrace_specimen(),
+          nettrace_specimen({4, 4, false}),
+          nettrace_specimen({3, 4}),
+          nettrace_specimen({6}),
+          kernel_nettrace_specimen(),
+          rare.finish(),
+          recorded_copy_of(killed.sample(1, 2, {0x18}).so_far(), 100)};
 }
 
 // Enough samples of one thread for some to be released before the end.
@@ -179,6 +213,7 @@ Seeds archive_seeds() {
                      {"t/perf-1.map", "0 20 f\n"},
                      {"t/perfinfo-1.map", "ImageLoad;/x/a.dll;{g};0;\n"},
                      {"t/a.ni.{g}.map", "0 20 g\n"}}),
+          build_zip({{"process-1-7.nettrace", nettrace_specimen()}, {"process-2-8.nettrace", nettrace_specimen()}}),
           gzipped(folded_specimen()) + gzipped(""), "\xFF\xFE" + utf8_to_utf16(folded_specimen())};
 }
 
@@ -232,6 +267,8 @@ const std::vector<FuzzTarget>& fuzz_targets() {
          return Seeds{"p[c] {%}!=>module $1;@a.b->", "r(\\w+)!.*->$1 $&"};
        }},
       {"replies", read_reply, reply_seeds},
+      {"streams", copy_stream, [] { return Seeds{nettrace_specimen()}; }},
+      {"commands", read_command_line, [] { return Seeds{R"(/a b/dotnet exec --depsfile "c d" /e f/G.dll h)"}; }},
       {"archives", [](std::string_view bytes) { load_bytes(std::string(bytes)); }, archive_seeds},
       {"pipeline", run_pipeline, pipeline_seeds},
   };

@@ -2,7 +2,9 @@
 #include <filesystem>
 #include <future>
 
+#include "mock_protocol.hpp"
 #include "support/catch.hpp"
+#include "support/in_memory.hpp"
 #include "support/nettrace_builder.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
@@ -18,19 +20,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::string reply(unsigned outcome, const std::string& payload) {
-  return ByteWriter()
-      .bytes("DOTNET_IPC_V1")
-      .u8(0)
-      .u16(20 + payload.size())
-      .u8(0xFF)
-      .u8(outcome)
-      .u16(0)
-      .bytes(payload)
-      .str();
+// A kept trace has our notes before its last byte, the end mark.
+bool is_copy_of(const std::string& kept, std::string_view trace) {
+  return kept.starts_with(trace.substr(0, trace.size() - 1)) && kept.back() == trace.back() &&
+         !load_bytes(kept).damaged();
 }
-
-const std::string accepted = reply(0, ByteWriter().u64(0x1122).str());
 
 // A process of our own, and a socket where its runtime would listen.
 class MockRuntime {
@@ -57,8 +51,7 @@ class MockRuntime {
  private:
   File take_command(std::vector<std::string>& commands) {
     File connection = listener_.accept(20s).value_or(File());
-    const std::string header = record::read_exactly(connection, record::reply_header_size, 20s);
-    commands.push_back(header + record::read_exactly(connection, record::reply_payload_size(header), 20s));
+    commands.push_back(read_command(connection));
     return connection;
   }
 
@@ -77,13 +70,27 @@ TEST_CASE("a recording is stopped on a second connection, and read to its end", 
       "t2s record -p {} --duration 50ms --metric exceptions --keep-trace raw -o p.folded --strict", runtime.pid()));
   CHECK(ran.status == 0);
   CHECK(box.read("p.folded") == "T.Main;System.FormatException 1\n");
-  CHECK(box.read("raw") == trace);
+  CHECK(is_copy_of(box.read("raw"), trace));
   const std::vector<std::string> sent = commands.get();
   const std::string runtime_provider =
       ByteWriter().u64(0x28018).u32(5).u32(32).bytes(utf16z("Microsoft-Windows-DotNETRuntime")).u32(0).str();
   CHECK(sent.at(0).substr(16, 17) == ByteWriter().u8(2).u8(3).u16(0).u32(256).u32(1).u8(1).u32(2).str());
   CHECK(sent.at(0).ends_with(runtime_provider));
   CHECK(sent.at(1).substr(16) == ByteWriter().u8(2).u8(1).u16(0).u64(0x1122).str());
+}
+
+TEST_CASE("a kept trace has the names and the CPU time that the system gave", "[record]") {
+  Sandbox box;
+  MockRuntime runtime(box);
+  const auto tid = static_cast<std::uint64_t>(runtime.pid());
+  auto commands = runtime.serve(accepted + NettraceBuilder().sample(tid, 0, {0x1000}).method(0x1000, "A").finish());
+  box.succeed(formatted("t2s record -p {} --events none,locks --keep-trace raw -o out", runtime.pid()));
+  const StackSource source = load_file(box.path("raw")).source;
+  CHECK(source.threads.at(0).name == "sleep");
+  CHECK(source.threads.at(0).cpu_time.has_value());
+  CHECK(source.processes.at(0).cpu_time.has_value());
+  CHECK(source.events.recorded(EventKind::locks));
+  CHECK_FALSE(source.events.recorded(EventKind::gc));
 }
 
 TEST_CASE("with no output named, the profile is named after the process and the time", "[record]") {
@@ -152,7 +159,7 @@ TEST_CASE("if the conversion fails, the recording is kept", "[record]") {
       formatted("t2s record -p {} -o out --include nothing; s=$?; cat sleep_*.nettrace; exit $s", runtime.pid()));
   CHECK(ran.status == 1);
   CHECK_THAT(ran.err, has("The recording is kept in ./sleep_"));
-  CHECK(ran.out == nettrace_specimen());
+  CHECK(is_copy_of(ran.out, nettrace_specimen()));
 }
 
 TEST_CASE("a signal during the conversion leaves the recording, and says where", "[record]") {
@@ -172,7 +179,7 @@ TEST_CASE("a signal during the conversion leaves the recording, and says where",
           runtime.pid(), keep, signal));
       const std::string name(trim(ran.out));
       REQUIRE(name.ends_with(".nettrace"));
-      CHECK(box.read(name) == nettrace_specimen());
+      CHECK(is_copy_of(box.read(name), nettrace_specimen()));
       if (signal != "KILL") CHECK_THAT(ran.err, has("The recording is kept in ") && has(name));
       CHECK(box.names().size() == 3);
     }
@@ -193,7 +200,7 @@ TEST_CASE("a metric that the program never gave is said to be absent, and leaves
     commands = runtime.serve(accepted + samples_only);
     CHECK_THAT(box.run(formatted("t2s record -p {} --metric {} --keep-trace raw", runtime.pid(), metric)).err,
                has(message) && has("The recording is kept in raw"));
-    CHECK(box.read("raw") == samples_only);
+    CHECK(is_copy_of(box.read("raw"), samples_only));
   }
 }
 
@@ -214,7 +221,7 @@ TEST_CASE("the kept trace replaces no file that is needed, and follows a link", 
   auto commands = runtime.serve(accepted + nettrace_specimen());
   CHECK(box.run(formatted("mkdir d; ln -s d/raw link; t2s record -p {} -o out --keep-trace link", runtime.pid()))
             .status == 0);
-  CHECK(box.read("d/raw") == nettrace_specimen());
+  CHECK(is_copy_of(box.read("d/raw"), nettrace_specimen()));
 }
 
 TEST_CASE("a router's socket is preferred to its own runtime's, unless it is left from before", "[record]") {
@@ -226,7 +233,7 @@ TEST_CASE("a router's socket is preferred to its own runtime's, unless it is lef
   auto commands = app.serve(accepted + trace.substr(0, 900), trace.substr(900));
   const Ran ran = box.run(formatted("t2s record -p {} --duration 50ms -o out --keep-trace raw", app.pid()));
   CHECK_THAT(ran.err, has("the app behind it was recorded"));
-  CHECK(box.read("raw") == trace);
+  CHECK(is_copy_of(box.read("raw"), trace));
   CHECK(commands.get().size() == 2);
 
   box.run("touch -d '1 hour ago' *dsrouter*");

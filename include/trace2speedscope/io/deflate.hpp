@@ -1,8 +1,10 @@
 // Writing gzip and zip.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "trace2speedscope/io/sink.hpp"
 
@@ -11,5 +13,25 @@ namespace t2s {
 // One gzip member with no name or time, since speedscope reads only one and equal input must give equal bytes.
 std::unique_ptr<Sink> gzip_sink(std::unique_ptr<Sink> sink);
 std::unique_ptr<Sink> zip_sink(std::unique_ptr<Sink> sink, std::string member_name);
+
+// An archive of several members, which are written one after the other.
+class ZipWriter {
+ public:
+  enum class Effort : std::uint8_t { usual, least };
+
+  ZipWriter(std::unique_ptr<Sink> sink, Effort effort) : sink_(std::move(sink)), effort_(effort) {}
+
+  // Finish each member before the next is added. It must not outlive the archive.
+  std::unique_ptr<Sink> add(std::string name);
+  void finish();
+
+ private:
+  std::unique_ptr<Sink> sink_;
+  Effort effort_;
+  std::uint64_t size_ = 0;
+  std::uint64_t member_count_ = 0;
+  bool needs_zip64_ = false;
+  std::string directory_;
+};
 
 }  // namespace t2s

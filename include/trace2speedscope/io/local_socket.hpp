@@ -4,6 +4,7 @@
 #include <chrono>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "trace2speedscope/io/file.hpp"
 
@@ -12,6 +13,7 @@ namespace t2s {
 File connect_local(const std::string& address);
 // Whether a read would return at once, be it with bytes or with the end.
 bool wait_readable(const File& connection, std::chrono::milliseconds timeout);
+void wait_any_readable(const std::vector<const File*>& connections, std::chrono::milliseconds timeout);
 
 class LocalListener {
  public:

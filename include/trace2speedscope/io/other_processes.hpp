@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "trace2speedscope/base/ids.hpp"
+
 namespace t2s {
 
 struct DiagnosticsAddress {
@@ -30,7 +32,21 @@ struct ProcessFacts {
 ProcessFacts inspect_process(std::int64_t pid);
 // The processes that may be listening for diagnostics.
 std::vector<std::int64_t> candidate_processes();
-// The keys are the thread ids that the process itself sees.
-std::map<std::int64_t, std::string> thread_names_of(std::int64_t pid);
+// On Windows, only the program.
+std::vector<std::string> arguments_of(std::int64_t pid);
+std::optional<std::int64_t> parent_of(std::int64_t pid);
+
+struct ThreadUsage {
+  std::int64_t tid = 0;  // as the process itself sees it
+  std::string name;
+  Nanos cpu_time = 0;
+};
+
+// CPU time is that in user and in kernel mode since the start. A process's includes its threads that have ended.
+struct ProcessUsage {
+  std::optional<Nanos> cpu_time;
+  std::vector<ThreadUsage> threads;
+};
+ProcessUsage usage_of(std::int64_t pid);
 
 }  // namespace t2s

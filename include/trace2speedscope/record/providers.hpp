@@ -27,6 +27,8 @@ std::vector<std::string> choose_event_kinds(const std::vector<std::string>& list
 std::vector<Provider> parse_providers(std::string_view text);
 
 // The sampler, the names of methods, those kinds of event, and the user's providers. Each name appears once.
-std::vector<Provider> providers_for(const std::vector<std::string>& kinds, const std::vector<Provider>& further);
+// With `may_be_killed`, precompiled methods are named as they are first called, and not only by the rundown.
+std::vector<Provider> providers_for(const std::vector<std::string>& kinds, const std::vector<Provider>& further,
+                                    bool may_be_killed = false);
 
 }  // namespace t2s::record

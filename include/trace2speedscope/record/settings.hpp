@@ -2,20 +2,27 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "trace2speedscope/base/ids.hpp"
 #include "trace2speedscope/record/protocol.hpp"
 
 namespace t2s::record {
 
+using Write = std::function<void(std::string_view bytes)>;
+
 struct Settings {
+  std::vector<std::string> event_kinds;
   std::vector<Provider> providers;
   std::optional<Nanos> duration;
-  std::function<void(std::string_view bytes)> write;
+  // For launch(): whether to record every .NET descendant. What is written is then a zip archive of their traces, which
+  // wait in `spool_folder` until the last has ended.
+  bool children = false;
+  std::string spool_folder;
+  Write write;
   // Called after the last write, while signals are still caught.
   std::function<void()> finish;
   std::function<void(Nanos elapsed, std::uint64_t bytes)> progress;
@@ -24,8 +31,6 @@ struct Settings {
 };
 
 struct Outcome {
-  // A nettrace holds no names of threads, so these come from the system.
-  std::map<std::int64_t, std::string> thread_names;
   // The exit status of a launched command that failed by itself, and not because we ended it.
   std::optional<int> failed_status;
 };

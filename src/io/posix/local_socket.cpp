@@ -46,6 +46,13 @@ bool wait_readable(const File& connection, std::chrono::milliseconds timeout) {
   return ::poll(&request, 1, static_cast<int>(timeout.count())) > 0;
 }
 
+void wait_any_readable(const std::vector<const File*>& connections, std::chrono::milliseconds timeout) {
+  std::vector<pollfd> requests;
+  requests.reserve(connections.size());
+  for (const File* connection : connections) requests.push_back({descriptor(*connection), POLLIN, 0});
+  ::poll(requests.data(), static_cast<nfds_t>(requests.size()), static_cast<int>(timeout.count()));
+}
+
 LocalListener::LocalListener() {
   // A socket's path has room for only about a hundred bytes, and the runtime splits addresses at , and ;
   constexpr std::size_t longest_folder = 70;

@@ -1,8 +1,13 @@
 // Most of this comes from Linux's /proc. Where there is none, sockets are looked for in our own temporary folder.
 #include "trace2speedscope/io/other_processes.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <csignal>
+#include <ctime>
 #include <set>
 
 #include "posix.hpp"
@@ -39,11 +44,48 @@ std::int64_t innermost_id(std::string_view status, std::int64_t id) {
   return parse_integer<std::int64_t>(ids.substr(ids.find_last_of(" \t") + 1)).value_or(id);
 }
 
-// The start time is the 22nd field. The second field is the name in parentheses, which may hold blanks.
-std::string start_time_in(std::string_view stat) {
+// For the files that are read many times a second. They are short, and one call gives all of such a file.
+std::string read_short_file(const std::string& path) {
+  std::array<char, 4096> buffer{};
+  const int opened = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (opened < 0) return {};
+  const ssize_t count = ::read(opened, buffer.data(), buffer.size());
+  ::close(opened);
+  return {buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
+}
+
+// The numbers of fields in a `stat` file, as proc(5) has them. The second is the name in parentheses.
+enum StatField : std::uint8_t { parent_field = 4, user_time_field = 14, kernel_time_field = 15, start_time_field = 22 };
+
+// The name may hold blanks and parentheses, so fields are counted from its end.
+std::string_view stat_field(std::string_view stat, StatField wanted) {
   stat.remove_prefix(stat.rfind(')') + 1);
-  for (int field = 3; field < 22; ++field) take_word(stat);
-  return std::string(take_word(stat));
+  for (int field = 3; field < wanted; ++field) take_word(stat);
+  return take_word(stat);
+}
+
+std::string_view name_in_stat(std::string_view stat) {
+  take_until(stat, '(');
+  return stat.substr(0, stat.rfind(')'));
+}
+
+// The scheduler counts nanoseconds, but a kernel may be built not to tell them. `stat` has hundredths of a second.
+Nanos thread_cpu_time(const std::string& folder, std::string_view stat) {
+  const std::string schedule = read_short_file(folder + "schedstat");
+  std::string_view fields = schedule;
+  if (const Nanos exact = parse_integer<Nanos>(take_word(fields)).value_or(0); exact > 0) return exact;
+  const auto ticks = [stat](StatField field) { return parse_integer<Nanos>(stat_field(stat, field)).value_or(0); };
+  return (ticks(user_time_field) + ticks(kernel_time_field)) * (1'000'000'000 / ::sysconf(_SC_CLK_TCK));
+}
+
+std::optional<Nanos> process_cpu_time([[maybe_unused]] std::int64_t pid) {
+#ifdef __linux__
+  clockid_t clock{};
+  timespec time{};
+  if (pid > 0 && ::clock_getcpuclockid(static_cast<pid_t>(pid), &clock) == 0 && ::clock_gettime(clock, &time) == 0)
+    return Nanos{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
+#endif
+  return std::nullopt;
 }
 
 struct Socket {
@@ -91,8 +133,7 @@ ProcessFacts inspect_process(std::int64_t pid) {
   facts.exists = (may_signal || facts.belongs_to_another_user) && !status_field(status, "State").starts_with('Z');
   if (!facts.exists) return facts;
 
-  const std::string command_line = read_if_allowed(folder + "cmdline");
-  for (std::string_view rest = command_line; !rest.empty();) facts.arguments.emplace_back(take_until(rest, '\0'));
+  facts.arguments = arguments_of(pid);
   const std::string environment = read_if_allowed(folder + "environ");
   for (std::string_view entry : split(environment, '\0')) {
     const std::string name(take_until(entry, '='));
@@ -100,15 +141,15 @@ ProcessFacts inspect_process(std::int64_t pid) {
   }
   // A single-file program has the runtime inside it, and then only its threads give it away.
   if (const std::string maps = read_if_allowed(folder + "maps"); !maps.empty()) {
-    const auto threads = thread_names_of(pid);
-    facts.has_dotnet_runtime = contains(maps, "libcoreclr") ||
-                               std::any_of(threads.begin(), threads.end(),
-                                           [](const auto& thread) { return thread.second.starts_with(".NET"); });
+    const std::vector<ThreadUsage> threads = usage_of(pid).threads;
+    facts.has_dotnet_runtime =
+        contains(maps, "libcoreclr") ||
+        std::any_of(threads.begin(), threads.end(), [](const auto& thread) { return thread.name.starts_with(".NET"); });
   }
 
   const std::string& own_folder = facts.environment["TMPDIR"];
   facts.diagnostics_folder = own_folder.empty() ? "/tmp" : own_folder;
-  const std::string start_time = start_time_in(read_if_allowed(folder + "stat"));
+  const std::string start_time(stat_field(read_short_file(folder + "stat"), start_time_field));
   const std::int64_t inner_pid = innermost_id(status, pid);
   if (inner_pid == pid) {
     for (const std::string& candidate : std::set{facts.diagnostics_folder, temporary_folder()}) {
@@ -131,15 +172,29 @@ std::vector<std::int64_t> candidate_processes() {
   return {pids.upper_bound(0), pids.end()};
 }
 
-std::map<std::int64_t, std::string> thread_names_of(std::int64_t pid) {
-  std::map<std::int64_t, std::string> names;
-  const std::string folder = formatted("/proc/{}/task", pid);
-  for (const std::string& tid : list_folder(folder)) {
-    const std::string status = read_if_allowed(formatted("{}/{}/status", folder, tid));
-    if (!status.empty())
-      names[innermost_id(status, parse_integer<std::int64_t>(tid).value_or(0))] = status_field(status, "Name");
+std::vector<std::string> arguments_of(std::int64_t pid) {
+  std::vector<std::string> arguments;
+  const std::string command_line = read_if_allowed(formatted("/proc/{}/cmdline", pid));
+  for (std::string_view rest = command_line; !rest.empty();) arguments.emplace_back(take_until(rest, '\0'));
+  return arguments;
+}
+
+std::optional<std::int64_t> parent_of(std::int64_t pid) {
+  return parse_integer<std::int64_t>(stat_field(read_short_file(formatted("/proc/{}/stat", pid)), parent_field));
+}
+
+ProcessUsage usage_of(std::int64_t pid) {
+  ProcessUsage usage{process_cpu_time(pid), {}};
+  const bool has_own_ids = innermost_id(read_short_file(formatted("/proc/{}/status", pid)), pid) != pid;
+  for (const std::string& entry : list_folder(formatted("/proc/{}/task", pid))) {
+    const std::string folder = formatted("/proc/{}/task/{}/", pid, entry);
+    const std::string stat = read_short_file(folder + "stat");
+    if (stat.empty()) continue;
+    const std::int64_t tid = parse_integer<std::int64_t>(entry).value_or(0);
+    usage.threads.push_back({has_own_ids ? innermost_id(read_short_file(folder + "status"), tid) : tid,
+                             std::string(trim(name_in_stat(stat))), thread_cpu_time(folder, stat)});
   }
-  return names;
+  return usage;
 }
 
 }  // namespace t2s

@@ -1,5 +1,7 @@
 #include "trace2speedscope/io/local_socket.hpp"
 
+#include <algorithm>
+
 #include "win32.hpp"
 
 namespace t2s {
@@ -36,6 +38,11 @@ bool wait_readable(const File& connection, std::chrono::milliseconds timeout) {
     return PeekNamedPipe(win32::handle_of(connection), nullptr, 0, nullptr, &waiting, nullptr) == 0 || waiting > 0;
   };
   return poll_until(has_news, timeout);
+}
+
+void wait_any_readable(const std::vector<const File*>& connections, std::chrono::milliseconds timeout) {
+  const auto has_news = [](const File* connection) { return wait_readable(*connection, {}); };
+  poll_until([&] { return std::any_of(connections.begin(), connections.end(), has_news); }, timeout);
 }
 
 LocalListener::LocalListener() : LocalListener("trace2speedscope-" + random_token()) {}

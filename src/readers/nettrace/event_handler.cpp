@@ -7,6 +7,7 @@
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/recorder_notes.hpp"
 #include "trace2speedscope/base/text.hpp"
 
 namespace t2s::nettrace {
@@ -45,11 +46,13 @@ EventHandler::Kind EventHandler::kind_of(const EventDefinition& definition, clr:
   const std::uint32_t id = definition.event_id;
   if (provider == "Microsoft-DotNETCore-SampleProfiler" && id == thread_sample) return Kind::sample;
   if (provider == "Microsoft-DotNETCore-EventPipe" && id == process_information) return Kind::process;
+  if (provider == recorder_notes::provider) return Kind::note;
   if (provider == "Universal.System") return Kind::system;
   if (provider == "Universal.Events" && definition.name == "cpu") return Kind::cpu_sample;
   if (provider == "Universal.Events" && definition.name == "cswitch") return Kind::context_switch;
   if (provider != runtime_provider && provider != rundown_provider) return Kind::ignored;
   if (clr::CodeEvents::wants(clr_provider, id)) return Kind::code;
+  if (clr::EntryPoints::wants(clr_provider, id)) return Kind::entry_point;
   if (clr::is_metric_event(clr_provider, id)) return Kind::metric;
   if (id == clr::runtime_information_event) return Kind::runtime_version;
   if (clr_provider == clr::Provider::runtime)
@@ -85,7 +88,7 @@ void EventHandler::handle(const Record& record) {
   }
   try {
     if (type.kind == Kind::undefined) record.payload.fail("an event is of a type that was never defined");
-    ++provider_counts_[type.provider];
+    if (type.kind != Kind::note) ++provider_counts_[type.provider];
     if (type.kind == Kind::ignored) return;
     const std::optional<Nanos> time = header_.clock.time_of(record.ticks);
     if (!time) record.payload.fail("an event has an impossible time");
@@ -122,7 +125,15 @@ void EventHandler::dispatch(const EventType& type, const Record& record, Nanos t
                    {threads_.thread(record.thread), stacks_.use(record.stack_id), std::nullopt, code_changed_});
       break;
     case Kind::type_names: metrics_.read_types(record.payload, threads_.process(record.thread)); break;
-    case Kind::runtime_version: context_.source.about.runtime = clr::read_runtime_version(record.payload); break;
+    case Kind::runtime_version:
+      context_.source.about.runtime = clr::read_runtime_version(record.payload);
+      if (type.clr_provider == clr::Provider::runtime) entry_points_.note_runtime_start();
+      break;
+    case Kind::entry_point:
+      // Version 6 has many processes, and names their code itself.
+      if (header_.version < 6) entry_points_.read(event);
+      break;
+    case Kind::note: notes_.read(type.event_id, record.payload, threads_.process(record.thread)); break;
     case Kind::process: threads_.set_command_line(record.thread, ByteCursor(record.payload).utf16_string()); break;
     case Kind::system:
       if (system_events_.read(type.event_id, record, time)) note_code_change(time);
@@ -185,6 +196,7 @@ void EventHandler::finish(bool ended_whole) {
   timer_.for_each_last_change([this](ThreadId thread, Nanos time) { metrics_.note_activity(thread, time); });
   metrics_.finish();
   system_events_.finish();
+  notes_.finish();
   // The sample profiler's samples are wall time already.
   if (saw_switch_ && samples_ == 0) wall_time_.copy_cpu_time(cpu_);
 
@@ -199,7 +211,10 @@ void EventHandler::finish(bool ended_whole) {
   if (rundown_.suggests_native_aot(evidence))
     context_.advice_if_empty += formatted(". {}", RundownCheck::native_aot_advice);
   report_losses();
-  if (header_.version < 6) rundown_.report(evidence, context_.diagnostics);
+  if (lost_other_events_ > 0 || unreadable_events_.count > 0) entry_points_.note_loss();
+  const bool named_without_rundown =
+      !rundown_.is_whole() && !context_.source.processes.empty() && entry_points_.add_to(unnamed_.code, ProcessId{});
+  if (header_.version < 6 && !named_without_rundown) rundown_.report(evidence, context_.diagnostics);
   report_samples();
 }
 

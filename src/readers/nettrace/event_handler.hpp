@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "loss_counter.hpp"
+#include "note_reader.hpp"
 #include "readers/clr/code_events.hpp"
+#include "readers/clr/entry_points.hpp"
 #include "readers/clr/metrics.hpp"
 #include "records.hpp"
 #include "rundown_check.hpp"
@@ -46,12 +48,14 @@ class EventHandler {
     ignored,
     sample,  // of the runtime's sample profiler
     code,
+    entry_point,
     metric,
     runtime_activity,  // of use to clr::RuntimeEvents alone
     type_names,
     runtime_version,
     rundown_border,
     process,
+    note,  // from `record`
     // These come from the kernel, in version 6.
     system,
     cpu_sample,
@@ -88,6 +92,8 @@ class EventHandler {
   clr::CodeEvents code_events_;
   clr::Metrics metrics_;
   SystemEvents system_events_;
+  NoteReader notes_{context_.source};
+  clr::EntryPoints entry_points_;
   RundownCheck rundown_;
 
   PairMap<EventType> types_;

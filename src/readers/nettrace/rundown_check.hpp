@@ -24,6 +24,7 @@ class RundownCheck {
   // Events are missing just before the next one of the rundown's provider.
   void note_loss() { lost_events_ = lost_events_ || (began_ && !completed_); }
 
+  [[nodiscard]] bool is_whole() const { return completed_ && !lost_events_; }
   // NativeAOT writes a rundown too, but with no methods in it and without the runtime's version.
   [[nodiscard]] bool suggests_native_aot(const Evidence& evidence) const {
     return completed_ && !lost_events_ && !evidence.has_methods && !evidence.has_runtime_version;

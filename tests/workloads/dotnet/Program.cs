@@ -19,6 +19,8 @@ public static class Program
             case "varied": Varied.Run(seconds, threads: argument, rest: 1); return 0;
             case "steady": Varied.Run(seconds, threads: argument, rest: 50); return 0;
             case "echo": Console.WriteLine($"read {Console.ReadLine()}"); Split.Run(seconds, extraInTen: 0); return 0;
+            case "named": Family.RunNamedThread(seconds); return 0;
+            case "killer": Family.KillChild(seconds); return 0;
             case "parent":
                 using (Process child = Process.Start(Environment.ProcessPath!, [typeof(Program).Assembly.Location, "split", "0.1"]))
                 {
