@@ -4,6 +4,7 @@ add_library(t2s_builders STATIC
   support/etl_builder.cpp
   support/file_builders.cpp
   support/in_memory.cpp
+  support/managed_builders.cpp
   support/nettrace_builder.cpp
   support/output_readers.cpp
   support/random_traces.cpp

@@ -49,7 +49,8 @@ class SpeedscopeWriter {
       const Frame frame = profile_.frames[id_at<FrameId>(id)];
       out_ << (id == 0 ? "\n" : ",\n") << R"({"name":)" << json_string(frame.name);
       // The viewer gives frames of one file neighbouring colours.
-      if (!frame.module.empty()) out_ << R"(,"file":)" << json_string(frame.module);
+      const std::string_view file = shows_source_file(frame, profile_.source.view) ? frame.file : frame.module;
+      if (!file.empty()) out_ << R"(,"file":)" << json_string(file);
       if (frame.first_line != 0) out_ << R"(,"line":)" << frame.first_line;
       if (frame.column != 0) out_ << R"(,"col":)" << frame.column;
       out_ << '}';

@@ -30,14 +30,15 @@ struct SharedFacts {
   bool name_has_module;
   bool file_is_module;
   std::string_view other_file;
+  std::optional<std::string_view> hidden_module;
 
   [[nodiscard]] auto tied() const {
-    return std::tie(kind, marker, origin, has_name, name_has_module, file_is_module, other_file);
+    return std::tie(kind, marker, origin, has_name, name_has_module, file_is_module, other_file, hidden_module);
   }
   bool operator<(const SharedFacts& other) const { return tied() < other.tied(); }
 };
 
-SharedFacts shared_facts_of(const Frame& frame) {
+SharedFacts shared_facts_of(const Frame& frame, View view) {
   const bool file_is_module = !frame.file.empty() && frame.file == frame.module;
   return {frame.kind,
           frame.marker,
@@ -45,7 +46,8 @@ SharedFacts shared_facts_of(const Frame& frame) {
           frame.has_name,
           frame.name_has_module,
           file_is_module,
-          file_is_module ? std::string_view() : frame.file};
+          file_is_module ? std::string_view() : frame.file,
+          shows_source_file(frame, view) ? std::optional(frame.module) : std::nullopt};
 }
 
 Json stored_facts(const SharedFacts& facts) {
@@ -55,15 +57,16 @@ Json stored_facts(const SharedFacts& facts) {
   if (facts.name_has_module) json["name_has_module"] = true;
   if (facts.file_is_module) json["file_is_module"] = true;
   if (!facts.other_file.empty()) json["file"] = facts.other_file;
+  if (facts.hidden_module) json["module"] = *facts.hidden_module;
   return json;
 }
 
-void add_frame_facts(const FrameTable& frames, Json& key) {
+void add_frame_facts(const FrameTable& frames, View view, Json& key) {
   std::map<SharedFacts, std::size_t> indexes;
   Json facts = Json::array();
   Json frame_facts = Json::array();
   for (std::size_t id = 0; id < frames.size(); ++id) {
-    const auto [entry, is_new] = indexes.try_emplace(shared_facts_of(frames[id_at<FrameId>(id)]), indexes.size());
+    const auto [entry, is_new] = indexes.try_emplace(shared_facts_of(frames[id_at<FrameId>(id)], view), indexes.size());
     if (is_new) facts.push_back(stored_facts(entry->first));
     frame_facts.push_back(entry->second);
   }
@@ -161,7 +164,7 @@ void write_speedscope_key(const MetricView& profile, const WriteOptions& options
   Json key{{"version", own_key_version}, {"metric", stored_metric(profile.metric)}};
   if (profile.source.view != View::raw) key["view"] = stored_name(profile.source.view);
   key["about"] = about_json(profile.source.about);
-  add_frame_facts(profile.frames, key);
+  add_frame_facts(profile.frames, profile.source.view, key);
   if (options.all_threads) {
     add_summed_threads(profile, key);
   } else {

@@ -5,7 +5,8 @@
 //   "metric"       {"name", "role", "event"}; the unit is that of the profiles
 //   "view"         "readable", if the names are not the recorder's
 //   "about"        see about_json.hpp
-//   "facts"        each distinct {"kind", "marker", "origin", "unnamed", "name_has_module", "file", "file_is_module"}
+//   "facts"        each distinct {"kind", "marker", "origin", "unnamed", "name_has_module", "file", "file_is_module",
+//                  "module"}; the last is there only if the viewer's frame has the source file in place of the module
 //   "frame_facts"  for each of the viewer's frames, an index into "facts"
 //   "processes"    [{"pid", "name", "command_line", "frame"}]; "frame" is the root frame that stands for the process
 //   "threads"      for each profile, [index of the process, tid or null, name, number of samples or null]
@@ -21,6 +22,11 @@
 #include "trace2speedscope/writers/write_options.hpp"
 
 namespace t2s {
+
+// The viewer's frame has one "file", and shows it with the "line". That is the module, unless both are known.
+inline bool shows_source_file(const Frame& frame, View view) {
+  return view == View::readable && !frame.file.empty() && frame.first_line != 0 && frame.file != frame.module;
+}
 
 // Writes the key's value.
 void write_speedscope_key(const MetricView& profile, const WriteOptions& options, Output& out);

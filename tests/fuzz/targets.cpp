@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
+#include "readers/clr/code_events.hpp"
 #include "readers/etl/xpress.hpp"
 #include "readers/perf_script/chunk_parser.hpp"
 #include "readers/perf_script/jit_maps.hpp"
 #include "record/trace_copy.hpp"
 #include "support/file_builders.hpp"
 #include "support/in_memory.hpp"
+#include "support/managed_builders.hpp"
 #include "support/specimens.hpp"
+#include "symbols/embedded_pdb.hpp"
 #include "trace2speedscope/base/dotnet_host.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/quantities.hpp"
@@ -19,6 +23,7 @@
 #include "trace2speedscope/record/protocol.hpp"
 #include "trace2speedscope/symbols/demangle.hpp"
 #include "trace2speedscope/symbols/dotnet_map_names.hpp"
+#include "trace2speedscope/symbols/portable_pdb.hpp"
 #include "trace2speedscope/symbols/undecorate_msvc.hpp"
 
 namespace t2s::test {
@@ -66,6 +71,40 @@ void read_pdb(std::string_view bytes) {
   const Pdb pdb(file);
   for (std::uint32_t offset = 0; offset < 0x4000; offset += 0x110) {
     if (const Pdb::Symbol* symbol = pdb.find(offset)) undecorate_msvc(symbol->name);
+  }
+}
+
+void read_portable_pdb(std::string_view bytes) {
+  const auto file = memory_storage(std::string(bytes));
+  require(PortablePdb::guid_of(*file).size() == 32, "a GUID of the wrong length");
+  const PortablePdb pdb(*file);
+  for (std::uint32_t row = 0; row < 8; ++row) {
+    std::uint32_t last_offset = 0;
+    for (const SequencePoint& point : pdb.sequence_points(pdb.body_of(method_token(row)).value_or(method_token(row)))) {
+      require(std::exchange(last_offset, point.il_offset) <= point.il_offset, "points out of order");
+      require(pdb.document_path(point.document).size() <= 64 * limits::kibibyte, "a path without bound");
+    }
+  }
+}
+
+void read_assembly(std::string_view bytes) { read_embedded_pdb(*memory_storage(std::string(bytes))); }
+
+// The runtime's maps are read only for lines in the readable view. A trace could name any file as its PDB, so the
+// events go into a code map, and no symbols are searched for.
+void read_il_map(std::string_view bytes) {
+  CodeMap code;
+  clr::CodeEvents events(code, clr::CodeEvents::ModuleCase::as_written, {.lines = true, .readable = true});
+  for (ByteCursor rest(bytes); !rest.at_end();) {
+    const auto provider = rest.u8() == 0 ? clr::Provider::runtime : clr::Provider::rundown;
+    const std::uint32_t id = rest.u8();
+    events.read({provider, id, 0, 8, rest.take(rest.u16())}, ProcessId{}, 1);
+  }
+  code.sort();
+  const AddressSpace& space = code.space(ProcessId{});
+  for (const CodeRange& range : space.functions) {
+    const std::optional<CompiledMethod> method = code.method_of(space, range);
+    for (std::uint64_t offset = 0; method && method->map != nullptr && offset < 0x100; offset += 8)
+      require(method->map->il_offset_at(offset, offset % 16 == 0).value_or(0) < IlMap::epilog, "a mark as an offset");
   }
 }
 
@@ -182,6 +221,26 @@ std::string long_etl() {
 
 Seeds etl_seeds() { return {long_etl(), etl_specimen({8, false, 1, 1024}), etl_specimen({4, true, 3, 1024})}; }
 
+Seeds portable_pdb_seeds() {
+  return {build_portable_pdb(portable_pdb_specimen()),
+          build_portable_pdb({{"a", "b/c"}, {{{{0, 0}, {2, 70'000}, {300, 5, 2}}}, {{}, 1}}, some_guid, true})};
+}
+
+Seeds assembly_seeds() { return {build_assembly(portable_pdb_seeds().front()), build_assembly({}, true)}; }
+
+Seeds il_map_seeds() {
+  Seeds seeds;
+  ManagedRun run = managed_run_specimen();
+  for (const bool in_rundown : {false, true}) {
+    run.in_rundown = in_rundown;
+    ByteWriter seed;
+    for (const auto& [id, payload] : run.code_events())
+      seed.u8(in_rundown ? 1 : 0).u8(id).u16(payload.size()).bytes(payload);
+    seeds.push_back(seed.str());
+  }
+  return seeds;
+}
+
 Seeds perf_seeds() {
   return {perf_specimen(), replace_all(perf_specimen(), "\n", "\r\n\r\n"),
           perf_specimen() + "a 10/11 [000] 5.1: PERF_RECORD_SWITCH IN\n", "app 12 cycles:\n\t 40 main (/a)\n\n",
@@ -252,6 +311,9 @@ const std::vector<FuzzTarget>& fuzz_targets() {
        [] {
          return Seeds{pdb_specimen(), build_pdb(1, {{0x1000, 9, "f"}}, {{0x2000, 0x1000}})};
        }},
+      {"portable_pdb", read_portable_pdb, portable_pdb_seeds},
+      {"assembly", read_assembly, assembly_seeds},
+      {"il_maps", read_il_map, il_map_seeds},
       {"perf", read_perf, perf_seeds},
       {"maps", read_map,
        [] {

@@ -86,6 +86,7 @@ StoredFacts parse_facts(const JsonTree& json) {
                     .name_has_module = json.value("name_has_module", false),
                     .file_is_module = json.value("file_is_module", false),
                     .file = json.value("file", "")};
+  if (json.contains("module")) facts.module = text_in(json.at("module"));
   require_fit((facts.kind == FrameKind::marker) == (facts.marker != Marker::none), "markers");
   return facts;
 }

@@ -21,6 +21,7 @@ struct StoredFacts {
   bool name_has_module = false;
   bool file_is_module = false;
   std::string file{};
+  std::optional<std::string> module{};  // if the viewer's "file" is not the module
 };
 
 struct StoredProcess {

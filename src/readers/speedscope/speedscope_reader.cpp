@@ -168,10 +168,12 @@ void read_speedscope(Bundle& bundle, ReadContext& context) {
   if (document.fault) context.diagnostics.damage(*document.fault + "; everything before that was read");
   context.source.sample_counts = SampleCounts::none;
   context.advice_if_empty = "Its list of profiles is empty, or they have no weight";
-  auto key = speedscope::parse_own_key(document, context.options.needs.lines, context.diagnostics);
+  const bool needs_lines = context.options.needs.lines;
+  auto key = speedscope::parse_own_key(document, needs_lines, context.diagnostics);
   document.own_key.reset();
-  const speedscope::Meaning meaning = key ? speedscope::stored_meaning(std::move(*key), document, context.source)
-                                          : speedscope::guess_meaning(document, context);
+  const speedscope::Meaning meaning =
+      key ? speedscope::stored_meaning(std::move(*key), document, needs_lines, context.source)
+          : speedscope::guess_meaning(document, context);
   speedscope::Importer(document, meaning, context).import();
   if (document.bad_events.count > 0) {
     context.diagnostics.damage(formatted("skipped or mended {}; the first {}",

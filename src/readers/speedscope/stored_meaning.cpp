@@ -9,31 +9,38 @@
 namespace t2s::speedscope {
 namespace {
 
-Frame stored_frame(const FrameEntry& entry, const StoredFacts& facts) {
+Frame stored_frame(const FrameEntry& entry, const StoredFacts& facts, bool needs_lines) {
+  const std::string_view module = facts.module ? *facts.module : entry.file;
   // The name may have been edited since.
   std::string_view function = entry.name;
-  const bool starts_with_module = remove_prefix(function, entry.file) && function.starts_with('!');
-  return {.name = entry.name,
-          .module = entry.file,
-          .kind = facts.kind,
-          .marker = facts.marker,
-          .has_name = facts.has_name,
-          .name_has_module = facts.name_has_module && starts_with_module,
-          .file = facts.file_is_module ? entry.file : facts.file,
-          .first_line = entry.line,
-          .column = entry.column,
-          .origin = facts.origin};
+  const bool starts_with_module = remove_prefix(function, module) && function.starts_with('!');
+  Frame frame{.name = entry.name,
+              .module = module,
+              .kind = facts.kind,
+              .marker = facts.marker,
+              .has_name = facts.has_name,
+              .name_has_module = facts.name_has_module && starts_with_module,
+              .file = facts.file_is_module ? entry.file : facts.file,
+              .first_line = entry.line,
+              .column = entry.column,
+              .origin = facts.origin};
+  // The trace would open no PDB for this answer, and the stored profile has to give the same one.
+  if (!needs_lines && facts.kind == FrameKind::managed && facts.module) {
+    frame.file = {};
+    frame.first_line = 0;
+  }
+  return frame;
 }
 
 std::vector<FrameMeaning> stored_frames(const OwnKey& key, const Document& document,
-                                        const std::vector<ProcessId>& processes, FrameTable& table) {
+                                        const std::vector<ProcessId>& processes, bool needs_lines, FrameTable& table) {
   std::vector<std::optional<ProcessId>> process_of_frame(document.frames.size());
   for (std::size_t index = 0; index < processes.size(); ++index) {
     if (const auto frame = key.processes[index].frame) process_of_frame[*frame] = processes[index];
   }
   const auto meaning_of = [&](std::size_t index, std::string_view line_file, std::uint32_t line) -> FrameMeaning {
     if (process_of_frame[index]) return {FrameId::invalid, process_of_frame[index]};
-    Frame frame = stored_frame(document.frames[index], key.facts[key.frame_facts[index]]);
+    Frame frame = stored_frame(document.frames[index], key.facts[key.frame_facts[index]], needs_lines);
     frame.line_file = line_file;
     frame.line = line;
     return {table.intern(frame)};
@@ -61,12 +68,12 @@ void use_lines(StoredLines lines, Document& document) {
 
 }  // namespace
 
-Meaning stored_meaning(OwnKey key, Document& document, StackSource& source) {
+Meaning stored_meaning(OwnKey key, Document& document, bool needs_lines, StackSource& source) {
   std::vector<ProcessId> processes;
   processes.reserve(key.processes.size());
   for (const StoredProcess& stored : key.processes) processes.push_back(source.add_process(stored.process));
   Meaning meaning;
-  meaning.frames = stored_frames(key, document, processes, source.frames);
+  meaning.frames = stored_frames(key, document, processes, needs_lines, source.frames);
   if (key.lines) use_lines(std::move(*key.lines), document);
 
   const Metric of_unit = metric_of_unit(document.profiles.front().unit, decimals_of_counts(document));
