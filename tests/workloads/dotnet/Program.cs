@@ -15,6 +15,7 @@ public static class Program
             case "split": Split.Run(seconds, extraInTen: argument); return 0;
             case "fail": Split.Run(seconds, extraInTen: 0); return argument;
             case "alloc": Allocations.Run(); return 0;
+            case "lines": Lines.Run(seconds); return 0;
             case "waits": Waits.Run(seconds); return 0;
             case "varied": Varied.Run(seconds, threads: argument, rest: 1); return 0;
             case "steady": Varied.Run(seconds, threads: argument, rest: 50); return 0;
