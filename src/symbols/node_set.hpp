@@ -27,13 +27,20 @@ class NodeSet {
     block.words[index_of(node) % block_size / 64] |= std::uint64_t{1} << index_of(node) % 64;
   }
 
-  // Adds all callers of the members, in one pass from the highest id down. The root is never a member.
+  // Adds all callers of the members and all stacks that they link to, in one pass from the highest id down. The root
+  // is never a member.
   void add_callers(const AddressStacks& stacks) {
     for (std::size_t block = blocks_.size(); block-- > 0;) {
       for (std::size_t word = words_in_a_block; blocks_[block].used && word-- > 0;) {
         const std::uint64_t& bits = blocks_[block].words[word];
         for (std::size_t bit = 64; bits != 0 && bit-- > 0;) {
-          if ((bits >> bit & 1) != 0) insert(stacks.parent_of(node_at(block, word, bit)));
+          if ((bits >> bit & 1) == 0) continue;
+          const AddressStackId node = node_at(block, word, bit);
+          insert(stacks.parent_of(node));
+          if (const StackLink* link = stacks.has_links() ? stacks.link_of(node) : nullptr) {
+            insert(link->origin);
+            insert(link->activity);
+          }
         }
       }
     }

@@ -43,6 +43,11 @@ class StackTranslator {
       locations_.resolve(process, addresses_);
       nodes_.for_each([this](AddressStackId node) {
         const StackId parent = translated_[index_of(stacks_.parent_of(node))];
+        if (const StackLink* link = link_of(node)) {
+          const StackId origin = translated_[index_of(link->origin)];
+          translated_[index_of(node)] = parent == varies || origin == varies ? varies : join(parent, origin, *link);
+          return;
+        }
         const LocationChain* chain = locations_.only_chain(stacks_.leaf_of(node));
         translated_[index_of(node)] = parent == varies || chain == nullptr ? varies : call(parent, *chain);
       });
@@ -65,7 +70,7 @@ class StackTranslator {
     nodes_.add_callers(stacks_);
     nodes_.for_each([this](AddressStackId node) {
       const AddressId address = stacks_.leaf_of(node);
-      if (address_used_[index_of(address)]) return;
+      if (address_used_[index_of(address)] || link_of(node) != nullptr) return;
       address_used_[index_of(address)] = true;
       addresses_.push_back(address);
     });
@@ -87,15 +92,31 @@ class StackTranslator {
     return source_.stacks.child(StackId::root, source_.frames.marker(Marker::truncated));
   }
 
+  [[nodiscard]] const StackLink* link_of(AddressStackId node) const {
+    return stacks_.has_links() ? stacks_.link_of(node) : nullptr;
+  }
+
+  [[nodiscard]] StackId join(StackId stack, StackId origin, const StackLink& link) const {
+    return unnamed_.join(stack, origin, translated_[index_of(link.activity)], link.kind, link.otherwise);
+  }
+
+  // This recurses only into the origins of links, and readers bound the length of those chains.
+  StackId translate_at(AddressStackId node, Nanos time) {  // NOLINT(misc-no-recursion)
+    const std::size_t outer_nodes = varying_.size();
+    for (; translated_[index_of(node)] == varies; node = stacks_.parent_of(node)) varying_.push_back(node);
+    StackId stack = translated_[index_of(node)];
+    for (; varying_.size() > outer_nodes; varying_.pop_back()) {
+      const StackLink* link = link_of(varying_.back());
+      stack = link != nullptr ? join(stack, translate_at(link->origin, time), *link)
+                              : call(stack, locations_.chain_at(stacks_.leaf_of(varying_.back()), time));
+    }
+    return stack;
+  }
+
   void translate_runs(Track& track) {
-    std::vector<AddressId> varying;  // innermost first
     for (Run& run : track.runs) {
-      AddressStackId node = from_run_stack(run.stack);
-      for (; translated_[index_of(node)] == varies; node = stacks_.parent_of(node))
-        varying.push_back(stacks_.leaf_of(node));
-      run.stack = translated_[index_of(node)];
-      for (; !varying.empty(); varying.pop_back())
-        run.stack = call(run.stack, locations_.chain_at(varying.back(), run.start));
+      const StackId stack = translated_[index_of(run.stack)];
+      run.stack = stack == varies ? translate_at(from_run_stack(run.stack), run.start) : stack;
     }
     track.merge_runs();
   }
@@ -111,6 +132,7 @@ class StackTranslator {
   std::vector<bool> address_used_;
   std::vector<AddressId> addresses_;
   std::vector<StackId> translated_;  // by node
+  std::vector<AddressStackId> varying_;  // those still to translate for one run, innermost first
 };
 
 // Only the first metric is counted, since one sample can stand in two of them.

@@ -129,6 +129,10 @@ void number_names(const std::vector<std::string>& names, std::vector<FrameTraits
 
 }  // namespace
 
+FrameTraits traits_of_frame(const Frame& frame) {
+  return traits_of(frame, without_type_parameters(readable_name(frame).name));
+}
+
 std::vector<FrameTraits> frame_traits(const FrameTable& frames, std::span<const FrameId> closures) {
   const auto function_of = [&](std::size_t frame) { return index_of(frames.function_of(id_at<FrameId>(frame))); };
   std::vector<FrameTraits> by_function(frames.function_count());

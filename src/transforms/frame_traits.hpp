@@ -48,4 +48,7 @@ struct FrameTraits {
 // By frame id. `closures` is the result of add_closure_frames(), if that was called.
 std::vector<FrameTraits> frame_traits(const FrameTable& frames, std::span<const FrameId> closures = {});
 
+// For one frame, with no `name_id`.
+FrameTraits traits_of_frame(const Frame& frame);
+
 }  // namespace t2s

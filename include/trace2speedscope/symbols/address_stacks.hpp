@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "trace2speedscope/base/byte_cursor.hpp"
+#include "trace2speedscope/model/stack_link.hpp"
 #include "trace2speedscope/model/stack_table.hpp"
 
 namespace t2s {
@@ -22,6 +23,7 @@ struct Address {
     instruction,
     return_address,  // lies just past its call, perhaps in the next function
     marker,          // `value` is the id of a frame that is no code, such as [truncated]
+    link,            // `value` is the index of a StackLink, which applies to the stack so far
   };
   std::uint64_t value = 0;
   Role role = Role::instruction;
@@ -29,6 +31,20 @@ struct Address {
   static Address of_marker(FrameId frame) { return {index_of(frame), Role::marker}; }
   [[nodiscard]] std::uint64_t hash() const { return hash_key(value, static_cast<std::uint64_t>(role)); }
   bool operator==(const Address&) const = default;
+};
+
+// A link is one node at the end of a stack, so a chain of async callers costs a node for each, and not their frames.
+struct StackLink {
+  AddressStackId origin = AddressStackId::root;    // may end in a link itself
+  AddressStackId activity = AddressStackId::root;  // markers that go before all else: a request, and those inside it
+  LinkKind kind = LinkKind::none;
+  Unlinked otherwise = Unlinked::stays;
+
+  [[nodiscard]] std::uint64_t hash() const {
+    return hash_key(std::uint64_t{index_of(origin)} << 8 | index_of(kind),
+                    std::uint64_t{index_of(activity)} << 8 | index_of(otherwise));
+  }
+  bool operator==(const StackLink&) const = default;
 };
 
 // Windows and Linux both keep the top of the address space for the kernel.
@@ -57,6 +73,16 @@ class AddressStacks {
   }
   // The stack in which `outer` calls `inner`.
   AddressStackId join(AddressStackId outer, AddressStackId inner);
+  AddressStackId link(AddressStackId stack, const StackLink& link) {
+    return child(stack, {links_.intern(link), Address::Role::link});
+  }
+  // Null unless the stack ends in a link. The pointer lasts until the next link is added.
+  [[nodiscard]] const StackLink* link_of(AddressStackId stack) const {
+    if (stack == AddressStackId::root) return nullptr;
+    const Address& leaf = (*this)[leaf_of(stack)];
+    return leaf.role == Address::Role::link ? &links_[leaf.value] : nullptr;
+  }
+  [[nodiscard]] bool has_links() const { return links_.size() > 0; }
   // Frees the memory that only adding needs.
   void drop_index() { tree_.drop_index(); }
 
@@ -78,6 +104,7 @@ class AddressStacks {
   // Where a StackTable usually holds the id of a frame, this one holds that of an address.
   StackTable tree_;
   InternTable<Address> addresses_;
+  InternTable<StackLink> links_;
   std::vector<FrameId> scratch_;
 };
 

@@ -20,6 +20,8 @@ struct UnnamedStacks {
   std::function<bool(const Process&, const Frame&)> is_thread_start;
   // If this is set too, a warning counts the samples with such a stack, and ends in these words.
   std::string truncation_advice;
+  // Resolves a link, given the frames of the stacks that it names. It must be set if any run has a link.
+  std::function<StackId(StackId stack, StackId origin, StackId activity, LinkKind, Unlinked)> join;
 };
 
 // The code map names what it can, and `symbolizer` is asked about the addresses that lie in images and mappings. Where
