@@ -3,8 +3,12 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace t2s {
+
+// The latency of a request at a time for which the trace has no events.
+constexpr std::string_view untraced_frame_name = "[untraced]";
 
 enum class LinkKind : std::uint8_t {
   none,          // the origin is not known

@@ -17,9 +17,6 @@
 
 namespace t2s {
 
-// The latency of a request at a time for which the trace has no events.
-constexpr std::string_view untraced_frame_name = "[untraced]";
-
 class LogicalStacks {
  public:
   explicit LogicalStacks(StackSource& source) : frames_(source.frames), stacks_(source.stacks) {}

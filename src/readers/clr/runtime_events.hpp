@@ -31,6 +31,9 @@ class RuntimeEvents {
 
   // A sample of the runtime's sampler, in the pieces that go into the tracks. They last until the next call.
   std::span<const Sample> pieces_of(const Sample& sample, bool in_managed_code);
+  std::span<const Sample> cut_at_pauses(const Sample& stretch) {
+    return leaves_ ? leaves_->cut_at_pauses(stretch) : std::span(&stretch, 1);
+  }
   // The stack to show for a sample of the CPU.
   AddressStackId with_leaf(ThreadId thread, Nanos time, AddressStackId stack) {
     return leaves_ ? leaves_->with_leaf(thread, time, stack) : stack;

@@ -54,14 +54,15 @@ AddressStackId RuntimeLeaves::with_leaf(ThreadId thread, Nanos time, AddressStac
 }
 
 std::span<const Sample> RuntimeLeaves::pieces_of(Sample sample, bool in_managed_code) {
-  // A pause does not hold up a thread that rests in native code. Most threads of a server do, and cutting their samples
-  // at every pause would multiply their runs for nothing.
-  constexpr std::uint32_t long_rest = 50;
   ThreadState& state = state_of(sample.thread);
   const bool rests = !in_managed_code && sample.stack == state.last_stack;
   state.samples_at_rest = rests ? std::min(state.samples_at_rest + 1, long_rest) : 0;
   state.last_stack = sample.stack;
+  return cut_at_pauses(sample);
+}
 
+std::span<const Sample> RuntimeLeaves::cut_at_pauses(Sample sample) {
+  const ThreadState& state = state_of(sample.thread);
   Nanos now = sample.time.value_or(0);
   const Nanos end = now + sample.weight;
   const StackId own = covers(state.compiling, now) ? below(sample.stack, Marker::jit) : sample.stack;

@@ -25,8 +25,14 @@ class RuntimeLeaves {
   // For a sample of the runtime's own sampler, which cannot sample during a pause: the sample before it lasts through
   // it, and is cut at its edges. Only the first piece counts as a sample. The pieces last until the next call.
   std::span<const Sample> pieces_of(Sample sample, bool in_managed_code);
+  // The same, for a stretch of a thread's time that is not its next sample.
+  std::span<const Sample> cut_at_pauses(Sample sample);
 
  private:
+  // A pause does not hold up a thread that rests in native code. Most threads of a server do, and cutting their samples
+  // at every pause would multiply their runs for nothing.
+  static constexpr std::uint32_t long_rest = 50;
+
   struct Interval {
     Nanos start;
     Nanos end;

@@ -29,7 +29,6 @@ struct TaskEvent {
     continuation_created,
     step_began,
     step_ended,
-    completion_began,
     operation_ended,
     // A timer's `task` is its hash code.
     timer_set,
@@ -41,6 +40,7 @@ struct TaskEvent {
     activity_started,  // of any other EventSource
     detail_started,    // of the libraries, such as a DNS lookup; it counts as the activity around it
     activity_stopped,
+    events_lost,  // of this thread
   };
 
   Kind kind = Kind::none;
@@ -55,7 +55,8 @@ struct TaskEvent {
   [[nodiscard]] bool is_origin() const {
     return kind == Kind::task_scheduled || kind == Kind::await_began || kind == Kind::block_began ||
            kind == Kind::yielded || kind == Kind::method_suspended || kind == Kind::continuation_created ||
-           kind == Kind::timer_set || kind == Kind::repeating_timer_set || kind >= Kind::request_started;
+           kind == Kind::timer_set || kind == Kind::repeating_timer_set ||
+           (kind >= Kind::request_started && kind <= Kind::activity_stopped);
   }
 };
 

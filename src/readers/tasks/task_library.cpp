@@ -65,7 +65,6 @@ bool is_task_event(std::uint32_t id) {
 
 TaskEvent read_task_event(std::uint32_t id, ByteCursor payload) {
   using Kind = TaskEvent::Kind;
-  constexpr std::uint32_t completion_work = 0;
   constexpr std::uint32_t execution_work = 2;
   const std::uint32_t first = ByteCursor(payload).u32();
   switch (id) {
@@ -79,11 +78,8 @@ TaskEvent read_task_event(std::uint32_t id, ByteCursor payload) {
     case task_event::continuation_complete: return {Kind::continuation_returned, first};
     case task_event::operation_begin: return {kind_of_operation(payload.at(work_layout::operation_name).rest()), first};
     case task_event::operation_end: return {Kind::operation_ended, first};
-    case task_event::work_begin: {
-      const std::uint32_t work = payload.at(work_layout::kind).u32();
-      if (work == completion_work) return {Kind::completion_began, first};
-      return {work == execution_work ? Kind::step_began : Kind::none, first};
-    }
+    case task_event::work_begin:
+      return {payload.at(work_layout::kind).u32() == execution_work ? Kind::step_began : Kind::none, first};
     case task_event::work_end: return {first == execution_work ? Kind::step_ended : Kind::none};
     default: return {};
   }

@@ -1,0 +1,48 @@
+// What a reader needs to follow .NET's async work. It hands over the events of EventSources as it finds them, and asks
+// for the logical stacks of its samples in the order of time.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "event_sources.hpp"
+#include "task_tracker.hpp"
+
+namespace t2s::tasks {
+
+class AsyncWork {
+ public:
+  AsyncWork(ReadContext& context, AddressStacks& stacks, clr::RuntimeEvents& runtime)
+      : context_(context), stacks_(stacks), runtime_(runtime), sources_(context) {}
+
+  EventSources& sources() { return sources_; }
+  // False until the trace has shown an event to follow, and always for the raw view.
+  [[nodiscard]] bool is_active() const { return is_active_; }
+  void activate() { is_active_ = true; }
+
+  // These come in the order of time. See TaskTracker.
+  void add(const TaskEvent& event, ThreadId thread, Nanos time, AddressStackId stack) {
+    latest_ = std::max(latest_, time);
+    tracker_of(thread).add(event, thread, time, stack);
+  }
+  AddressStackId add_sample(ThreadId thread, Nanos start, Nanos length, AddressStackId stack);
+  AddressStackId link_event(ThreadId thread, ActivityId activity, AddressStackId stack);
+  void note_code_change(Nanos time);
+  // Call this once the tracks have all samples.
+  void finish();
+
+ private:
+  TaskTracker* find_tracker(ThreadId thread);
+  TaskTracker& tracker_of(ThreadId thread);
+
+  ReadContext& context_;
+  AddressStacks& stacks_;
+  clr::RuntimeEvents& runtime_;
+  EventSources sources_;
+  std::vector<std::unique_ptr<TaskTracker>> trackers_;  // by process
+  bool is_active_ = false;
+  Nanos latest_ = 0;
+};
+
+}  // namespace t2s::tasks
