@@ -15,6 +15,7 @@
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/model/validate.hpp"
 #include "trace2speedscope/symbols/pdb_symbolizer.hpp"
+#include "trace2speedscope/transforms/logical_stacks.hpp"
 #include "trace2speedscope/transforms/append.hpp"
 
 namespace t2s {
@@ -217,6 +218,8 @@ void Loader::symbolize_trace(TraceContent& content, const Bundle& bundle, const 
   SymbolFinder symbols(job_.options.symbols, bundle, path == "-" ? "" : path, job_.diagnostics, on_progress);
   ManagedLines lines(symbols, job_.diagnostics);
   PdbSymbolizer symbolizer(symbols, lines);
+  LogicalStacks logical(content.source);
+  content.unnamed->join = [&logical](auto... link) { return logical.join(link...); };
   symbolize(content.source, *content.unnamed, symbolizer, job_.diagnostics);
   content.unnamed.reset();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "descriptions.hpp"
 #include "readers/clr/runtime_version.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -16,6 +17,11 @@ namespace {
 constexpr std::string_view runtime_provider = "Microsoft-Windows-DotNETRuntime";
 constexpr std::string_view rundown_provider = "Microsoft-Windows-DotNETRuntimeRundown";
 
+bool is_event_source(std::string_view provider) {
+  return !provider.starts_with(runtime_provider) && !provider.starts_with("Microsoft-DotNETCore-") &&
+         !provider.starts_with("Microsoft-DotNETRuntime") && !provider.starts_with("Universal.");
+}
+
 }  // namespace
 
 EventHandler::EventHandler(ReadContext& context, const TraceHeader& header)
@@ -27,10 +33,11 @@ EventHandler::EventHandler(ReadContext& context, const TraceHeader& header)
       stacks_(unnamed_.stacks, context.source.frames, header.pointer_size),
       threads_(context.source, header),
       runtime_events_(context, unnamed_.stacks),
-      timer_(context.tracks, runtime_events_, wall_, header.sampling_period),
+      metrics_(context, unnamed_.stacks),
+      source_events_(context, unnamed_.stacks, runtime_events_, metrics_),
+      timer_(context.tracks, runtime_events_, source_events_, wall_, header.sampling_period),
       wall_time_(context, wall_, &unnamed_.stacks),
       code_events_(unnamed_.code, clr::CodeEvents::ModuleCase::as_written, context.options.needs),
-      metrics_(context, unnamed_.stacks),
       system_events_(context.source, threads_, unnamed_) {
   unnamed_.code.name_unknown_modules("ManagedModule");
   if (unnamed_.code.wants_lines()) stacks_.mark_return_addresses();
@@ -67,8 +74,14 @@ void EventHandler::define(const EventDefinition& definition) {
       definition.provider == runtime_provider && runtime_events_.wants(clr_provider, definition.event_id);
   Kind kind = kind_of(definition, clr_provider);
   if (kind == Kind::ignored && is_activity) kind = Kind::runtime_activity;
+  tasks::EventSources::TypeId source_type = 0;
+  if (kind == Kind::ignored && is_event_source(definition.provider)) {
+    source_type = source_events_.sources().define(describe(definition, header_.version));
+    // Version 3 has no sequence points, at which to put the threads' events in order.
+    if (source_events_.sources().wants(source_type) && header_.version > 3) kind = Kind::source;
+  }
   types_[{definition.metadata_id, 0}] = {kind, clr_provider, definition.event_id,
-                                         providers_.intern(definition.provider), is_activity};
+                                         providers_.intern(definition.provider), is_activity, source_type};
   provider_counts_.resize(providers_.size());
   current_id_.reset();
   if (kind == Kind::cpu_sample || kind == Kind::context_switch) stacks_.lift_runtime_depth_limit();
@@ -121,9 +134,10 @@ void EventHandler::dispatch(const EventType& type, const Record& record, Nanos t
       break;
     case Kind::metric:
       saw_metric_event_ = true;
-      metrics_.add(clr::read_metric_event(event),
+      source_events_.add_metric_event(clr::read_metric_event(event), record,
                    {threads_.thread(record.thread), stacks_.use(record.stack_id), std::nullopt, code_changed_});
       break;
+    case Kind::source: source_events_.add(type.source_type, record, threads_.thread(record.thread), time, stacks_); break;
     case Kind::type_names: metrics_.read_types(record.payload, threads_.process(record.thread)); break;
     case Kind::runtime_version:
       context_.source.about.runtime = clr::read_runtime_version(record.payload);
@@ -176,6 +190,7 @@ void EventHandler::note_loss(std::uint64_t thread, std::uint32_t count) {
   if (thread != sampler_thread_) {
     lost_other_events_ += count;
     if (runtime_events_.is_needed()) runtime_events_.note_loss(threads_.thread(thread));
+    if (source_events_.is_active()) source_events_.note_loss(threads_.thread(thread));
     return;
   }
   lost_samples_ += count;
@@ -195,6 +210,7 @@ void EventHandler::finish(bool ended_whole) {
   timer_.finish();
   timer_.for_each_last_change([this](ThreadId thread, Nanos time) { metrics_.note_activity(thread, time); });
   metrics_.finish();
+  source_events_.finish();
   system_events_.finish();
   notes_.finish();
   // The sample profiler's samples are wall time already.

@@ -14,6 +14,7 @@
 #include "records.hpp"
 #include "rundown_check.hpp"
 #include "sample_timer.hpp"
+#include "source_events.hpp"
 #include "stack_store.hpp"
 #include "system_events.hpp"
 #include "thread_table.hpp"
@@ -41,6 +42,7 @@ class EventHandler {
   StackStore& stacks() { return stacks_; }
   LossCounter& losses() { return losses_; }
   ThreadTable& threads() { return threads_; }
+  SourceEvents& source_events() { return source_events_; }
 
  private:
   enum class Kind : std::uint8_t {
@@ -56,6 +58,7 @@ class EventHandler {
     rundown_border,
     process,
     note,  // from `record`
+    source,  // of an EventSource
     // These come from the kernel, in version 6.
     system,
     cpu_sample,
@@ -67,6 +70,7 @@ class EventHandler {
     std::uint32_t event_id = 0;
     std::uint32_t provider = 0;  // an id in providers_
     bool is_runtime_activity = false;
+    tasks::EventSources::TypeId source_type = 0;
   };
 
   static Kind kind_of(const EventDefinition& definition, clr::Provider clr_provider);
@@ -87,10 +91,11 @@ class EventHandler {
   StackStore stacks_;
   ThreadTable threads_;
   clr::RuntimeEvents runtime_events_;
+  clr::Metrics metrics_;
+  SourceEvents source_events_;
   SampleTimer timer_;
   WallTime wall_time_;
   clr::CodeEvents code_events_;
-  clr::Metrics metrics_;
   SystemEvents system_events_;
   NoteReader notes_{context_.source};
   clr::EntryPoints entry_points_;

@@ -22,6 +22,7 @@ enum class BlockKind : std::uint8_t {
   stacks,
   threads,
   removed_threads,
+  labels,
   unknown
 };
 

@@ -88,6 +88,7 @@ void read_block(const Block& block, int version, EventHandler& events) {
     case BlockKind::stacks: events.stacks().read_block(block.content); break;
     case BlockKind::threads: events.threads().read_block(block.content); break;
     case BlockKind::removed_threads: read_removed_threads(block.content, events); break;
+    case BlockKind::labels: events.source_events().read_labels(block.content); break;
     default: break;
   }
 }

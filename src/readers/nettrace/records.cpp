@@ -5,8 +5,6 @@
 namespace t2s::nettrace {
 namespace {
 
-constexpr std::size_t guid_size = 16;
-
 // The first byte of a compressed header says which fields follow, in this order.
 enum HeaderFlag : std::uint8_t {
   has_metadata_id = 0x01,
@@ -44,9 +42,10 @@ void RecordReader::read_compressed() {
   if (has(has_stack_id)) record_.stack_id = read_varint32(bytes);
   record_.ticks += bytes.varint();
   if (version_ >= 6) {
-    if (has(has_activity)) bytes.varint();
+    if (has(has_activity)) record_.labels = read_varint32(bytes);
   } else if (has(has_activity | has_related_activity)) {
-    bytes.skip((has(has_activity) ? guid_size : 0) + (has(has_related_activity) ? guid_size : 0));
+    if (has(has_activity)) record_.activity = bytes.bytes(guid_size);
+    if (has(has_related_activity)) record_.related_activity = bytes.bytes(guid_size);
   }
   if (has(has_payload_size)) record_.payload_size = read_varint32(bytes);
   record_.payload = bytes.take(record_.payload_size);
@@ -63,18 +62,23 @@ void RecordReader::read_plain() {
   record_.cpu = content_.u32();
   record_.stack_id = content_.u32();
   record_.ticks = content_.u64();
-  const std::size_t labels_or_activities = version_ >= 6 ? sizeof(std::uint32_t) : 2 * guid_size;
-  record_.payload_size = content_.skip(labels_or_activities).u32();
+  if (version_ >= 6) {
+    record_.labels = content_.u32();
+  } else {
+    record_.activity = content_.bytes(guid_size);
+    record_.related_activity = content_.bytes(guid_size);
+  }
+  record_.payload_size = content_.u32();
   record_.payload = content_.take(record_.payload_size);
   if (version_ < 6) content_.skip(std::min(padding_after(record_.payload_size), content_.left()));
 }
 
 EventDefinition read_definition(ByteCursor payload) {
-  return {payload.u32(), payload.utf16_string(), payload.u32(), payload.utf16_string()};
+  return {payload.u32(), payload.utf16_string(), payload.u32(), payload.utf16_string(), payload};
 }
 
 EventDefinition read_definition_row(ByteCursor row) {
-  return {read_varint32(row), std::string(read_text(row)), read_varint32(row), std::string(read_text(row))};
+  return {read_varint32(row), std::string(read_text(row)), read_varint32(row), std::string(read_text(row)), row};
 }
 
 }  // namespace t2s::nettrace

@@ -8,6 +8,8 @@
 
 namespace t2s::nettrace {
 
+constexpr std::size_t guid_size = 16;
+
 struct Record {
   std::uint32_t metadata_id = 0;
   std::uint32_t sequence = 0;
@@ -16,6 +18,10 @@ struct Record {
   std::uint32_t cpu = 0;
   std::uint32_t stack_id = 0;
   std::uint64_t ticks = 0;
+  // Two GUIDs, each empty if it was never given. Version 6 has them in a list of labels.
+  std::string_view activity;
+  std::string_view related_activity;
+  std::uint32_t labels = 0;
   std::uint32_t payload_size = 0;
   ByteCursor payload{{}};
 };
@@ -47,6 +53,7 @@ struct EventDefinition {
   std::string provider;
   std::uint32_t event_id = 0;
   std::string name;
+  ByteCursor rest{{}};  // the descriptions of its fields, and more
 };
 
 // The payload of a metadata record in versions 3 to 5.

@@ -6,6 +6,7 @@ namespace t2s::nettrace {
 
 void SampleTimer::flush() {
   runtime_.flush();
+  sources_.sort();
   const auto earlier = [](const PendingSample& a, const PendingSample& b) { return a.time < b.time; };
   if (!std::is_sorted(pending_.begin(), pending_.end(), earlier)) {
     std::stable_sort(pending_.begin(), pending_.end(), earlier);
@@ -16,6 +17,7 @@ void SampleTimer::flush() {
     for (; change != code_changes_.end() && *change <= sample.time; ++change) code_changed_ = *change;
     advance(sample);
   }
+  sources_.flush(code_changed_);
   pending_.clear();
   code_changes_.erase(code_changes_.begin(), change);
 }
@@ -38,12 +40,14 @@ void SampleTimer::advance(const PendingSample& sample) {
   open.time = sample.time;
   open.code_changed = code_changed_;
   open.stack = sample.stack;
+  open.logical_stack =
+      sources_.is_active() ? sources_.link_sample(sample.thread, sample.time, INT64_MAX, sample.stack) : sample.stack;
   open.in_managed_code = sample.in_managed_code;
 }
 
 void SampleTimer::close(ThreadId thread, Nanos duration) {
   const OpenSample& open = open_[index_of(thread)];
-  const Sample sample{thread, metric_, open.time, duration, to_run_stack(open.stack)};
+  const Sample sample{thread, metric_, open.time, duration, to_run_stack(open.logical_stack)};
   if (!runtime_.is_needed()) return tracks_.add(sample, open.code_changed);
   for (const Sample& piece : runtime_.pieces_of(sample, open.in_managed_code)) tracks_.add(piece, open.code_changed);
 }

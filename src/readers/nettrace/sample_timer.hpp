@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "readers/clr/runtime_events.hpp"
+#include "source_events.hpp"
 #include "trace2speedscope/model/track_builder.hpp"
 #include "trace2speedscope/symbols/address_stacks.hpp"
 
@@ -27,8 +28,8 @@ namespace t2s::nettrace {
 
 class SampleTimer {
  public:
-  SampleTimer(TrackBuilder& tracks, clr::RuntimeEvents& runtime, MetricId metric, Nanos period)
-      : tracks_(tracks), runtime_(runtime), metric_(metric), period_(period) {}
+  SampleTimer(TrackBuilder& tracks, clr::RuntimeEvents& runtime, SourceEvents& sources, MetricId metric, Nanos period)
+      : tracks_(tracks), runtime_(runtime), sources_(sources), metric_(metric), period_(period) {}
 
   // Between two calls of flush(), these may come in any order of time.
   void add(ThreadId thread, Nanos time, AddressStackId stack, bool in_managed_code) {
@@ -67,6 +68,7 @@ class SampleTimer {
     Nanos time = 0;
     Nanos code_changed = 0;
     AddressStackId stack = AddressStackId::root;
+    AddressStackId logical_stack = AddressStackId::root;
     bool in_managed_code = false;
     std::optional<Nanos> last_with_other_stack;
   };
@@ -75,6 +77,7 @@ class SampleTimer {
 
   TrackBuilder& tracks_;
   clr::RuntimeEvents& runtime_;
+  SourceEvents& sources_;
   MetricId metric_;
   Nanos period_;
   std::vector<PendingSample> pending_;

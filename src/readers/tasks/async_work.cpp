@@ -21,11 +21,11 @@ AddressStackId AsyncWork::add_sample(ThreadId thread, Nanos start, Nanos length,
   TaskTracker* const tracker = find_tracker(thread);
   if (tracker == nullptr) return stack;
   const AddressStackId logical = tracker->add_sample(thread, start, length, stack);
-  return context_.options.needs.readable ? logical : stack;
+  return links_stacks() ? logical : stack;
 }
 
 AddressStackId AsyncWork::link_event(ThreadId thread, ActivityId activity, AddressStackId stack) {
-  TaskTracker* const tracker = context_.options.needs.readable ? find_tracker(thread) : nullptr;
+  TaskTracker* const tracker = links_stacks() ? find_tracker(thread) : nullptr;
   return tracker == nullptr ? stack : tracker->link_event(thread, activity, stack);
 }
 

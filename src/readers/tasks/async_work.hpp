@@ -17,9 +17,8 @@ class AsyncWork {
       : context_(context), stacks_(stacks), runtime_(runtime), sources_(context) {}
 
   EventSources& sources() { return sources_; }
-  // False until the trace has shown an event to follow, and always for the raw view.
-  [[nodiscard]] bool is_active() const { return is_active_; }
-  void activate() { is_active_ = true; }
+  // False for the raw view, where tasks are followed only for the requests and their latency.
+  [[nodiscard]] bool links_stacks() const { return context_.options.needs.readable; }
 
   // These come in the order of time. See TaskTracker.
   void add(const TaskEvent& event, ThreadId thread, Nanos time, AddressStackId stack) {
@@ -41,7 +40,6 @@ class AsyncWork {
   clr::RuntimeEvents& runtime_;
   EventSources sources_;
   std::vector<std::unique_ptr<TaskTracker>> trackers_;  // by process
-  bool is_active_ = false;
   Nanos latest_ = 0;
 };
 
