@@ -109,6 +109,7 @@ void Events::append(Events other, std::size_t first_thread) {
   };
   for_each_list(take_all, *this, other);
   recorded_kinds |= other.recorded_kinds;
+  may_have_latency = may_have_latency || other.may_have_latency;
 }
 
 // Of two events that start together, the one that contains the other comes first.

@@ -57,9 +57,27 @@ struct BothSides {
   bool process_roots = false;
 };
 
+// Logical stacks are made while a trace is read, and only the other side shows that they are needed.
+void read_again_as_readable(Profile& profile, const std::string& path, Needs needs, Job& job) {
+  if (needs.readable || !(profile.came_from("nettrace") || profile.came_from("etl"))) return;
+  if (path_kind(path) != PathKind::file) {
+    job.diagnostics.warn("the other side is in the readable view; give --view readable to get all of it for " +
+                         profile.name);
+    return;
+  }
+  Job quiet{job.options, {}, job.progress};
+  needs.readable = true;
+  profile = load({path}, quiet, needs);
+}
+
 BothSides load_both(Job& job) {
-  Profile before = load({job.options.inputs[0]}, job, needs_of_sums(job.options));
-  Profile after = load({job.options.inputs[1]}, job, needs_of_sums(job.options));
+  Needs needs = needs_of_sums(job.options);
+  const bool follows_baseline = !job.options.reshaping.view;
+  Profile before = load({job.options.inputs[0]}, job, needs);
+  if (follows_baseline && before.source.view == View::readable) needs.readable = true;
+  Profile after = load({job.options.inputs[1]}, job, needs);
+  if (follows_baseline && after.source.view == View::readable)
+    read_again_as_readable(before, job.options.inputs[0], needs, job);
   require_same_metric(before, after);
   // A baseline that was stored in the readable view has no raw names to compare.
   const bool has_readable = before.source.view == View::readable || after.source.view == View::readable;

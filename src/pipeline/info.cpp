@@ -7,7 +7,9 @@
 namespace t2s {
 
 void info(Job& job) {
-  Loader loader(job, needs_of_sums(job.options), true);
+  Needs needs = needs_of_sums(job.options);
+  needs.latency = true;
+  Loader loader(job, needs, true);
   loader.add(job.options.inputs.front());
   Profile profile = loader.finish();
   InfoReport report{join(profile.formats, ", "), {}, {}, profile.metrics, {}, {}};

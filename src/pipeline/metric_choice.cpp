@@ -1,5 +1,6 @@
 #include "metric_choice.hpp"
 
+#include "summary.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -26,6 +27,11 @@ std::string metric_names(const std::vector<Metric>& metrics) {
 
 MetricId require_metric(const std::vector<Metric>& metrics, std::string_view wanted) {
   if (const auto found = find_metric(metrics, wanted)) return *found;
+  if (equal_any_case(wanted, latency_time().name)) {
+    throw Error(formatted("has no metric '{}', only {}; that needs .NET's task or request events: {}", wanted,
+                          metric_names(metrics), how_to_record_tasks),
+                Error::Kind::absent_metric);
+  }
   const bool has_near_one = equal_any_case(wanted, cpu_time().name) && metrics.front().role == MetricRole::wall;
   throw Error(formatted("has no metric '{}', only {}{}", wanted, metric_names(metrics),
                         has_near_one ? "; wall with --no-waits comes nearest" : ""),

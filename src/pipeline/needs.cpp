@@ -12,6 +12,7 @@ Needs with_options(Needs needs, const Options& options) {
   needs.latency = needs.latency || asks_for_latency(options);
   if (options.reshaping.view) needs.readable = options.reshaping.view == View::readable;
   if (asks_for_latency(options)) needs.readable = true;
+  needs.event_payloads = needs.events && options.event_payloads;
   if (options.reshaping.repair_stacks) needs.detail = Detail::runs;
   if (options.selection.has_window()) needs.detail = Detail::samples;
   return needs;
@@ -20,6 +21,8 @@ Needs with_options(Needs needs, const Options& options) {
 }  // namespace
 
 bool shows_time(const Destination& destination, const Options& options) {
+  // Requests overlap and belong to no thread, so a profile for each row of them would only scatter their time.
+  if (asks_for_latency(options) && destination.format->name != "chromium") return false;
   return destination.format->shows == OutputFormat::Shows::timelines && !options.all_threads;
 }
 

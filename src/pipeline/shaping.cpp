@@ -122,9 +122,15 @@ FunctionSet reshape(Profile& profile, const Reshaping& wanted, UsualView usual_v
 
   repair_and_count(source, wanted, remarks, diagnostics);
   validate_after("repairing and counting", source);
-  const bool advises = usual_view == UsualView::raw_with_advice && !wanted.view && gains_from_readable_view(source);
-  ViewStacks stacks(source, wanted.view.value_or(usual_view == UsualView::readable ? View::readable : View::raw),
-                    wanted.focus);
+  View view = wanted.view.value_or(usual_view == UsualView::readable ? View::readable : View::raw);
+  if (source.metrics.front().role == MetricRole::latency) {
+    if (wanted.view == View::raw && source.view == View::raw) diagnostics.warn("latency has only the readable view");
+    view = View::readable;
+  }
+  const bool advises = usual_view == UsualView::raw_with_advice && !wanted.view && view == View::raw &&
+                       gains_from_readable_view(source);
+  ViewStacks stacks(source, view, wanted.focus);
+  if (const auto remark = remark_on_async_work(source, stacks.resumed())) remarks.push_back(*remark);
   // A pattern matches if it matched before any sample was dropped.
   std::optional<FrameNames> names;
   if (has_filters(wanted) || has_groups(wanted.grouping) || !wanted.my_code.empty() || !watched.empty())

@@ -9,6 +9,7 @@
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/model/origin.hpp"
+#include "trace2speedscope/model/stack_link.hpp"
 #include "trace2speedscope/names/readable_name.hpp"
 #include "trace2speedscope/transforms/readable_stacks.hpp"
 
@@ -21,6 +22,8 @@ std::optional<std::string> remark_on_span(const MetricView& profile) {
   const Nanos span = profile.source.about.span;
   if (profile.metric.unit != Unit::nanoseconds || span == 0 || profile.total_weight() <= span + span / 20)
     return std::nullopt;
+  if (profile.metric.role == MetricRole::latency)
+    return formatted("That is the sum over requests or tasks; the trace spans {}.", format_duration(span));
   return formatted("That is the sum over threads; the samples span {}.", format_duration(span));
 }
 
@@ -108,10 +111,19 @@ std::string describe_reading(const Profile& profile) {
                 format_count(view.total_samples(), counts_samples ? "sample" : "stack"),
                 profile.source.threads_summed ? "all threads summed" : format_count(view.tracks.size(), "thread"),
                 view.metric.format_with_name(view.total_weight()));
+  // Latency is measured between events, and belongs to no thread.
+  if (view.metric.role == MetricRole::latency) {
+    text = formatted("Read {} ({}): {}.", profile.name, join(profile.formats, ", "),
+                     view.metric.format_with_name(view.total_weight()));
+  }
   std::vector<std::string> others;
   for (const MetricAmount& entry : profile.metrics) {
     if (entry.metric.name != view.metric.name) others.push_back(entry.metric.name);
   }
+  const std::string latency = latency_time().name;
+  if (profile.source.events.may_have_latency && view.metric.name != latency &&
+      std::find(others.begin(), others.end(), latency) == others.end())
+    others.push_back(latency);
   if (!others.empty()) text += formatted(" Also there, for --metric: {}.", list_some(others, 8));
   return text;
 }
@@ -125,6 +137,21 @@ std::vector<std::string> remarks_on_content(const Profile& profile) {
   }
   if (!profile.remark_on_lines.empty()) remarks.push_back(profile.remark_on_lines);
   return remarks;
+}
+
+std::optional<std::string> remark_on_async_work(const StackSource& source, const Amount& resumed) {
+  const bool has_tasks = source.events.recorded(EventKind::tasks);
+  const Metric& metric = source.metrics.front();
+  if (metric.role == MetricRole::latency) {
+    if (has_tasks || !source.events.may_have_latency) return std::nullopt;
+    return formatted("The trace has no task events, so the time after a request's first await is {}; {}.",
+                     untraced_frame_name, how_to_record_tasks);
+  }
+  if (resumed.weight == 0) return std::nullopt;
+  const std::string amount = formatted("{} ({})", format_count(resumed.samples, "sample"), metric.format(resumed.weight));
+  if (has_tasks) return formatted("Async work whose start is not in the trace was left where it ran: {}.", amount);
+  return formatted("Async methods lack their callers in {}, since the trace has no task events; {}.", amount,
+                   how_to_record_tasks);
 }
 
 bool gains_from_readable_view(const StackSource& source) {

@@ -1,6 +1,7 @@
 // The sentences that tell a user what was read, and what the options made of it.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,6 +9,11 @@
 #include "loader.hpp"
 
 namespace t2s {
+
+constexpr std::string_view how_to_record_tasks = "record with `trace2speedscope record --events async`";
+
+// `resumed` is what cut_inline_continuations() has found.
+std::optional<std::string> remark_on_async_work(const StackSource& source, const Amount& resumed);
 
 // "Read app.nettrace (nettrace): 4,709 samples, 3 threads, 5.90 s wall."
 std::string describe_reading(const Profile& profile);

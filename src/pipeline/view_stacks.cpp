@@ -14,12 +14,23 @@ bool any_in_both(const FrameFlags& a, const FrameFlags& b) {
   return false;
 }
 
+Amount amount_in(const StackSource& source, const std::vector<bool>& stacks) {
+  Amount amount;
+  if (stacks.empty()) return amount;
+  for (const Track& track : MetricView(source).tracks) {
+    for (const Run& run : track.runs) {
+      if (stacks[index_of(run.stack)]) amount += {run.count, run.weight};
+    }
+  }
+  return amount;
+}
+
 }  // namespace
 
 ViewStacks::ViewStacks(StackSource& source, View view, const std::vector<Pattern>& roots) : source_(source) {
   // A stored profile that is readable has no other form.
   if (view == View::raw || source.view == View::readable) return;
-  cut_inline_continuations(source);
+  resumed_ = amount_in(source, cut_inline_continuations(source));
   functions_.emplace(source.frames);
   readable_ = readable_stacks(source, {});
   if (roots.empty()) return;

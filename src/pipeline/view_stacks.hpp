@@ -8,6 +8,7 @@
 #include "trace2speedscope/transforms/filter.hpp"
 #include "trace2speedscope/transforms/frame_names.hpp"
 #include "trace2speedscope/transforms/readable_stacks.hpp"
+#include "trace2speedscope/views/inventory.hpp"
 
 namespace t2s {
 
@@ -18,6 +19,8 @@ class ViewStacks {
 
   // Null in the raw view.
   [[nodiscard]] const ReadableFunctions* readable_functions() const { return functions_ ? &*functions_ : nullptr; }
+  // The async work that the readable view shows without the code that started it.
+  [[nodiscard]] const Amount& resumed() const { return resumed_; }
   // Of the frames that a sample has in either form.
   [[nodiscard]] FrameNames names() const;
 
@@ -38,6 +41,7 @@ class ViewStacks {
   [[nodiscard]] StackFlags ending_in_marker(Test test) const;
 
   StackSource& source_;
+  Amount resumed_;
   std::optional<ReadableFunctions> functions_;
   std::optional<ReadableStacks> readable_;
 };

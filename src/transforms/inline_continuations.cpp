@@ -32,15 +32,19 @@ struct ContinuationNode {
   bool has_callers = false;
   // Whether a task was completed, with only plumbing since.
   bool completes = false;
+  bool is_resumed = false;
+  // Whether code of the application has run since. The libraries resume their own loops all the time.
+  bool resumes_application = false;
 };
 
 }  // namespace
 
-void cut_inline_continuations(StackSource& source) {
-  if (source.view == View::readable || !may_have_continuations(source.frames)) return;
+std::vector<bool> cut_inline_continuations(StackSource& source) {
+  if (source.view == View::readable || !may_have_continuations(source.frames)) return {};
   const std::vector<FrameTraits> traits = frame_traits(source.frames);
-  if (std::none_of(traits.begin(), traits.end(), may_run_continuation)) return;
+  if (std::none_of(traits.begin(), traits.end(), may_run_continuation)) return {};
   std::vector<ContinuationNode> nodes(source.stacks.size());
+  std::vector<StackId> resumed_stacks;
   rewrite_stacks(source, [&](StackTable& stacks, StackId parent, StackId old) {
     const FrameId frame = source.stacks[old].frame;
     const FrameTraits& called = traits[index_of(frame)];
@@ -52,11 +56,18 @@ void cut_inline_continuations(StackSource& source) {
     node.completes = called.plumbing == Plumbing::completion || (node.completes && is_plumbing);
     const bool is_caller = !is_plumbing && called.marker != Marker::process && called.marker != Marker::thread;
     node.has_callers = is_caller || (node.has_callers && !resumes);
+    node.is_resumed = node.is_resumed || resumes;
+    node.resumes_application = !resumes && node.resumes_application;
+    if (node.is_resumed && is_caller && called.is_managed && !called.is_dotnet_library) node.resumes_application = true;
+    if (node.resumes_application) resumed_stacks.push_back(stack);
     node.is_base = node.is_base && !is_caller;
     if (node.is_base) node.base = stack;
     nodes[index_of(old)] = node;
     return stack;
   });
+  std::vector<bool> is_resumed(source.stacks.size());
+  for (const StackId stack : resumed_stacks) is_resumed[index_of(stack)] = true;
+  return is_resumed;
 }
 
 }  // namespace t2s

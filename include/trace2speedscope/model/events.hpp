@@ -119,6 +119,8 @@ struct Events {
   std::vector<PoolAdjustment> pool_adjustments;
   std::vector<ManagedTime> managed_times;
   std::uint32_t recorded_kinds = 0;  // a bit for each EventKind
+  // Whether the trace has the kinds of event that the metric `latency` is made from, even if it was not worked out.
+  bool may_have_latency = false;
 
   // Having no event of a kind means that none happened only if the kind is known to have been recorded.
   void set_recorded(EventKind kind) { recorded_kinds |= 1U << static_cast<unsigned>(kind); }

@@ -74,6 +74,7 @@ struct Options {
   std::vector<std::string> notes;
   bool strict = false;
   bool keep_command_line = false;
+  bool event_payloads = false;
   unsigned jobs = 1;
 
   Selection selection;

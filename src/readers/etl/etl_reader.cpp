@@ -60,7 +60,11 @@ void read_etl(Bundle& bundle, ReadContext& context) {
   context.source.about.date = format_file_time(first.start_time);
 
   etl::Recording recording(context, TickClock(first.origin_ticks, first.ticks_per_second));
-  etl::EventMerger events(files, etl::Recording::wants);
+  const Needs& needs = context.options.needs;
+  const bool reads_sources = needs.readable || needs.latency || needs.events;
+  etl::EventMerger events(files, reads_sources ? etl::Recording::wants_with_sources : etl::Recording::wants);
+  const auto has_loss = [](const etl::EtlFile& file) { return file.header().events_lost + file.header().buffers_lost > 0; };
+  if (std::any_of(files.begin(), files.end(), has_loss)) recording.note_loss();
   record_all(events, recording, context.options.jobs);
   for (const etl::EtlFile& file : files) file.report(files.size() > 1 ? file.name() + ": " : "", context.diagnostics);
   recording.finish(events.event_count());

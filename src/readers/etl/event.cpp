@@ -63,6 +63,8 @@ namespace modern_layout {
 constexpr std::size_t flags = 4;  // u16; the lowest bit says that items come before the payload
 constexpr std::size_t provider = 24;
 constexpr std::size_t id = 40;  // u16
+constexpr std::size_t opcode = 45;  // u8
+constexpr std::size_t activity = 64;
 constexpr std::size_t size = 80;
 }  // namespace modern_layout
 
@@ -147,31 +149,52 @@ void read_classic_header(ByteCursor& bytes, Event& event) {
 Source source_of(std::string_view provider) {
   if (provider == clr_runtime_provider) return Source::clr_runtime;
   if (provider == clr_rundown_provider) return Source::clr_rundown;
-  return provider == jscript_provider ? Source::jscript : Source::other;
+  return provider == jscript_provider ? Source::jscript : Source::provider;
 }
 
-void read_modern_header(ByteCursor& bytes, Event& event) {
-  constexpr std::uint16_t stack_of_32_bits = 5;
-  constexpr std::uint16_t stack_of_64_bits = 6;
-  read_thread_and_time(bytes, event);
-  event.source = source_of(bytes.at(modern_layout::provider).bytes(guid_bytes));
-  if (event.source == Source::other) return;
-  event.id = bytes.at(modern_layout::id).u16();
+// Leaves `bytes` at the payload.
+void read_items(ByteCursor& bytes, Event& event, ProviderHeader& header) {
+  enum Item : std::uint8_t { related_activity = 1, stack_32 = 5, stack_64 = 6, schema = 11, provider_traits = 12 };
   event.stack = ByteCursor({});
+  event.activity = bytes.at(modern_layout::activity).bytes(guid_bytes);
   bool more_items = (bytes.at(modern_layout::flags).u16() & 1) != 0;
   bytes.skip(modern_layout::size);
   while (more_items) {
     const ByteCursor item = bytes.take(ByteCursor(bytes).u16());
     const std::uint16_t kind = item.at(item_layout::kind).u16();
     more_items = (item.at(item_layout::flags).u16() & 1) != 0;
-    if (kind != stack_of_32_bits && kind != stack_of_64_bits) continue;
-    const ByteCursor data = item.at(item_layout::data).take(item.at(item_layout::data_size).u16());
-    event.stack = data.at(item_layout::addresses_in_stack_data);
-    event.stack_pointer_size = kind == stack_of_32_bits ? 4 : 8;
+    const auto data = [&] { return item.at(item_layout::data).take(item.at(item_layout::data_size).u16()); };
+    if (kind == stack_32 || kind == stack_64) {
+      event.stack = data().at(item_layout::addresses_in_stack_data);
+      event.stack_pointer_size = kind == stack_32 ? 4 : 8;
+    }
+    if (event.source != Source::provider) continue;
+    if (kind == related_activity) header.related_activity = data().bytes(guid_bytes);
+    if (kind == schema) header.schema = data();
+    if (kind == provider_traits) header.provider_traits = data();
   }
 }
 
+void read_modern_header(ByteCursor& bytes, Event& event) {
+  read_thread_and_time(bytes, event);
+  event.source = source_of(bytes.at(modern_layout::provider).bytes(guid_bytes));
+  if (event.source == Source::provider) return;
+  event.id = bytes.at(modern_layout::id).u16();
+  ProviderHeader unused;
+  read_items(bytes, event, unused);
+}
+
 }  // namespace
+
+ProviderHeader read_provider_header(Event& event) {
+  ByteCursor& bytes = event.payload;
+  ProviderHeader header;
+  header.provider = bytes.at(modern_layout::provider).bytes(guid_bytes);
+  header.opcode = bytes.at(modern_layout::opcode).u8();
+  event.id = bytes.at(modern_layout::id).u16();
+  read_items(bytes, event, header);
+  return header;
+}
 
 bool read_event(ByteCursor& area, Event& event) {
   constexpr std::size_t alignment = 8;

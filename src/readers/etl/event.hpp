@@ -11,7 +11,15 @@
 namespace t2s::etl {
 
 // The sources of events that we read.
-enum class Source : std::uint8_t { other, kernel, image_identity, clr_runtime, clr_rundown, jscript };
+enum class Source : std::uint8_t {
+  other,
+  kernel,
+  image_identity,
+  clr_runtime,
+  clr_rundown,
+  jscript,
+  provider,  // any other with a modern header, which is still in front of the payload
+};
 
 struct Event {
   Source source = Source::other;
@@ -27,10 +35,23 @@ struct Event {
   // A stack that the event carries itself, leaf first.
   ByteCursor stack{{}};
   std::uint8_t stack_pointer_size = 8;
+  std::string_view activity;  // a GUID, of an event with a modern header
 };
 
 // Reads the next event of a buffer's event area, or returns false at its end. Throws at a header that is damaged.
 bool read_event(ByteCursor& area, Event& event);
+
+// What else a modern header says. The GUIDs have 16 bytes, and an item that the event lacks is empty.
+struct ProviderHeader {
+  std::string_view provider;
+  std::string_view related_activity;
+  std::uint8_t opcode = 0;
+  // A TraceLogging event describes itself in these two.
+  ByteCursor schema{{}};
+  ByteCursor provider_traits{{}};
+};
+// For an event of Source::provider. Leaves its payload after the header, and throws if that is damaged.
+ProviderHeader read_provider_header(Event& event);
 
 // The time of an area's first event, for which this many bytes of it are enough.
 constexpr std::size_t bytes_for_first_ticks = 24;

@@ -12,6 +12,7 @@ struct QueuedEvent {
     cpu_sample,
     counter_sample,
     runtime_event,  // counts toward a metric of the .NET runtime
+    task_event,
     switch_in,
     // These three take a thread off its CPU. They have no stack, since the stack of a switch is the incoming thread's.
     wait,
@@ -23,7 +24,7 @@ struct QueuedEvent {
   std::uint16_t cpu = 0;
   std::uint16_t counter = 0;  // the number of a counter sample's source
   std::uint64_t ticks = 0;
-  std::uint64_t value = 0;  // a sample's address, or the index that SampleMaker::keep() gave to a runtime event
+  std::uint64_t value = 0;  // a sample's address, or the index that SampleMaker::keep() gave to an event
   FragmentId kernel_half = FragmentId::none;
   FragmentId user_half = FragmentId::none;
 

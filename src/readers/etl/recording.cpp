@@ -1,6 +1,7 @@
 #include "recording.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernel_events.hpp"
 #include "readers/clr/runtime_version.hpp"
@@ -57,7 +58,8 @@ Recording::Recording(ReadContext& context, TickClock clock)
       fragments_(unnamed_.stacks),
       joiner_(fragments_, tasks_),
       samples_(context, unnamed_.stacks, fragments_, sources_, clock),
-      code_events_(unnamed_.code, clr::CodeEvents::ModuleCase::lower, context.options.needs) {
+      code_events_(unnamed_.code, clr::CodeEvents::ModuleCase::lower, context.options.needs),
+      source_types_(samples_.async_work().sources()) {
   unnamed_.is_thread_start = is_thread_start;
 }
 
@@ -88,12 +90,24 @@ void Recording::read(std::span<const Event> events, std::span<const PairKey> fin
     read(events[index], fingerprints[index]);
     // This stays outside read(), which skips an event that fails: a failure here is not that event's, and is fatal.
     if (joiner_.has_long_queues()) drain_long_queues();
+    if (samples_.waiting_task_events() > drain_tasks_above_ && sources_.has_all_intervals()) {
+      // The events since the last time may still get their stacks.
+      constexpr std::size_t batch = 100'000;
+      drain_tasks(std::exchange(ticks_at_last_drain_, events[index].ticks));
+      drain_tasks_above_ = samples_.waiting_task_events() + std::max(batch, samples_.waiting_task_events() / 2);
+    }
   }
+}
+
+void Recording::drain_tasks(std::optional<std::uint64_t> before_ticks) {
+  joiner_.drain_in_order(
+      before_ticks, [this](ThreadId thread) { return samples_.has_tasks(thread); },
+      [this](ThreadId thread, const QueuedEvent& event) { samples_.add(thread, {&event, 1}); });
 }
 
 void Recording::drain_long_queues() {
   joiner_.drain_long_queues([this](ThreadId thread, std::span<const QueuedEvent> events) {
-    if (!samples_.is_ready_for(thread)) return false;
+    if (!samples_.is_ready_for(thread) || samples_.has_tasks(thread)) return false;
     samples_.add(thread, events);
     return true;
   });
@@ -107,6 +121,8 @@ void Recording::read(const Event& event, PairKey fingerprint) {
       images_.read_identity(event);
     } else if (event.source == Source::jscript) {
       if (scripts_.read(event, tasks_.process(event.pid), time_of(event))) note_code_change(event);
+    } else if (event.source == Source::provider) {
+      read_source_event(event);
     } else {
       read_clr(event);
     }
@@ -161,11 +177,12 @@ Nanos Recording::note_code_change(const Event& event) {
 
 void Recording::read_clr(const Event& event) {
   if (event.id == clr::runtime_event::stack_walk) return read_clr_stack(event);
+  source_types_.note_runtime_in(event.pid);
   const auto provider = event.source == Source::clr_runtime ? clr::Provider::runtime : clr::Provider::rundown;
   const clr::Event parsed{provider, event.id, time_of(event), event.pointer_size, event.payload};
   if (samples_.activities().wants(provider, event.id)) read_clr_activity(event, parsed);
   if (clr::is_metric_event(provider, event.id)) {
-    const std::size_t index = samples_.keep(clr::read_metric_event(parsed));
+    const std::size_t index = samples_.keep(clr::read_metric_event(parsed), tasks::activity_id_of(event.activity));
     tasks_.set_owner_if_unknown(tasks_.thread(event.tid), event.pid);
     joiner_.add({.kind = QueuedEvent::Kind::runtime_event, .cpu = event.cpu, .ticks = event.ticks, .value = index},
                 event.tid);
@@ -199,6 +216,23 @@ void Recording::read_clr_stack(const Event& event) {
   ByteCursor addresses = event.payload.at(clr_stack_layout::addresses);
   joiner_.add_runtime_stack(event.tid, addresses.take(std::min<std::uint64_t>(size, addresses.left())),
                             event.pointer_size);
+}
+
+void Recording::read_source_event(Event event) {
+  tasks::EventSources& sources = samples_.async_work().sources();
+  const ProviderHeader header = read_provider_header(event);
+  const auto type = source_types_.type_of(event, header);
+  if (!type || !sources.wants(*type) || event.tid == idle_tid) return;
+  const ThreadId thread = tasks_.thread(event.tid);
+  tasks_.set_owner_if_unknown(thread, event.pid);
+  const tasks::TaskEvent read = sources.read(*type, {thread, time_of(event), tasks::activity_id_of(event.activity),
+                                                     tasks::activity_id_of(header.related_activity), event.payload});
+  if (read.kind == tasks::TaskEvent::Kind::none) return;
+  QueuedEvent queued{.kind = QueuedEvent::Kind::task_event, .cpu = event.cpu, .ticks = event.ticks};
+  if (read.is_origin() && event.stack.left() >= event.stack_pointer_size)
+    queued.user_half = fragments_.add(event.stack, event.stack_pointer_size, fingerprint_of(event.stack.rest()));
+  queued.value = samples_.keep(read, thread);
+  joiner_.add(queued, event.tid);
 }
 
 void Recording::read_cpu_sample(const Event& event) {
@@ -240,6 +274,7 @@ void Recording::finish(std::uint64_t event_count) {
   scripts_.add_functions_to(unnamed_.code);
   sources_.assume_missing_intervals();
   fragments_.finish();
+  drain_tasks(std::nullopt);
   joiner_.drain_all([this](ThreadId thread, std::span<const QueuedEvent> events) { samples_.add(thread, events); });
   samples_.finish();
   // The trace covers a whole machine, which may run several.

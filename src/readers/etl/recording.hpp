@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -12,6 +13,7 @@
 #include "readers/clr/code_events.hpp"
 #include "sample_maker.hpp"
 #include "script_events.hpp"
+#include "source_types.hpp"
 #include "stack_fragments.hpp"
 #include "stack_joiner.hpp"
 
@@ -22,6 +24,10 @@ class Recording {
   Recording(ReadContext& context, TickClock clock);
 
   static bool wants(const Event& event);
+  // For a command that has a use for the events of EventSources.
+  static bool wants_with_sources(const Event& event) { return event.source == Source::provider || wants(event); }
+  // Windows does not say whose events it has lost, or when.
+  void note_loss() { samples_.async_work().note_loss(); }
   // `fingerprints` has StackJoiner::fingerprint_stack() of each event.
   void read(std::span<const Event> events, std::span<const PairKey> fingerprints);
   void finish(std::uint64_t event_count);
@@ -32,12 +38,14 @@ class Recording {
   void read_clr(const Event& event);
   void read_clr_activity(const Event& event, const clr::Event& parsed);
   void read_clr_stack(const Event& event);
+  void read_source_event(Event event);
   void read_cpu_sample(const Event& event);
   void read_counter_sample(const Event& event);
   void read_switch(const Event& event);
   [[nodiscard]] Nanos time_of(const Event& event) const;
   Nanos note_code_change(const Event& event);
   void drain_long_queues();
+  void drain_tasks(std::optional<std::uint64_t> before_ticks);
   void report(std::uint64_t event_count);
 
   ReadContext& context_;
@@ -51,6 +59,9 @@ class Recording {
   SampleMaker samples_;
   clr::CodeEvents code_events_;
   ScriptEvents scripts_;
+  SourceTypes source_types_;
+  std::size_t drain_tasks_above_ = 0;
+  std::uint64_t ticks_at_last_drain_ = 0;
 
   std::set<std::string> runtimes_;
   Tally unreadable_events_;

@@ -32,6 +32,7 @@ SampleMaker::SampleMaker(ReadContext& context, AddressStacks& stacks, StackFragm
       wall_time_(context, wall_, &stacks),
       metrics_(context, stacks),
       activities_(context, stacks),
+      async_work_(context, stacks, activities_),
       truncated_(Address::of_marker(context.source.frames.marker(Marker::truncated))),
       no_stack_(Address::of_marker(context.source.frames.marker(Marker::no_stack))) {}
 
@@ -46,9 +47,29 @@ void SampleMaker::note_switch(std::uint64_t ticks) {
   first_switch_ticks_ = ticks;
 }
 
-std::size_t SampleMaker::keep(clr::MetricEvent event) {
-  runtime_events_.push_back(std::move(event));
+std::size_t SampleMaker::keep(clr::MetricEvent event, tasks::ActivityId activity) {
+  runtime_events_.emplace_back(std::move(event), activity);
   return runtime_events_.size() - 1;
+}
+
+std::size_t SampleMaker::keep(const tasks::TaskEvent& event, ThreadId thread) {
+  const std::size_t process = index_of(context_.source.threads[index_of(thread)].process);
+  if (process >= has_tasks_.size()) has_tasks_.resize(process + 1);
+  has_tasks_[process] = true;
+  if (free_task_slots_.empty()) {
+    task_events_.push_back(event);
+    return task_events_.size() - 1;
+  }
+  const std::size_t slot = free_task_slots_.back();
+  free_task_slots_.pop_back();
+  task_events_[slot] = event;
+  return slot;
+}
+
+bool SampleMaker::has_tasks(ThreadId thread) const {
+  if (has_tasks_.empty()) return false;
+  const std::size_t process = index_of(context_.source.threads[index_of(thread)].process);
+  return process < has_tasks_.size() && has_tasks_[process];
 }
 
 bool SampleMaker::is_idle(ThreadId thread) const { return context_.source.threads[index_of(thread)].tid == idle_tid; }
@@ -77,7 +98,29 @@ AddressStackId SampleMaker::stack_of_other(const QueuedEvent& event) {
   return stack == AddressStackId::root ? stacks_.child(stack, no_stack_) : stack;
 }
 
+AddressStackId SampleMaker::logical_stack(const QueuedEvent& event, ThreadId thread, Nanos time, AddressStackId stack) {
+  using Kind = QueuedEvent::Kind;
+  const Nanos interval = sources_.timer_interval_at(event.ticks);
+  switch (event.kind) {
+    // A sample stands for the interval before it, and for the one after it unless another follows.
+    case Kind::cpu_sample: return async_work_.add_sample(thread, time - interval, 2 * interval, stack);
+    case Kind::counter_sample: return async_work_.link_sample(thread, stack);
+    case Kind::runtime_event: return async_work_.link_event(thread, runtime_events_[event.value].second, stack);
+    case Kind::switch_in:
+      if (const auto wait = switched_out_.extract(thread)) {
+        const auto [start, reason] = wait.mapped();
+        const Address leaf = Address::of_marker(context_.source.frames.marker(reason));
+        async_work_.add_sample(thread, start, time - start, stacks_.child(stack, leaf));
+      }
+      return async_work_.add_sample(thread, time, 0, stack);
+    case Kind::wait: switched_out_[thread] = {time, Marker::waiting}; return stack;
+    case Kind::preemption: switched_out_[thread] = {time, Marker::preempted}; return stack;
+    default: return stack;
+  }
+}
+
 void SampleMaker::add(ThreadId thread, std::span<const QueuedEvent> events) {
+  const bool follows_tasks = has_tasks(thread);
   for (const QueuedEvent& event : events) fragments_.prefetch_fragment(event.user_half);
   auto next_change = code_changes_.cbegin() + 1;
   for (const QueuedEvent& event : events) {
@@ -90,8 +133,9 @@ void SampleMaker::add(ThreadId thread, std::span<const QueuedEvent> events) {
       next_change = std::upper_bound(next_change, code_changes_.cend(), *time);
     const bool is_sample =
         event.kind == QueuedEvent::Kind::cpu_sample || event.kind == QueuedEvent::Kind::counter_sample;
-    const AddressStackId stack =
-        is_sample ? activities_.with_leaf(thread, *time, stack_of_sample(event)) : stack_of_other(event);
+    AddressStackId stack = is_sample ? stack_of_sample(event) : stack_of_other(event);
+    if (follows_tasks) stack = logical_stack(event, thread, *time, stack);
+    if (is_sample) stack = activities_.with_leaf(thread, *time, stack);
     const ThreadEvent where{thread, *time, to_run_stack(stack), event.cpu, *(next_change - 1)};
     if (event.kind == QueuedEvent::Kind::cpu_sample) {
       add_cpu_sample(event, where);
@@ -121,8 +165,13 @@ void SampleMaker::add_other(const QueuedEvent& event, const ThreadEvent& where) 
                           where.code_changed);
       break;
     case QueuedEvent::Kind::runtime_event:
-      metrics_.add(runtime_events_[event.value],
+      metrics_.add(runtime_events_[event.value].first,
                    {where.thread, from_run_stack(where.stack), where.cpu, where.code_changed});
+      break;
+    case QueuedEvent::Kind::task_event:
+      async_work_.note_code_change(where.code_changed);
+      async_work_.add(task_events_[event.value], where.thread, where.time, from_run_stack(where.stack));
+      free_task_slots_.push_back(event.value);
       break;
     case QueuedEvent::Kind::switch_in: wall_time_.switch_in(where, sources_.timer_interval_at(event.ticks)); break;
     case QueuedEvent::Kind::wait: wall_time_.switch_out(where, Marker::waiting); break;
@@ -157,6 +206,7 @@ void SampleMaker::name_counters() {
 void SampleMaker::finish() {
   wall_time_.finish();
   metrics_.finish();
+  async_work_.finish();
   name_counters();
   Diagnostics& diagnostics = context_.diagnostics;
   if (impossible_times_ > 0)

@@ -27,10 +27,8 @@ void StackJoiner::add(const QueuedEvent& event, std::uint32_t tid) {
   queue.events.push_back(event);
 }
 
-// The finished events are those before the first that a stack could still find, that awaits its user half, or that has
-// a key with no definition.
-std::size_t StackJoiner::count_finished(const Queue& queue) const {
-  std::size_t most = queue.events.size() - search_window;
+// The finished events are those before the first that awaits its user half, or that has a key with no definition.
+std::size_t StackJoiner::count_finished(const Queue& queue, std::size_t most) const {
   for (const std::size_t index : queue.awaiting_user_half) most = std::min(most, index);
   for (std::size_t index = 0; index < most; ++index) {
     const QueuedEvent& event = queue.events[index];
@@ -41,6 +39,7 @@ std::size_t StackJoiner::count_finished(const Queue& queue) const {
 
 void StackJoiner::drop_front(Queue& queue, std::size_t count) {
   queue.events.erase(queue.events.begin(), queue.events.begin() + static_cast<std::ptrdiff_t>(count));
+  std::erase_if(queue.awaiting_user_half, [count](std::size_t index) { return index < count; });
   for (std::size_t& index : queue.awaiting_user_half) index -= count;
 }
 

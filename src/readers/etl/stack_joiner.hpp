@@ -14,7 +14,9 @@
 // leaves the front of it once its stack can change no more. With keys that may be at the end of the trace.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -50,6 +52,10 @@ class StackJoiner {
   void drain_long_queues(Take take);
   template <class Take>
   void drain_all(Take take);
+  // Tasks move between threads, so the events of the threads for which `is_chosen` holds must leave in one order. This
+  // calls take(thread, event) for those before `ticks` that no unfinished one precedes, or with no `ticks` for all.
+  template <class Choose, class Take>
+  void drain_in_order(std::optional<std::uint64_t> ticks, Choose is_chosen, Take take);
 
  private:
   enum class Half : std::uint8_t { kernel, user, both };
@@ -81,7 +87,7 @@ class StackJoiner {
   static QueuedEvent* find_owner(Queue& queue, std::uint64_t ticks, Half half);
   template <class MakeFragment>
   void attach(const Owner& owner, std::uint16_t cpu, Half half, MakeFragment make_fragment);
-  [[nodiscard]] std::size_t count_finished(const Queue& queue) const;
+  [[nodiscard]] std::size_t count_finished(const Queue& queue, std::size_t most) const;
   static void drop_front(Queue& queue, std::size_t count);
 
   StackFragments& fragments_;
@@ -95,7 +101,7 @@ template <class Take>
 void StackJoiner::drain_long_queues(Take take) {
   for (const QueueId id : long_queues_) {
     Queue& queue = (id.is_idle ? idle_queues_ : thread_queues_)[id.index];
-    const std::size_t count = count_finished(queue);
+    const std::size_t count = count_finished(queue, queue.events.size() - std::min(queue.events.size(), search_window));
     if (count > 0 && take(queue.thread, std::span<const QueuedEvent>(queue.events).first(count)))
       drop_front(queue, count);
     queue.drain_above = 2 * queue.events.size();
@@ -109,6 +115,37 @@ void StackJoiner::drain_all(Take take) {
     for (Queue& queue : *queues) {
       const std::vector<QueuedEvent> events = std::move(queue.events);
       if (!events.empty()) take(queue.thread, std::span(events));
+    }
+  }
+}
+
+template <class Choose, class Take>
+void StackJoiner::drain_in_order(std::optional<std::uint64_t> ticks, Choose is_chosen, Take take) {
+  struct Cursor {
+    Queue* queue;
+    std::size_t next = 0;
+
+    [[nodiscard]] std::pair<std::uint64_t, ThreadId> key() const { return {queue->events[next].ticks, queue->thread}; }
+  };
+  std::vector<Cursor> heap;
+  for (Queue& queue : thread_queues_) {
+    if (queue.events.empty() || !is_chosen(queue.thread)) continue;
+    heap.push_back({&queue});
+    const std::size_t finished = ticks ? count_finished(queue, queue.events.size()) : queue.events.size();
+    if (ticks && finished < queue.events.size()) ticks = std::min(*ticks, queue.events[finished].ticks);
+  }
+  const auto is_later = [](const Cursor& a, const Cursor& b) { return a.key() > b.key(); };
+  std::make_heap(heap.begin(), heap.end(), is_later);
+  while (!heap.empty()) {
+    std::pop_heap(heap.begin(), heap.end(), is_later);
+    Cursor& first = heap.back();
+    const bool is_due = !ticks || first.key().first < *ticks;
+    if (is_due) take(first.queue->thread, first.queue->events[first.next++]);
+    if (is_due && first.next < first.queue->events.size()) {
+      std::push_heap(heap.begin(), heap.end(), is_later);
+    } else {
+      drop_front(*first.queue, first.next);
+      heap.pop_back();
     }
   }
 }

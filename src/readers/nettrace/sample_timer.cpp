@@ -41,7 +41,7 @@ void SampleTimer::advance(const PendingSample& sample) {
   open.code_changed = code_changed_;
   open.stack = sample.stack;
   open.logical_stack =
-      sources_.is_active() ? sources_.link_sample(sample.thread, sample.time, INT64_MAX, sample.stack) : sample.stack;
+      sources_.is_active() ? sources_.link_sample(sample.thread, sample.time, sample.stack) : sample.stack;
   open.in_managed_code = sample.in_managed_code;
 }
 

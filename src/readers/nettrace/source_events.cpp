@@ -84,9 +84,9 @@ void SourceEvents::pass_on_until(Nanos time) {
   }
 }
 
-AddressStackId SourceEvents::link_sample(ThreadId thread, Nanos time, Nanos length, AddressStackId stack) {
+AddressStackId SourceEvents::link_sample(ThreadId thread, Nanos time, AddressStackId stack) {
   pass_on_until(time);
-  return work_.add_sample(thread, time, length, stack);
+  return work_.add_sample(thread, time, std::nullopt, stack);
 }
 
 void SourceEvents::flush(Nanos code_changed) {

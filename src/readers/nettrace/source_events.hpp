@@ -29,7 +29,7 @@ class SourceEvents {
   // First sort(), then ask for the logical stacks of the samples in the order of time, and then flush().
   [[nodiscard]] bool is_active() const { return is_active_; }
   void sort();
-  AddressStackId link_sample(ThreadId thread, Nanos time, Nanos length, AddressStackId stack);
+  AddressStackId link_sample(ThreadId thread, Nanos time, AddressStackId stack);
   void flush(Nanos code_changed);
   void finish() { work_.finish(); }
 

@@ -17,11 +17,15 @@ TaskTracker& AsyncWork::tracker_of(ThreadId thread) {
   return *tracker;
 }
 
-AddressStackId AsyncWork::add_sample(ThreadId thread, Nanos start, Nanos length, AddressStackId stack) {
-  TaskTracker* const tracker = find_tracker(thread);
-  if (tracker == nullptr) return stack;
-  const AddressStackId logical = tracker->add_sample(thread, start, length, stack);
-  return links_stacks() ? logical : stack;
+AddressStackId AsyncWork::add_sample(ThreadId thread, Nanos start, std::optional<Nanos> length, AddressStackId stack) {
+  TaskTracker* const tracker = context_.options.needs.latency ? find_tracker(thread) : nullptr;
+  if (tracker != nullptr) tracker->add_sample(thread, start, length, stack);
+  return link_sample(thread, stack);
+}
+
+AddressStackId AsyncWork::link_sample(ThreadId thread, AddressStackId stack) {
+  TaskTracker* const tracker = links_stacks() ? find_tracker(thread) : nullptr;
+  return tracker == nullptr ? stack : tracker->link_sample(thread, stack);
 }
 
 AddressStackId AsyncWork::link_event(ThreadId thread, ActivityId activity, AddressStackId stack) {
@@ -29,15 +33,10 @@ AddressStackId AsyncWork::link_event(ThreadId thread, ActivityId activity, Addre
   return tracker == nullptr ? stack : tracker->link_event(thread, activity, stack);
 }
 
-void AsyncWork::note_code_change(Nanos time) {
-  for (const auto& tracker : trackers_) {
-    if (tracker) tracker->activities().note_code_change(time);
-  }
-}
-
 void AsyncWork::finish() {
   const Nanos end = std::max(latest_, context_.tracks.latest());
   for (const auto& tracker : trackers_) {
+    if (tracker && lost_events_) tracker->activities().note_loss();
     if (tracker) tracker->finish(end);
   }
   sources_.finish();

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "event_sources.hpp"
@@ -23,11 +24,16 @@ class AsyncWork {
   // These come in the order of time. See TaskTracker.
   void add(const TaskEvent& event, ThreadId thread, Nanos time, AddressStackId stack) {
     latest_ = std::max(latest_, time);
-    tracker_of(thread).add(event, thread, time, stack);
+    TaskTracker& tracker = tracker_of(thread);
+    tracker.activities().note_code_change(code_changed_);
+    tracker.add(event, thread, time, stack);
   }
-  AddressStackId add_sample(ThreadId thread, Nanos start, Nanos length, AddressStackId stack);
+  AddressStackId add_sample(ThreadId thread, Nanos start, std::optional<Nanos> length, AddressStackId stack);
+  AddressStackId link_sample(ThreadId thread, AddressStackId stack);
   AddressStackId link_event(ThreadId thread, ActivityId activity, AddressStackId stack);
-  void note_code_change(Nanos time);
+  void note_code_change(Nanos time) { code_changed_ = time; }
+  // Events are missing, of threads unknown.
+  void note_loss() { lost_events_ = true; }
   // Call this once the tracks have all samples.
   void finish();
 
@@ -41,6 +47,8 @@ class AsyncWork {
   EventSources sources_;
   std::vector<std::unique_ptr<TaskTracker>> trackers_;  // by process
   Nanos latest_ = 0;
+  Nanos code_changed_ = INT64_MIN;
+  bool lost_events_ = false;
 };
 
 }  // namespace t2s::tasks

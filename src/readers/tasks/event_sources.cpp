@@ -14,7 +14,7 @@ namespace {
 
 // The activities of these are the inner workings of a request or a connection, or only carry other events.
 bool logs_details(std::string_view provider) {
-  constexpr std::array<std::string_view, 8> prefixes{"System.",
+  constexpr std::array<std::string_view, 9> prefixes{"System.", "Microsoft.Windows.",
                                                      "Private.",
                                                      "Microsoft-System-",
                                                      "Microsoft-Windows-",
@@ -36,17 +36,18 @@ ActivityId activity_id_of(std::string_view guid) {
 EventSources::TypeId EventSources::define(EventDescription description) {
   const Needs& needs = context_.options.needs;
   Type& type = types_.emplace_back(Type{std::move(description)});
-  const bool follows_tasks = needs.readable || needs.latency;
+  const bool links_work = needs.readable || needs.latency;
   if (type.description.provider == task_provider) {
     type.family = Family::tasks;
-    type.is_wanted = follows_tasks && is_task_event(type.description.id);
+    type.is_wanted = links_work && is_task_event(type.description.id);
+    context_.source.events.may_have_latency = true;
     if (is_task_event(type.description.id)) context_.source.events.set_recorded(EventKind::tasks);
   } else if (type.description.provider == framework_provider) {
     type.family = Family::timers;
-    type.is_wanted = follows_tasks && is_timer_event(type.description.id);
+    type.is_wanted = links_work && is_timer_event(type.description.id);
   } else {
     classify_activity(type);
-    type.is_wanted = needs.events || (follows_tasks && type.family == Family::activity);
+    type.is_wanted = needs.events || (links_work && type.family == Family::activity);
   }
   return static_cast<TypeId>(types_.size() - 1);
 }
@@ -72,8 +73,7 @@ void EventSources::classify_activity(Type& type) {
   } else {
     type.activity_kind = logs_details(description.provider) ? Kind::detail_started : Kind::activity_started;
   }
-  if (type.activity_kind == Kind::request_started || type.activity_kind == Kind::activity_started)
-    context_.source.events.set_recorded(EventKind::requests);
+  if (type.activity_kind == Kind::request_started) context_.source.events.may_have_latency = true;
 }
 
 TaskEvent EventSources::read(TypeId id, const SourceEvent& event) {
@@ -91,7 +91,8 @@ TaskEvent EventSources::read_activity(const Type& type, const SourceEvent& event
   using Kind = TaskEvent::Kind;
   const Kind kind = type.activity_kind;
   const bool is_shown_whole = kind == Kind::request_started || kind == Kind::activity_started;
-  if (is_shown_whole) ++(event.activity == 0 ? starts_without_id_ : starts_with_id_);
+  if (kind == Kind::request_started) ++(event.activity == 0 ? starts_without_id_ : starts_with_id_);
+  if (is_shown_whole && event.activity != 0) context_.source.events.set_recorded(EventKind::requests);
   // A span on the timeline has no room for fields, so its events are instants too if those were asked for.
   if (event.activity == 0 || !type.has_span || context_.options.needs.event_payloads) add_instant(type, event);
   if (event.activity == 0) return {};

@@ -332,15 +332,20 @@ void TaskTracker::add(const TaskEvent& event, ThreadId thread_id, Nanos time, Ad
   }
 }
 
-AddressStackId TaskTracker::add_sample(ThreadId thread_id, Nanos start, Nanos length, AddressStackId stack) {
+void TaskTracker::add_sample(ThreadId thread_id, Nanos start, std::optional<Nanos> length, AddressStackId stack) {
+  const auto found = threads_.find(thread_id);
+  if (found == threads_.end() || found->second.scopes.empty()) return;
+  ThreadState& thread = found->second;
+  // With no length, the first sample in a scope also stands for the time before it.
+  if (thread.sample || length) log_run(thread, start, false);
+  thread.sample = stack;
+  thread.sample_end = length ? start + *length : INT64_MAX;
+}
+
+AddressStackId TaskTracker::link_sample(ThreadId thread_id, AddressStackId stack) {
   const auto found = threads_.find(thread_id);
   if (found == threads_.end() || found->second.scopes.empty()) return stack;
-  ThreadState& thread = found->second;
-  // The first sample in a scope also stands for the time before it, as far back as it lasts.
-  log_run(thread, thread.sample || length == INT64_MAX ? (thread.sample ? start : INT64_MIN) : start - length, false);
-  thread.sample = stack;
-  thread.sample_end = length == INT64_MAX ? INT64_MAX : start + length;
-  const Scope& scope = thread.scopes.back();
+  const Scope& scope = found->second.scopes.back();
   if (scope.kind == LinkKind::none) return stack;
   return stacks_.link(stack, {scope.origin, scope.context.markers, scope.kind});
 }

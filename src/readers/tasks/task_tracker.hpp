@@ -22,8 +22,10 @@ class TaskTracker {
       : stacks_(stacks), runtime_(runtime), activities_(context, stacks, process) {}
 
   void add(const TaskEvent& event, ThreadId thread, Nanos time, AddressStackId stack);
-  // The logical stack of a sample, which is taken to last from `start` for at most `length`.
-  AddressStackId add_sample(ThreadId thread, Nanos start, Nanos length, AddressStackId stack);
+  // For the latency, the sample lasts from `start` until the thread's next one, and no longer than `length`.
+  void add_sample(ThreadId thread, Nanos start, std::optional<Nanos> length, AddressStackId stack);
+  // The logical stack of a sample that is taken now.
+  AddressStackId link_sample(ThreadId thread, AddressStackId stack);
   // The logical stack of an event that the thread has logged itself, and that therefore names its activity.
   AddressStackId link_event(ThreadId thread, ActivityId activity, AddressStackId stack);
   void finish(Nanos end);
