@@ -19,7 +19,7 @@ Amount amount_in(const StackSource& source, const std::vector<bool>& stacks) {
   if (stacks.empty()) return amount;
   for (const Track& track : MetricView(source).tracks) {
     for (const Run& run : track.runs) {
-      if (stacks[index_of(run.stack)]) amount += {run.count, run.weight};
+      if (stacks[index_of(run.stack)]) amount += {run.samples, run.weight};
     }
   }
   return amount;

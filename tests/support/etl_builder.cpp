@@ -108,15 +108,23 @@ EtlBuilder& EtlBuilder::kernel(unsigned group, unsigned opcode, const std::strin
 
 EtlBuilder& EtlBuilder::modern(const std::string& provider, std::uint16_t id, std::uint32_t pid, std::uint32_t tid,
                                const std::string& payload) {
-  ByteWriter event;
-  event.u16(80 + payload.size())
-      .u8(layout_.pointer_size == 8 ? 19 : 18)
-      .u8(0xC0)
-      .u32(0)
-      .u32(tid)
-      .u32(pid)
-      .u64(ticks(now_));
-  return add(event.bytes(provider).u16(id).bytes(std::string(38, '\0')).bytes(payload).str());
+  return modern({provider, id, pid, tid, payload});
+}
+
+EtlBuilder& EtlBuilder::modern(const ModernEvent& event) {
+  ByteWriter rest;
+  std::size_t left = event.items.size();
+  for (const auto& [kind, data] : event.items) {
+    const std::size_t padding = (8 - data.size() % 8) % 8;
+    rest.u16(8 + data.size() + padding).u16(kind).u16(--left > 0 ? 1 : 0).u16(data.size()).bytes(data);
+    rest.number(0, padding);
+  }
+  rest.bytes(event.payload);
+  ByteWriter header;
+  header.u16(80 + rest.str().size()).u8(layout_.pointer_size == 8 ? 19 : 18).u8(0xC0).u32(event.items.empty() ? 0 : 1);
+  header.u32(event.tid).u32(event.pid).u64(ticks(now_)).bytes(event.provider).u16(event.id).number(0, 3);
+  header.u8(event.opcode).u16(0).u64(0).u64(0).bytes(activity_guid(event.activity));
+  return add(header.bytes(rest.str()).str());
 }
 
 EtlBuilder& EtlBuilder::classic(const std::string& event_class, unsigned opcode, std::uint32_t pid,

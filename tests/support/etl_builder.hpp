@@ -34,6 +34,18 @@ class EtlBuilder {
   EtlBuilder& kernel(unsigned group, unsigned opcode, const std::string& payload);
   EtlBuilder& clr(bool rundown, std::uint16_t id, std::uint32_t pid, std::uint32_t tid, const std::string& payload);
 
+  struct ModernEvent {
+    std::string provider;  // a GUID
+    std::uint16_t id = 0;
+    std::uint32_t pid = 0;
+    std::uint32_t tid = 0;
+    std::string payload;
+    std::uint64_t activity = 0;
+    std::uint8_t opcode = 0;
+    std::map<std::uint16_t, std::string> items{};  // by kind
+  };
+  EtlBuilder& modern(const ModernEvent& event);
+
   // An event of Microsoft-JScript.
   EtlBuilder& script(std::uint16_t id, std::uint32_t pid, const std::string& payload);
   // An event as version 2 of the .NET runtime logs it, about a method or else a module.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
 
 namespace t2s::test {
@@ -16,6 +17,8 @@ std::string sized16(const std::string& bytes) { return ByteWriter().u16(bytes.si
 }  // namespace
 
 std::string utf16z(std::string_view text) { return utf8_to_utf16(text) + std::string(2, '\0'); }
+
+std::string activity_guid(std::uint64_t number) { return ByteWriter().u64(number).u64(0).str(); }
 
 std::string method_payload(std::uint64_t address, std::uint32_t size, std::string_view type, std::string_view method,
                            std::string_view signature, std::uint64_t module) {
@@ -81,7 +84,15 @@ void NettraceBuilder::write_block(std::string_view name, unsigned kind, const st
 
 void NettraceBuilder::write_record(std::string_view block, const Fields& fields, const std::string& payload,
                                    const std::string& stack) {
-  const std::string two_guids(32, '\0');
+  const std::string& two_guids = activities_;
+  const bool has_activity = fields.metadata_id != 0 && two_guids != std::string(32, '\0');
+  const std::uint32_t labels = has_activity ? 1 : 0;
+  if (has_activity && layout_.version >= 6) {
+    // A list with a level, and then the two ids.
+    ByteWriter list;
+    list.u32(labels).u32(1).u8(9).u8(4).u8(1).bytes(two_guids.substr(0, 16)).u8(0x82).bytes(two_guids.substr(16));
+    write_block({}, 8, list.str());
+  }
   const std::uint64_t ticks = origin + fields.time;
   ByteWriter content;
   if (layout_.version <= 3) {
@@ -94,8 +105,11 @@ void NettraceBuilder::write_record(std::string_view block, const Fields& fields,
   const std::uint32_t sequence = fields.metadata_id == 0 ? 1 : ++sequence_numbers_[capturing_thread_];
   content.u16(20).u16(layout_.compressed_headers ? 1 : 0).u64(ticks).u64(ticks);
   if (layout_.compressed_headers) {
-    content.u8(0x8F).varint(fields.metadata_id).varint(sequence - 1).varint(capturing_thread_).varint(1);
-    content.varint(fields.thread).varint(fields.stack_id).varint(ticks).varint(payload.size()).bytes(payload);
+    const unsigned activity_flags = layout_.version >= 6 ? 0x10 : 0x30;
+    content.u8(0x8F | (has_activity ? activity_flags : 0)).varint(fields.metadata_id).varint(sequence - 1).varint(capturing_thread_).varint(1);
+    content.varint(fields.thread).varint(fields.stack_id).varint(ticks);
+    if (has_activity) content.bytes(layout_.version >= 6 ? ByteWriter().varint(labels).str() : two_guids);
+    content.varint(payload.size()).bytes(payload);
   } else {
     const bool labelled = layout_.version >= 6;
     const std::size_t padding = labelled ? 0 : (4 - payload.size() % 4) % 4;
@@ -103,7 +117,8 @@ void NettraceBuilder::write_record(std::string_view block, const Fields& fields,
         .u32(fields.metadata_id)
         .u32(sequence)
         .u64(fields.thread);
-    content.u64(capturing_thread_).u32(1).u32(fields.stack_id).u64(ticks).bytes(two_guids.substr(0, labelled ? 4 : 32));
+    content.u64(capturing_thread_).u32(1).u32(fields.stack_id).u64(ticks);
+    content.bytes(labelled ? ByteWriter().u32(labels).str() : two_guids);
     content.u32(payload.size()).bytes(payload).number(0, padding);
   }
   write_block(block, 2, content.str());
@@ -114,12 +129,24 @@ std::uint32_t NettraceBuilder::metadata_for(Type type) {
   if (const auto entry = metadata_ids_.try_emplace(formatted("{}/{}", type.provider, type.id), next); !entry.second) {
     return entry.first->second;
   }
+  constexpr unsigned text_type = 18;
+  ByteWriter fields;
+  std::size_t count = 0;
+  for (std::string_view rest = type.text_fields; !rest.empty(); ++count) {
+    const std::string_view name = take_until(rest, ' ');
+    if (layout_.version >= 6) {
+      fields.bytes(sized16(ByteWriter().bytes(text6(name)).u8(text_type).str()));
+    } else {
+      fields.u32(text_type).bytes(utf16z(name));
+    }
+  }
   ByteWriter row;
   if (layout_.version >= 6) {
-    row.varint(next).bytes(text6(type.provider)).varint(type.id).bytes(text6(type.name)).u16(0).u16(0);
+    row.varint(next).bytes(text6(type.provider)).varint(type.id).bytes(text6(type.name)).u16(count).bytes(fields.str()).u16(0);
     write_block({}, 3, sized16("") + sized16(row.str()));
   } else {
-    row.u32(next).bytes(utf16z(type.provider)).u32(type.id).bytes(utf16z(type.name)).u64(0).u32(0).u32(4).u32(0);
+    row.u32(next).bytes(utf16z(type.provider)).u32(type.id).bytes(utf16z(type.name)).u64(0).u32(0).u32(4);
+    row.u32(count).bytes(fields.str());
     write_record("MetadataBlock", {0, 0, latest_, 0}, row.str(), {});
   }
   return next;
@@ -137,6 +164,11 @@ NettraceBuilder& NettraceBuilder::event(Type type, std::uint64_t thread, std::ui
   capturing_thread_ = type.provider.ends_with("SampleProfiler") && layout_.version < 6 ? sampler_thread : thread;
   latest_ = std::max(latest_, time);
   write_record("EventBlock", {metadata_id, thread, time, stack_id}, payload, addresses.str());
+  return *this;
+}
+
+NettraceBuilder& NettraceBuilder::in_activity(std::uint64_t own, std::uint64_t related) {
+  activities_ = activity_guid(own) + activity_guid(related);
   return *this;
 }
 

@@ -12,6 +12,8 @@ namespace t2s::test {
 using Addresses = std::vector<std::uint64_t>;
 
 std::string utf16z(std::string_view text);
+// The GUID that stands for an activity's number.
+std::string activity_guid(std::uint64_t number);
 std::string method_payload(std::uint64_t address, std::uint32_t size, std::string_view type, std::string_view method,
                            std::string_view signature = "void  ()", std::uint64_t module = 1);
 std::string module_payload(std::uint64_t id, std::string_view path);
@@ -40,9 +42,12 @@ class NettraceBuilder {
     std::string_view provider;
     std::uint32_t id;
     std::string_view name{};
+    std::string_view text_fields{};  // their names, with blanks between
   };
   NettraceBuilder& event(Type type, std::uint64_t thread, std::uint64_t time, const std::string& payload,
                          const Addresses& stack = {});
+  // The events that follow have these activity ids, where 0 is none.
+  NettraceBuilder& in_activity(std::uint64_t own, std::uint64_t related = 0);
   NettraceBuilder& sample(std::uint64_t thread, std::uint64_t time, const Addresses& stack);
   // A method of the module "App" that takes 0x100 bytes, in the rundown.
   NettraceBuilder& method(std::uint64_t address, std::string_view name);
@@ -81,6 +86,7 @@ class NettraceBuilder {
   std::uint64_t capturing_thread_ = 0;
   std::uint32_t next_stack_id_ = 1;
   std::uint64_t latest_ = 0;
+  std::string activities_ = std::string(32, '\0');
 };
 
 }  // namespace t2s::test

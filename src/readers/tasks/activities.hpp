@@ -59,7 +59,7 @@ class Activities {
     Nanos flushed_until = 0;
     SpanLog log{};
   };
-  static constexpr std::size_t most_spans = 400'000;
+  static constexpr std::size_t most_spans = 100'000;
 
   AddressStackId below(AddressStackId stack, FrameId marker) { return stacks_.child(stack, Address::of_marker(marker)); }
   AddressStackId with_marker(AddressStackId markers, FrameId marker);
