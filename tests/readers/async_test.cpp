@@ -21,7 +21,7 @@ Stacks logical_stacks(const std::string& trace, const std::string& metric = {}) 
   options.reshaping.view = View::readable;
   Stacks stacks;
   for (const auto& [stack, weight] : parse_folded(convert_bytes(trace, options))) {
-    const std::string name = replace_all(replace_all(replace_all(stack, "A.", ""), "System.Threading.", ""), "_", " ");
+    const std::string name = replace_all(replace_all(replace_all(stack, "A.", ""), "ntdll!?;", ""), "_", " ");
     stacks[name] += metric == "exceptions" ? weight * ms : weight;
   }
   for (auto& [stack, weight] : stacks) weight = (weight + ms / 2) / ms;
@@ -213,11 +213,8 @@ TEST_CASE("an outgoing call is named by its host, and other activities nest in t
   run.in(20).awaits(12, 13, "pool;resume;Serve*;Order*").in(10).awaits(11, 12, "pool;resume;Serve*");
   run.at(2, 70).wakes_from(15).wakes_from(14).in(30).stops_call(20).wakes_from(13).runs("pool;resume;Order*;Parse", 3);
   end_request(run.stops_query(10, "pool;resume;Order*").runs("pool;resume;Order*;Format", 2), 10);
-  const Stacks latency = latency_of(run.trace(any_form()));
-  CHECK(latency.at("GET /a;Log/Query;Serve;Order;Send;HTTP db.example;[awaiting]") == 70);
-  CHECK(latency.contains("GET /a;Log/Query;Serve;Order;Parse"));
-  CHECK(latency.contains("GET /a;Serve;Order;Format"));
-  CHECK(latency.size() == 3);
+  CHECK(latency_of(run.trace(any_form())) == Stacks{{"GET /a;Log/Query;Serve;Order;Send;HTTP db.example;[awaiting]", 70},
+  {"GET /a;Log/Query;Serve;Order;Parse", 3}, {"GET /a;Serve;Order;Format", 2}});
 }
 
 TEST_CASE("a request that blocks its thread shows where", "[async]") {

@@ -300,6 +300,8 @@ void TaskTracker::add(const TaskEvent& event, ThreadId thread_id, Nanos time, Ad
   thread.id = thread_id;
   log_run(thread, now_, true);
   if (event.kind < Kind::timer_set) activities_.note_task_event();
+  // What a thread did before the edge of an activity says nothing of the time after it.
+  if (event.kind == Kind::activity_started || event.kind == Kind::activity_stopped) thread.sample.reset();
   switch (event.kind) {
     case Kind::task_started: resume(thread, event.task, Scope::End::task_completed, event.task); break;
     case Kind::task_completed: close(thread, Scope::End::task_completed, event.task); break;
