@@ -158,7 +158,8 @@ void set_metric(Request& request, Value name) {
 
 std::vector<OptionSpec> content_options() {
   return {
-      {"metric", "NAME", "What to weigh: wall, cpu, alloc, exceptions, contention, latency or a perf event", set_metric},
+      {"metric", "NAME", "What to weigh: wall, cpu, alloc, exceptions, contention, latency or a perf event",
+       set_metric},
       {"view",
        "VIEW",
        "The recorder's frames and names, or the program as its author wrote it, which pictures show by default",
@@ -185,7 +186,8 @@ std::vector<OptionSpec> content_options() {
       {"note", "TEXT", "A line for whoever gets it, such as the commit or the CI run; may be repeated",
        [](Request& r, Value v) { r.options.notes.push_back(v); }},
       flag("keep-command-line", "Show command lines, which may hold secrets", &Options::keep_command_line),
-      flag("event-payloads", "Show the fields of EventSource events in Chromium output; they may hold secrets", &Options::event_payloads),
+      flag("event-payloads", "Show the fields of EventSource events in Chromium output; they may hold secrets",
+           &Options::event_payloads),
       reshaping_flag("repair-stacks", "Restore cut-off roots from a thread's neighbouring samples",
                      &Reshaping::repair_stacks),
   };

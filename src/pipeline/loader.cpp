@@ -15,8 +15,8 @@
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/model/validate.hpp"
 #include "trace2speedscope/symbols/pdb_symbolizer.hpp"
-#include "trace2speedscope/transforms/logical_stacks.hpp"
 #include "trace2speedscope/transforms/append.hpp"
+#include "trace2speedscope/transforms/logical_stacks.hpp"
 
 namespace t2s {
 namespace {

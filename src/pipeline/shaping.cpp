@@ -127,8 +127,8 @@ FunctionSet reshape(Profile& profile, const Reshaping& wanted, UsualView usual_v
     if (wanted.view == View::raw && source.view == View::raw) diagnostics.warn("latency has only the readable view");
     view = View::readable;
   }
-  const bool advises = usual_view == UsualView::raw_with_advice && !wanted.view && view == View::raw &&
-                       gains_from_readable_view(source);
+  const bool advises =
+      usual_view == UsualView::raw_with_advice && !wanted.view && view == View::raw && gains_from_readable_view(source);
   ViewStacks stacks(source, view, wanted.focus);
   if (const auto remark = remark_on_async_work(source, stacks.resumed())) remarks.push_back(*remark);
   // A pattern matches if it matched before any sample was dropped.

@@ -148,7 +148,8 @@ std::optional<std::string> remark_on_async_work(const StackSource& source, const
                      untraced_frame_name, how_to_record_tasks);
   }
   if (resumed.weight == 0) return std::nullopt;
-  const std::string amount = formatted("{} ({})", format_count(resumed.samples, "sample"), metric.format(resumed.weight));
+  const std::string amount =
+      formatted("{} ({})", format_count(resumed.samples, "sample"), metric.format(resumed.weight));
   if (has_tasks) return formatted("Async work whose start is not in the trace was left where it ran: {}.", amount);
   return formatted("Async methods lack their callers in {}, since the trace has no task events; {}.", amount,
                    how_to_record_tasks);

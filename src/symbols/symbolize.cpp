@@ -131,7 +131,7 @@ class StackTranslator {
   NodeSet nodes_;
   std::vector<bool> address_used_;
   std::vector<AddressId> addresses_;
-  std::vector<StackId> translated_;  // by node
+  std::vector<StackId> translated_;      // by node
   std::vector<AddressStackId> varying_;  // those still to translate for one run, innermost first
 };
 

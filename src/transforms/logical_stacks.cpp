@@ -18,20 +18,19 @@ LogicalStacks::Role LogicalStacks::role_of(FrameId frame) {
   const std::string name = readable_name(facts).name;
   const bool is_timer = name.starts_with("System.Threading.Timer");
   const bool is_plumbing = traits.plumbing != Plumbing::none;
-  return roles_[function] = {
-             .name = names_.intern(name),
-             .is_known = true,
-             .is_code = traits.is_managed && !is_plumbing,
-             .is_state_machine = traits.is_state_machine && !is_plumbing,
-             .starts_work = traits.plumbing == Plumbing::dispatch,
-             .resumes = traits.plumbing == Plumbing::resumption,
-             .completes = traits.plumbing == Plumbing::completion,
-             .is_plumbing = is_plumbing,
-             .hides_callees = traits.plumbing == Plumbing::hidden_with_callees,
-             .schedules = is_timer || name.starts_with("System.Threading.Tasks.Task") ||
-                          name.starts_with("System.Diagnostics.Tracing."),
-             .is_timer = is_timer,
-             .is_truncated = traits.marker == Marker::truncated};
+  return roles_[function] = {.name = names_.intern(name),
+                             .is_known = true,
+                             .is_code = traits.is_managed && !is_plumbing,
+                             .is_state_machine = traits.is_state_machine && !is_plumbing,
+                             .starts_work = traits.plumbing == Plumbing::dispatch,
+                             .resumes = traits.plumbing == Plumbing::resumption,
+                             .completes = traits.plumbing == Plumbing::completion,
+                             .is_plumbing = is_plumbing,
+                             .hides_callees = traits.plumbing == Plumbing::hidden_with_callees,
+                             .schedules = is_timer || name.starts_with("System.Threading.Tasks.Task") ||
+                                          name.starts_with("System.Diagnostics.Tracing."),
+                             .is_timer = is_timer,
+                             .is_truncated = traits.marker == Marker::truncated};
 }
 
 LogicalStacks::Entry LogicalStacks::entry_of(const std::vector<FrameId>& frames) {

@@ -109,7 +109,12 @@ TEST_CASE("Task.Run goes under its caller, also when its delegate is async", "[a
   AsyncRun run;
   run.at(1, 0).starts_request(10, "/a").schedules(14, "pool;resume;Serve*;Order*;System.Threading.Tasks.Task.Run");
   awaits_in_order(run);
-  run.at(2, 5).starts_task(14).in(10).runs("pool;task;Job*;Hash", 10).awaits(15, 16, "pool;task;Job*").completes_task(14);
+  run.at(2, 5)
+      .starts_task(14)
+      .in(10)
+      .runs("pool;task;Job*;Hash", 10)
+      .awaits(15, 16, "pool;task;Job*")
+      .completes_task(14);
   run.at(3, 50).wakes_from(16).in(10).runs("pool;resume;Job*;Format", 6).wakes_from(13);
   end_request(run, 10).returns_from(13).returns_from(16);
   CHECK(latency_of(run.trace(any_form())) == Stacks{{"GET /a;Serve;Order;[awaiting]", 5},
@@ -146,7 +151,8 @@ TEST_CASE("work that is never awaited stays under its request, and adds nothing 
 
 TEST_CASE("a timer's callback goes under the code that set it, and what its thread does next does not", "[async]") {
   AsyncRun run;
-  awaits_in_order(run.at(1, 0).starts_request(10, "/a").sets_timer(7, "pool;resume;Serve*;Order*;System.Threading.Timer.Change"));
+  awaits_in_order(
+      run.at(1, 0).starts_request(10, "/a").sets_timer(7, "pool;resume;Serve*;Order*;System.Threading.Timer.Change"));
   run.at(2, 50).fires_timer(7).runs("pool;timer;Tick", 3).runs("pool;Other", 3);
   CHECK(places_in(run.trace(any_form())) == Places{"GET /a;Serve;Order;Tick", "Other"});
 }
@@ -178,7 +184,10 @@ TEST_CASE("an await of a ValueTask that logs nothing is followed by the steps of
 
 TEST_CASE("a chain does not grow with the turns of a loop", "[async]") {
   AsyncRun yielding;
-  yielding.at(1, 0).starts_request(10, "/a").yields(100, "pool;resume;Serve*;Order*").awaits(11, 12, "pool;resume;Serve*");
+  yielding.at(1, 0)
+      .starts_request(10, "/a")
+      .yields(100, "pool;resume;Serve*;Order*")
+      .awaits(11, 12, "pool;resume;Serve*");
   for (std::uint32_t turn = 0; turn < 200; ++turn) {
     yielding.at(2 + turn % 2, 1 + 3 * turn).resumes_yield(100 + turn).in(10).runs("pool;resume;Order*;Hash", 2);
     turn < 199 ? yielding.yields(101 + turn, "pool;resume;Order*") : end_request(yielding, 10);
@@ -213,8 +222,10 @@ TEST_CASE("an outgoing call is named by its host, and other activities nest in t
   run.in(20).awaits(12, 13, "pool;resume;Serve*;Order*").in(10).awaits(11, 12, "pool;resume;Serve*");
   run.at(2, 70).wakes_from(15).wakes_from(14).in(30).stops_call(20).wakes_from(13).runs("pool;resume;Order*;Parse", 3);
   end_request(run.stops_query(10, "pool;resume;Order*").runs("pool;resume;Order*;Format", 2), 10);
-  CHECK(latency_of(run.trace(any_form())) == Stacks{{"GET /a;Log/Query;Serve;Order;Send;HTTP db.example;[awaiting]", 70},
-  {"GET /a;Log/Query;Serve;Order;Parse", 3}, {"GET /a;Serve;Order;Format", 2}});
+  CHECK(latency_of(run.trace(any_form())) ==
+        Stacks{{"GET /a;Log/Query;Serve;Order;Send;HTTP db.example;[awaiting]", 70},
+               {"GET /a;Log/Query;Serve;Order;Parse", 3},
+               {"GET /a;Serve;Order;Format", 2}});
 }
 
 TEST_CASE("a request that blocks its thread shows where", "[async]") {
@@ -294,7 +305,8 @@ TEST_CASE("the timeline has requests and instants, and their fields only if aske
   box.write("t", run.at(1, 7).logs("a \"password\"").trace(any_form()));
   const std::string plain = box.succeed("t2s t --format chromium -o -");
   CHECK_THAT(plain, has("GET /orders/{id}") && has("Log/Note") && !has("password") && !has("secret"));
-  const auto events = nlohmann::json::parse(box.succeed("t2s t --format chromium --event-payloads -o -"))["traceEvents"];
+  const auto events =
+      nlohmann::json::parse(box.succeed("t2s t --format chromium --event-payloads -o -"))["traceEvents"];
   const auto note = std::find_if(events.begin(), events.end(), [](const auto& at) { return at["name"] == "Log/Note"; });
   REQUIRE(note != events.end());
   CHECK((*note)["args"]["message"] == "a \"password\"");
@@ -310,7 +322,8 @@ TEST_CASE("a stored readable profile equals its trace, on either side of a diff"
     CHECK(lines.size() == 4);
     for (const auto& [start, weight] : lines) CHECK(start.ends_with(formatted(" {}", weight)));
   }
-  CHECK(box.succeed("t2s latency.json --format folded -o -") == box.succeed("t2s t --metric latency --format folded -o -"));
+  CHECK(box.succeed("t2s latency.json --format folded -o -") ==
+        box.succeed("t2s t --metric latency --format folded -o -"));
   CHECK_THAT(box.succeed("t2s info t"), has("latency"));
 }
 
@@ -323,14 +336,18 @@ TEST_CASE("a window keeps the latency that lies in it", "[async]") {
 
 TEST_CASE("a request with more spans than are kept at once still adds up", "[async]") {
   AsyncRun run;
-  run.at(1, 0).starts_request(10, "/a").awaits(12, 1000, "pool;resume;Serve*;Order*").awaits(11, 12, "pool;resume;Serve*");
+  run.at(1, 0)
+      .starts_request(10, "/a")
+      .awaits(12, 1000, "pool;resume;Serve*;Order*")
+      .awaits(11, 12, "pool;resume;Serve*");
   constexpr std::uint32_t turns = 51'000;
   for (std::uint32_t turn = 0; turn < turns; ++turn) {
     run.at(2, 1 + 2 * turn).in(10).wakes_from(1000 + turn).at(2, 2 + 2 * turn);
     turn + 1 < turns ? run.awaits(12, 1001 + turn, "pool;resume;Order*") : end_request(run, 10);
     run.returns_from(1000 + turn);
   }
-  CHECK(latency_of(run.trace(GENERATE(Form::nettrace, Form::etl))) == Stacks{{"GET /a;Serve;Order", turns}, {"GET /a;Serve;Order;[awaiting]", turns}});
+  CHECK(latency_of(run.trace(GENERATE(Form::nettrace, Form::etl))) ==
+        Stacks{{"GET /a;Serve;Order", turns}, {"GET /a;Serve;Order;[awaiting]", turns}});
 }
 
 }  // namespace t2s::test

@@ -19,7 +19,8 @@ constexpr std::uint64_t library_module = 2;
 
 std::string full_name_of(std::string_view word) {
   if (word == "pool") return "System.Threading.ThreadPoolWorkQueue.Dispatch";
-  if (word == "resume") return "System.Runtime.CompilerServices.AsyncTaskMethodBuilder`1+AsyncStateMachineBox`1.MoveNext";
+  if (word == "resume")
+    return "System.Runtime.CompilerServices.AsyncTaskMethodBuilder`1+AsyncStateMachineBox`1.MoveNext";
   if (word == "task") return "System.Threading.Tasks.Task.ExecuteWithThreadLocal";
   if (word == "timer") return "System.Threading.TimerQueueTimer.Fire";
   if (remove_suffix(word, "*")) return formatted("A+<{}>d__1.MoveNext", word);
@@ -104,7 +105,9 @@ AsyncRun& AsyncRun::runs(std::string_view stack, unsigned length) {
   return *this;
 }
 
-AsyncRun& AsyncRun::throws(std::string_view stack) { return add({NettraceBuilder::runtime, 80}, utf16z("Oops"), stack); }
+AsyncRun& AsyncRun::throws(std::string_view stack) {
+  return add({NettraceBuilder::runtime, 80}, utf16z("Oops"), stack);
+}
 
 AsyncRun& AsyncRun::starts_request(std::uint64_t activity, std::string_view path) {
   return start(activity, {"Microsoft.AspNetCore.Hosting", 3, "RequestStart", "method path"},
@@ -120,7 +123,9 @@ AsyncRun& AsyncRun::starts_call(std::uint64_t activity, std::string_view stack, 
                utf16z("https") + utf16z(host) + utf16z("/?key=secret"), stack);
 }
 
-AsyncRun& AsyncRun::stops_call(std::uint64_t outside) { return add({"System.Net.Http", 2, "RequestStop"}, "").in(outside); }
+AsyncRun& AsyncRun::stops_call(std::uint64_t outside) {
+  return add({"System.Net.Http", 2, "RequestStop"}, "").in(outside);
+}
 
 AsyncRun& AsyncRun::starts_query(std::uint64_t activity, std::string_view stack) {
   return start(activity, {"Log", 1, "QueryStart"}, "", stack);
@@ -186,7 +191,8 @@ std::string AsyncRun::nettrace(NettraceLayout layout) const {
   trace.in_activity(0);
   for (const auto& [name, address] : methods_)
     trace.event({NettraceBuilder::rundown, 144}, 1, now_, method_named(name, address));
-  return trace.event({NettraceBuilder::rundown, 154}, 1, now_, module_payload(library_module, "/System.Private.CoreLib.dll"))
+  return trace
+      .event({NettraceBuilder::rundown, 154}, 1, now_, module_payload(library_module, "/System.Private.CoreLib.dll"))
       .finish();
 }
 
@@ -206,8 +212,12 @@ std::string AsyncRun::etl(bool has_manifests) const {
     if (step.type.provider == sampler_source) trace.sample_with_stack(pid, tid, step.stack);
     if (step.type.provider == sampler_source || step.type.provider.empty()) continue;
 
-    EtlBuilder::ModernEvent event{provider_guid(step.type.provider), static_cast<std::uint16_t>(step.type.id), pid, tid,
-                                  step.payload, step.activity};
+    EtlBuilder::ModernEvent event{provider_guid(step.type.provider),
+                                  static_cast<std::uint16_t>(step.type.id),
+                                  pid,
+                                  tid,
+                                  step.payload,
+                                  step.activity};
     ByteWriter stack;
     stack.u64(0);
     for (const std::uint64_t address : step.stack) stack.u64(address);
@@ -215,11 +225,13 @@ std::string AsyncRun::etl(bool has_manifests) const {
     if (!step.type.name.empty() && !has_manifests) {
       event.items[11] = schema_of(step.type);
       event.items[12] = ByteWriter().u16(0).bytes(step.type.provider).u8(0).str();
-    } else if (const std::string text = manifest_of(step.type); !step.type.name.empty() && described.insert(text).second) {
+    } else if (const std::string text = manifest_of(step.type);
+               !step.type.name.empty() && described.insert(text).second) {
       // In two chunks, as a long manifest comes.
       for (unsigned chunk = 0; chunk < 2; ++chunk) {
         const std::string part = chunk == 0 ? text.substr(0, 20) : text.substr(20);
-        trace.modern({event.provider, 0xFFFE, pid, tid, ByteWriter().u32(0x5B000101).u16(2).u16(chunk).bytes(part).str()});
+        trace.modern(
+            {event.provider, 0xFFFE, pid, tid, ByteWriter().u32(0x5B000101).u16(2).u16(chunk).bytes(part).str()});
       }
     }
     trace.modern(event);

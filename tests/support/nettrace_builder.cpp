@@ -106,7 +106,11 @@ void NettraceBuilder::write_record(std::string_view block, const Fields& fields,
   content.u16(20).u16(layout_.compressed_headers ? 1 : 0).u64(ticks).u64(ticks);
   if (layout_.compressed_headers) {
     const unsigned activity_flags = layout_.version >= 6 ? 0x10 : 0x30;
-    content.u8(0x8F | (has_activity ? activity_flags : 0)).varint(fields.metadata_id).varint(sequence - 1).varint(capturing_thread_).varint(1);
+    content.u8(0x8F | (has_activity ? activity_flags : 0))
+        .varint(fields.metadata_id)
+        .varint(sequence - 1)
+        .varint(capturing_thread_)
+        .varint(1);
     content.varint(fields.thread).varint(fields.stack_id).varint(ticks);
     if (has_activity) content.bytes(layout_.version >= 6 ? ByteWriter().varint(labels).str() : two_guids);
     content.varint(payload.size()).bytes(payload);
@@ -142,7 +146,13 @@ std::uint32_t NettraceBuilder::metadata_for(Type type) {
   }
   ByteWriter row;
   if (layout_.version >= 6) {
-    row.varint(next).bytes(text6(type.provider)).varint(type.id).bytes(text6(type.name)).u16(count).bytes(fields.str()).u16(0);
+    row.varint(next)
+        .bytes(text6(type.provider))
+        .varint(type.id)
+        .bytes(text6(type.name))
+        .u16(count)
+        .bytes(fields.str())
+        .u16(0);
     write_block({}, 3, sized16("") + sized16(row.str()));
   } else {
     row.u32(next).bytes(utf16z(type.provider)).u32(type.id).bytes(utf16z(type.name)).u64(0).u32(0).u32(4);

@@ -16,14 +16,29 @@ using tasks::FieldType;
 
 // The types of fields, by their numbers in TraceLogging and with their names in a manifest.
 constexpr std::array<std::pair<std::string_view, FieldType>, 23> input_types{{
-    {"Null", FieldType::unknown},   {"UnicodeString", FieldType::text}, {"AnsiString", FieldType::narrow_text},
-    {"Int8", FieldType::i8},        {"UInt8", FieldType::u8},           {"Int16", FieldType::i16},
-    {"UInt16", FieldType::u16},     {"Int32", FieldType::i32},          {"UInt32", FieldType::u32},
-    {"Int64", FieldType::i64},      {"UInt64", FieldType::u64},         {"Float", FieldType::f32},
-    {"Double", FieldType::f64},     {"Boolean", FieldType::boolean},    {"Binary", FieldType::unknown},
-    {"GUID", FieldType::guid},      {"Pointer", FieldType::unknown},    {"FILETIME", FieldType::i64},
-    {"SYSTEMTIME", FieldType::unknown}, {"SID", FieldType::unknown},    {"HexInt32", FieldType::u32},
-    {"HexInt64", FieldType::u64},   {"CountedString", FieldType::counted_text},
+    {"Null", FieldType::unknown},
+    {"UnicodeString", FieldType::text},
+    {"AnsiString", FieldType::narrow_text},
+    {"Int8", FieldType::i8},
+    {"UInt8", FieldType::u8},
+    {"Int16", FieldType::i16},
+    {"UInt16", FieldType::u16},
+    {"Int32", FieldType::i32},
+    {"UInt32", FieldType::u32},
+    {"Int64", FieldType::i64},
+    {"UInt64", FieldType::u64},
+    {"Float", FieldType::f32},
+    {"Double", FieldType::f64},
+    {"Boolean", FieldType::boolean},
+    {"Binary", FieldType::unknown},
+    {"GUID", FieldType::guid},
+    {"Pointer", FieldType::unknown},
+    {"FILETIME", FieldType::i64},
+    {"SYSTEMTIME", FieldType::unknown},
+    {"SID", FieldType::unknown},
+    {"HexInt32", FieldType::u32},
+    {"HexInt64", FieldType::u64},
+    {"CountedString", FieldType::counted_text},
 }};
 
 std::string attribute_of(std::string_view tag, std::string_view name) {
@@ -62,7 +77,8 @@ std::vector<tasks::EventDescription> describe_by_manifest(std::string_view manif
     if (tag.starts_with("data ")) templates[current_template].push_back(field_of(tag));
     const auto id = tag.starts_with("event ") ? parse_integer<std::uint16_t>(attribute_of(tag, "value")) : std::nullopt;
     if (!id) continue;
-    tasks::EventDescription& event = events.emplace_back(tasks::EventDescription{provider, *id, attribute_of(tag, "symbol")});
+    tasks::EventDescription& event =
+        events.emplace_back(tasks::EventDescription{provider, *id, attribute_of(tag, "symbol")});
     const std::string opcode = attribute_of(tag, "opcode");
     if (opcode == "win:Start") event.opcode = tasks::Opcode::start;
     if (opcode == "win:Stop") event.opcode = tasks::Opcode::stop;
@@ -73,7 +89,8 @@ std::vector<tasks::EventDescription> describe_by_manifest(std::string_view manif
     template_names.push_back(attribute_of(tag, "template"));
   }
   // An EventSource has a template for each event, so none needs copying.
-  for (std::size_t index = 0; index < events.size(); ++index) events[index].fields.swap(templates[template_names[index]]);
+  for (std::size_t index = 0; index < events.size(); ++index)
+    events[index].fields.swap(templates[template_names[index]]);
   return events;
 }
 

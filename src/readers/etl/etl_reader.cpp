@@ -63,7 +63,9 @@ void read_etl(Bundle& bundle, ReadContext& context) {
   const Needs& needs = context.options.needs;
   const bool reads_sources = needs.readable || needs.latency || needs.events;
   etl::EventMerger events(files, reads_sources ? etl::Recording::wants_with_sources : etl::Recording::wants);
-  const auto has_loss = [](const etl::EtlFile& file) { return file.header().events_lost + file.header().buffers_lost > 0; };
+  const auto has_loss = [](const etl::EtlFile& file) {
+    return file.header().events_lost + file.header().buffers_lost > 0;
+  };
   if (std::any_of(files.begin(), files.end(), has_loss)) recording.note_loss();
   record_all(events, recording, context.options.jobs);
   for (const etl::EtlFile& file : files) file.report(files.size() > 1 ? file.name() + ": " : "", context.diagnostics);

@@ -62,7 +62,7 @@ constexpr std::size_t size = 48;
 namespace modern_layout {
 constexpr std::size_t flags = 4;  // u16; the lowest bit says that items come before the payload
 constexpr std::size_t provider = 24;
-constexpr std::size_t id = 40;  // u16
+constexpr std::size_t id = 40;      // u16
 constexpr std::size_t opcode = 45;  // u8
 constexpr std::size_t activity = 64;
 constexpr std::size_t size = 80;

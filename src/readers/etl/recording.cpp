@@ -102,7 +102,9 @@ void Recording::read(std::span<const Event> events, std::span<const PairKey> fin
 void Recording::drain_tasks(std::optional<std::uint64_t> before_ticks) {
   joiner_.drain_in_order(
       before_ticks, [this](ThreadId thread) { return samples_.has_tasks(thread); },
-      [this](ThreadId thread, const QueuedEvent& event) { samples_.add(thread, {&event, 1}); });
+      [this](ThreadId thread, const QueuedEvent& event) {
+        samples_.add(thread, {&event, 1});
+      });
 }
 
 void Recording::drain_long_queues() {

@@ -71,7 +71,7 @@ class SampleMaker {
   std::vector<std::pair<clr::MetricEvent, tasks::ActivityId>> runtime_events_;
   std::vector<tasks::TaskEvent> task_events_;
   std::vector<std::size_t> free_task_slots_;
-  std::vector<bool> has_tasks_;  // by process
+  std::vector<bool> has_tasks_;                                // by process
   std::map<ThreadId, std::pair<Nanos, Marker>> switched_out_;  // when and why, for the threads that have tasks
   std::vector<Nanos> code_changes_{INT64_MIN};
   bool saw_switches_ = false;

@@ -17,7 +17,7 @@ constexpr std::uint32_t array_code = 19;
 
 FieldType type_of(std::uint32_t code, int version) {
   using enum FieldType;
-  constexpr std::array types{unknown, unknown, unknown, boolean, u16,     i8,   u8,   i16,     u16,    i32,    u32,
+  constexpr std::array types{unknown, unknown, unknown, boolean, u16,     i8,      u8,   i16,  u16,     i32,    u32,
                              i64,     u64,     f32,     f64,     unknown, unknown, guid, text, unknown, varint, varint};
   // The runtime writes a date as a FILETIME, whatever the specification says.
   if (code == date_code && version < 6) return i64;

@@ -80,8 +80,8 @@ void EventHandler::define(const EventDefinition& definition) {
     // Version 3 has no sequence points, at which to put the threads' events in order.
     if (source_events_.sources().wants(source_type) && header_.version > 3) kind = Kind::source;
   }
-  types_[{definition.metadata_id, 0}] = {kind, clr_provider, definition.event_id,
-                                         providers_.intern(definition.provider), is_activity, source_type};
+  types_[{definition.metadata_id, 0}] = {
+      kind, clr_provider, definition.event_id, providers_.intern(definition.provider), is_activity, source_type};
   provider_counts_.resize(providers_.size());
   current_id_.reset();
   if (kind == Kind::cpu_sample || kind == Kind::context_switch) stacks_.lift_runtime_depth_limit();
@@ -134,10 +134,13 @@ void EventHandler::dispatch(const EventType& type, const Record& record, Nanos t
       break;
     case Kind::metric:
       saw_metric_event_ = true;
-      source_events_.add_metric_event(clr::read_metric_event(event), record,
-                   {threads_.thread(record.thread), stacks_.use(record.stack_id), std::nullopt, code_changed_});
+      source_events_.add_metric_event(
+          clr::read_metric_event(event), record,
+          {threads_.thread(record.thread), stacks_.use(record.stack_id), std::nullopt, code_changed_});
       break;
-    case Kind::source: source_events_.add(type.source_type, record, threads_.thread(record.thread), time, stacks_); break;
+    case Kind::source:
+      source_events_.add(type.source_type, record, threads_.thread(record.thread), time, stacks_);
+      break;
     case Kind::type_names: metrics_.read_types(record.payload, threads_.process(record.thread)); break;
     case Kind::runtime_version:
       context_.source.about.runtime = clr::read_runtime_version(record.payload);

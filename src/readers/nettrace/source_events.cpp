@@ -34,7 +34,8 @@ void SourceEvents::read_labels(ByteCursor content) {
 }
 
 SourceEvents::ActivityIds SourceEvents::activities_of(const Record& record) const {
-  if (record.labels == 0) return {tasks::activity_id_of(record.activity), tasks::activity_id_of(record.related_activity)};
+  if (record.labels == 0)
+    return {tasks::activity_id_of(record.activity), tasks::activity_id_of(record.related_activity)};
   const auto found = labels_.find(record.labels);
   return found == labels_.end() ? ActivityIds() : found->second;
 }
@@ -54,7 +55,9 @@ void SourceEvents::add_metric_event(clr::MetricEvent event, const Record& record
   // An event may name a request whose start is further on in the file.
   const tasks::ActivityId activity = work_.links_stacks() ? activities_of(record).own : 0;
   if (!is_active_ && activity == 0 && metric_events_.empty()) return metrics_.add(event, origin);
-  waiting_.push_back({event.time, origin.thread, origin.stack,
+  waiting_.push_back({event.time,
+                      origin.thread,
+                      origin.stack,
                       {.task = static_cast<std::uint32_t>(metric_events_.size()), .activity = activity}});
   metric_events_.emplace_back(std::move(event), origin);
 }

@@ -61,7 +61,9 @@ class Activities {
   };
   static constexpr std::size_t most_spans = 100'000;
 
-  AddressStackId below(AddressStackId stack, FrameId marker) { return stacks_.child(stack, Address::of_marker(marker)); }
+  AddressStackId below(AddressStackId stack, FrameId marker) {
+    return stacks_.child(stack, Address::of_marker(marker));
+  }
   AddressStackId with_marker(AddressStackId markers, FrameId marker);
   void end(Activity& activity, Nanos time, TaskId task, bool finished);
   void flush(Activity& request, Nanos time, TaskId task);

@@ -14,7 +14,8 @@ namespace {
 
 // The activities of these are the inner workings of a request or a connection, or only carry other events.
 bool logs_details(std::string_view provider) {
-  constexpr std::array<std::string_view, 9> prefixes{"System.", "Microsoft.Windows.",
+  constexpr std::array<std::string_view, 9> prefixes{"System.",
+                                                     "Microsoft.Windows.",
                                                      "Private.",
                                                      "Microsoft-System-",
                                                      "Microsoft-Windows-",
@@ -64,7 +65,8 @@ void EventSources::classify_activity(Type& type) {
   if (!remove_suffix(name, "Begin")) remove_suffix(name, "End");
   type.family = Family::activity;
   type.activity_name = activity_names_.intern(formatted("{}/{}", description.provider, name));
-  const bool is_hosting = description.provider == hosting_provider || description.provider == "Microsoft-AspNetCore-Hosting";
+  const bool is_hosting =
+      description.provider == hosting_provider || description.provider == "Microsoft-AspNetCore-Hosting";
   type.has_span = (is_hosting && name == "Request") || !logs_details(description.provider);
   if (opcode == Opcode::stop) {
     type.activity_kind = Kind::activity_stopped;

@@ -51,7 +51,7 @@ class EventSources {
     Family family = Family::instant;
     TaskEvent::Kind activity_kind = TaskEvent::Kind::none;
     std::uint32_t activity_name = 0;  // an id in activity_names_
-    bool has_span = false;  // whether the timeline shows its activity as a Request
+    bool has_span = false;            // whether the timeline shows its activity as a Request
     bool is_wanted = false;
   };
 

@@ -9,7 +9,8 @@
 
 namespace t2s::tasks {
 
-// A hash of an activity's GUID, or 0 for none. The runtime stamps each event with the activity of the code that logs it.
+// A hash of an activity's GUID, or 0 for none. The runtime stamps each event with the activity of the code that logs
+// it.
 using ActivityId = std::uint64_t;
 
 struct TaskEvent {

@@ -37,8 +37,8 @@ constexpr std::size_t operation_name = 4;
 constexpr std::uint32_t transfer_send = 150;
 constexpr std::uint32_t transfer_receive = 151;
 namespace transfer_layout {
-constexpr std::size_t kind = 8;                // u32, after the u64 id
-constexpr std::size_t info = 12;               // a string
+constexpr std::size_t kind = 8;               // u32, after the u64 id
+constexpr std::size_t info = 12;              // a string
 constexpr std::size_t period_after_info = 8;  // u32, in milliseconds
 }  // namespace transfer_layout
 

@@ -13,7 +13,8 @@ void TaskTracker::log_run(ThreadState& thread, Nanos until, bool is_event) {
   if (thread.scopes.empty() || start >= until) return;
   const Scope& scope = thread.scopes.back();
   const bool is_borrowed = scope.is_borrowed();
-  if (scope.has_suspended || (is_borrowed && scope.context.request == 0) || activities_.log_of(scope.context) == nullptr)
+  if (scope.has_suspended || (is_borrowed && scope.context.request == 0) ||
+      activities_.log_of(scope.context) == nullptr)
     return;
   const Unlinked if_gone = activities_.has_task_events() ? Unlinked::counts_as_await : Unlinked::untraced;
   const StackLink link{scope.origin, scope.context.markers, scope.kind, is_borrowed ? if_gone : Unlinked::in_activity};
@@ -139,7 +140,8 @@ Task& TaskTracker::create(ThreadState& thread, TaskId id, LinkKind kind, Address
   const Scope& scope = thread.scopes.back();
   const bool continues = scope.kind == LinkKind::task && kind == LinkKind::async_method;
   if (scope.task != 0 && scope.task != id)
-    activities_.log(task.context, {now_, now_, continues ? Span::Kind::continued : Span::Kind::birth, {}, id, scope.task});
+    activities_.log(task.context,
+                    {now_, now_, continues ? Span::Kind::continued : Span::Kind::birth, {}, id, scope.task});
   return task;
 }
 
@@ -229,7 +231,8 @@ void TaskTracker::fire_timer(ThreadState& thread, TaskId id) {
 
 void TaskTracker::start_activity(ThreadState& thread, const TaskEvent& event, AddressStackId stack) {
   if (event.kind == TaskEvent::Kind::request_started) {
-    push(thread, {.origin = stack, .kind = LinkKind::request, .context = activities_.start(event, thread.id, now_, {})});
+    push(thread,
+         {.origin = stack, .kind = LinkKind::request, .context = activities_.start(event, thread.id, now_, {})});
     return;
   }
   follow_activity(thread, event.outer_activity, stack);
@@ -280,7 +283,9 @@ void TaskTracker::add_origin_event(ThreadState& thread, const TaskEvent& event, 
     }
     case Kind::continuation_created:
     case Kind::method_suspended:
-      if (is_new) create(thread, event.task, event.kind == Kind::method_suspended ? LinkKind::async_method : LinkKind::task, stack);
+      if (is_new)
+        create(thread, event.task, event.kind == Kind::method_suspended ? LinkKind::async_method : LinkKind::task,
+               stack);
       break;
     case Kind::yielded: {
       Task& task = create(thread, event.task, LinkKind::async_method, stack);
@@ -311,7 +316,8 @@ void TaskTracker::add(const TaskEvent& event, ThreadId thread_id, Nanos time, Ad
     case Kind::step_began: resume(thread, event.task, Scope::End::step_ended, event.task); break;
     case Kind::step_ended: close(thread, Scope::End::step_ended, 0); break;
     case Kind::operation_ended:
-      if (const Task* const task = tasks_.find(event.task); task != nullptr && task->awaiter == 0) tasks_.erase(event.task);
+      if (const Task* const task = tasks_.find(event.task); task != nullptr && task->awaiter == 0)
+        tasks_.erase(event.task);
       break;
     case Kind::timer_fired: fire_timer(thread, event.task); break;
     case Kind::request_started:
@@ -354,10 +360,12 @@ AddressStackId TaskTracker::link_sample(ThreadId thread_id, AddressStackId stack
 
 AddressStackId TaskTracker::link_event(ThreadId thread_id, ActivityId activity, AddressStackId stack) {
   const Context context = activities_.context_of(activity);
-  StackLink link{.activity = context.markers, .otherwise = context.request == 0 ? Unlinked::stays : Unlinked::in_activity};
+  StackLink link{.activity = context.markers,
+                 .otherwise = context.request == 0 ? Unlinked::stays : Unlinked::in_activity};
   if (const auto found = threads_.find(thread_id); found != threads_.end() && !found->second.scopes.empty()) {
     const Scope& scope = found->second.scopes.back();
-    const bool outlives_request = context.request == 0 && !scope.is_borrowed() && !activities_.is_open(scope.context.request);
+    const bool outlives_request =
+        context.request == 0 && !scope.is_borrowed() && !activities_.is_open(scope.context.request);
     if (outlives_request) link.activity = scope.context.markers;
     if (outlives_request || context.request == scope.context.request || context.request == scope.first_request) {
       link.origin = scope.origin;

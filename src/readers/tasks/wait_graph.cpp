@@ -158,7 +158,8 @@ void WaitGraph::add_node(std::uint32_t node, const Piece& window,  // NOLINT(mis
   const std::span<const Span> spans = nodes_[node].spans;
   nodes_[node].is_on_path = true;
   ++depth_;
-  auto span = std::partition_point(spans.begin(), spans.end(), [&](const Span& at) { return at.start <= window.start; });
+  auto span =
+      std::partition_point(spans.begin(), spans.end(), [&](const Span& at) { return at.start <= window.start; });
   // The spans of merged tasks may overlap, so more than the last can reach into the window.
   constexpr std::ptrdiff_t spans_before = 8;
   span -= std::min(spans_before, span - spans.begin());
