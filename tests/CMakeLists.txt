@@ -1,6 +1,7 @@
 # What the tests, the fuzzer and the benchmark share. It needs no test framework.
 add_library(t2s_builders STATIC
   fuzz/targets.cpp
+  fuzz/task_events.cpp
   support/async_run.cpp
   support/etl_builder.cpp
   support/file_builders.cpp

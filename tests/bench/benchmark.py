@@ -3,10 +3,12 @@
 import json
 import os
 import shutil
+import socket
 import statistics
 import subprocess
 import sys
 import time
+import urllib.parse
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,6 +48,22 @@ def record_until(name: str, megabytes: int, seconds: float, recipe: str) -> None
         seconds *= 1.1 * megabytes / size
 
 
+def record_requests(name: str, service: Path, count: int) -> None:
+    """The requests go out in batches on one connection, so that the client takes little of the machine."""
+    batch = 100
+    record = "trace2speedscope record --events async --all-threads -o /dev/null --keep-trace part -- dotnet".split()
+    with subprocess.Popen([*record, str(service)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout is not None
+        address = urllib.parse.urlsplit(process.stdout.readline().strip())
+        with socket.create_connection((address.hostname, address.port)) as client, client.makefile("rb") as replies:
+            for _ in range(count // batch):
+                client.sendall(b"GET /ping HTTP/1.1\r\nHost: localhost\r\n\r\n" * batch)
+                for _ in range(batch):
+                    while replies.readline().strip():
+                        pass
+    Path("part").rename(name)
+
+
 def make_inputs(build: Path) -> None:
     workload = f"dotnet {build}/workloads/Workload.dll"
     record = f"trace2speedscope record --all-threads -o /dev/null --keep-trace part -- {workload}"
@@ -53,6 +71,8 @@ def make_inputs(build: Path) -> None:
     record_until("ordinary.nettrace", 3, 3, record + " varied {seconds} 8")
     record_until("restless.nettrace", 100, 35, record + " varied {seconds} 32")
     record_until("steady.nettrace", 100, 70, record + " steady {seconds} 100")
+    if not Path("requests.nettrace").exists():
+        record_requests("requests.nettrace", build / "workloads/service/Service.dll", 1_000_000)
     # It ends with a whole sample, since inferno drops one that no blank line follows.
     first_gigabyte = "perf script -i data | head -c 1001M | tac | sed -n '/^$/,$p' | tac >part"
     record_until("large.perf", 1000, 35, perf + " varied {seconds} && " + first_gigabyte)
@@ -134,6 +154,17 @@ def races() -> list[Race]:
         *(
             Race(f"{name}, summed", f"{name} {summed}", f"trace2speedscope {name} -o theirs.json")
             for name in ("steady.nettrace", "restless.nettrace")
+        ),
+        Race(
+            "requests.nettrace, latency",
+            f"requests.nettrace --metric latency {summed}",
+            "dotnet-trace convert requests.nettrace --format Speedscope -o theirs",
+        ),
+        Race(
+            "requests.nettrace, readable",
+            f"requests.nettrace --view readable {summed}",
+            "trace2speedscope requests.nettrace --all-threads -o theirs.json",
+            lambda: require_same_total("ours.json", "theirs.json"),
         ),
         collapser("inferno-collapse-perf"),
         collapser("stackcollapse-perf.pl"),

@@ -14,6 +14,7 @@
 #include "support/managed_builders.hpp"
 #include "support/specimens.hpp"
 #include "symbols/embedded_pdb.hpp"
+#include "task_events.hpp"
 #include "trace2speedscope/base/dotnet_host.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/quantities.hpp"
@@ -332,6 +333,8 @@ const std::vector<FuzzTarget>& fuzz_targets() {
       {"streams", copy_stream, [] { return Seeds{nettrace_specimen()}; }},
       {"commands", read_command_line, [] { return Seeds{R"(/a b/dotnet exec --depsfile "c d" /e f/G.dll h)"}; }},
       {"archives", [](std::string_view bytes) { load_bytes(std::string(bytes)); }, archive_seeds},
+      {"tasks", follow_task_events, task_event_seeds},
+      {"event_sources", read_with_event_sources, event_source_seeds},
       {"pipeline", run_pipeline, pipeline_seeds},
   };
   return targets;
