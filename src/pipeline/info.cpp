@@ -12,6 +12,12 @@ void info(Job& job) {
   Loader loader(job, needs, true);
   loader.add(job.options.inputs.front());
   Profile profile = loader.finish();
+  // Scripts tell a trace that has no samples by its empty list of metrics. The warning on it names the latency.
+  if (job.options.metric.empty() && profile.metrics.size() == 1 && profile.source.events.may_have_latency &&
+      profile.metrics.front().metric.role == MetricRole::latency) {
+    profile.metrics.clear();
+    profile.source.metrics.clear();
+  }
   InfoReport report{join(profile.formats, ", "), {}, {}, profile.metrics, {}, {}};
   if (!profile.source.metrics.empty() && MetricView(profile.source).total_weight() > 0) {
     const std::string chosen = profile.source.metrics.front().name;

@@ -162,7 +162,7 @@ StackId LogicalStacks::join(StackId stack, StackId origin, StackId activity, Lin
   const Entry own_entry = entry_of(own_);
   Entry entry = own_entry;
   if (!check(kind, entry)) {
-    if (otherwise == Unlinked::stays) return stack;
+    if (otherwise == Unlinked::stays && stack != StackId::root) return stack;
     if (otherwise == Unlinked::counts_as_await) return stacks_.child(activity, frames_.marker(Marker::awaiting));
     if (otherwise == Unlinked::untraced)
       return stacks_.child(activity, frames_.marker(Marker::other, untraced_frame_name));
@@ -175,7 +175,8 @@ StackId LogicalStacks::join(StackId stack, StackId origin, StackId activity, Lin
     fold_repetition();
   }
   const StackId joined = stacks_.extend(stacks_.extend(activity, callers_), rest);
-  return joined == StackId::root ? stack : joined;
+  if (joined != StackId::root) return joined;
+  return stack != StackId::root ? stack : stacks_.child(stack, frames_.marker(Marker::no_stack));
 }
 
 }  // namespace t2s

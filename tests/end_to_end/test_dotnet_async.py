@@ -1,13 +1,14 @@
 """Requests, logical stacks and latency, with a real service on loopback and a client's stopwatch."""
 
 import http.client
+import json
 import re
 import subprocess
 import tempfile
 import time
 import unittest
 import urllib.parse
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from support import PROGRAM, WORKLOADS, needs_dotnet
@@ -23,6 +24,18 @@ def folded(trace, *options):
     return Counter({stack: float(weight) for stack, _, weight in (line.rpartition(" ") for line in lines)})
 
 
+def request_durations(trace):
+    """In nanoseconds, by name, in the order of the requests."""
+    words = [PROGRAM, trace, "--format", "chromium", "-o", "-"]
+    events = json.loads(subprocess.run(words, capture_output=True, timeout=300, check=True).stdout)["traceEvents"]
+    edges = [event for event in events if event.get("cat") == "request"]
+    starts = {event["id2"]["local"]: event["ts"] for event in edges if event["ph"] == "b"}
+    durations = defaultdict(list)
+    for end in sorted((event for event in edges if event["ph"] == "e"), key=lambda event: event["ts"]):
+        durations[end["name"]].append(1e3 * (end["ts"] - starts[end["id2"]["local"]]))
+    return durations
+
+
 def weight(stacks, pattern):
     return sum(amount for stack, amount in stacks.items() if re.search(pattern, stack))
 
@@ -31,8 +44,8 @@ def under(route):
     return "^GET." + re.escape(f"/{route}") + "(;|$)"
 
 
-def recorder(folder, *arguments):
-    words = [PROGRAM, "record", "--events", "async,alloc,exceptions", "--keep-trace", "t.nettrace", "-o", "p.json"]
+def recorder(folder, options, arguments=()):
+    words = [PROGRAM, "record", *options, "--keep-trace", "t.nettrace", "-o", "p.json"]
     return subprocess.Popen(
         [*words, "--", *SERVICE, *arguments], cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     )
@@ -45,23 +58,28 @@ class Service(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.trace = str(Path(folder.name) / "t.nettrace")
-        cls.client_time = Counter()
-        with recorder(folder.name) as process:
+        cls.client_times = defaultdict(list)
+        with recorder(folder.name, ["--events", "async,alloc,exceptions", "--providers", "Service-Log"]) as process:
             client = http.client.HTTPConnection(urllib.parse.urlsplit(process.stdout.readline().strip()).netloc)
-            # The first request of all waits for the server's own code to be compiled, before the server counts it.
+            # The pings take the time in which the server's own code is compiled.
             for number, route in enumerate(["ping", "ping", *ROUTES * ROUNDS]):
                 start = time.perf_counter_ns()
                 client.request("GET", f"/{route.format(id=number)}?key=secret")
                 client.getresponse().read()
-                cls.client_time[route] += time.perf_counter_ns() - start
+                cls.client_times[route].append(time.perf_counter_ns() - start)
             client.close()
         cls.wall = folded(cls.trace)
         cls.latency = folded(cls.trace, "--metric", "latency")
 
     def test_latency_is_what_the_client_measured(self):
-        for route in ("orders/{id}", "all", "stream", "value", "block", "call"):
+        durations = request_durations(self.trace)
+        for route in ROUTES:
             with self.subTest(route):
-                self.assertAlmostEqual(weight(self.latency, under(route)) / self.client_time[route], 1, delta=0.1)
+                ours, clients = durations[f"GET /{route}"], self.client_times[route]
+                self.assertEqual(len(ours), len(clients))
+                self.assertAlmostEqual(weight(self.latency, under(route)), sum(ours), delta=1e4)
+                # A client also waits for the network and the scheduler, which the least disturbed round hardly does.
+                self.assertLess(min(abs(client - own) for own, client in zip(ours, clients, strict=True)), 10e6)
 
     def test_work_is_under_its_request_and_its_callers(self):
         for route, chain in (
@@ -93,7 +111,7 @@ class Service(unittest.TestCase):
                 awaited = weight(self.latency, rf"{under(route)}.*{chain};\[awaiting\]$")
                 self.assertGreater(awaited, 0.8 * ROUNDS * least_ms * 1e6)
         self.assertEqual(weight(self.latency, r"AuditAsync;\[awaiting\]"), 0)
-        self.assertLess(weight(self.latency, under("block") + ".*awaiting"), 0.1 * self.client_time["block"])
+        self.assertLess(weight(self.latency, under("block") + ".*awaiting"), 0.1 * sum(self.client_times["block"]))
 
     def test_allocations_and_exceptions_have_logical_stacks(self):
         chain = under("fail") + ".*Routes.Fail;.*Routes.ParseAsync;.*Work."
@@ -111,7 +129,7 @@ class Service(unittest.TestCase):
 class Batch(unittest.TestCase):
     def test_a_top_level_task_lasts_as_long_as_its_stopwatch_says(self):
         with tempfile.TemporaryDirectory() as folder:
-            with recorder(folder, "batch") as process:
+            with recorder(folder, ["--events", "async"], ["batch"]) as process:
                 elapsed = int(process.stdout.readline()) * 1e6
             latency = folded(str(Path(folder) / "t.nettrace"), "--metric", "latency")
         self.assertAlmostEqual(weight(latency, "Batch.RunAsync") / elapsed, 1, delta=0.1)

@@ -327,6 +327,17 @@ TEST_CASE("a stored readable profile equals its trace, on either side of a diff"
   CHECK_THAT(box.succeed("t2s info t"), has("latency"));
 }
 
+TEST_CASE("task events with no stacks and no samples still give latency", "[async]") {
+  AsyncRun run;
+  run.at(1, 0).schedules(5, "").at(2, 3).starts_task(5).at(2, 10).completes_task(5);
+  Sandbox box;
+  box.write("t", run.trace(any_form()));
+  CHECK(latency_of(box.read("t")) == Stacks{{"[no stack];[awaiting]", 3}, {"[no stack]", 7}});
+  const Ran info = box.run("t2s info t --json");
+  CHECK(nlohmann::json::parse(info.out)["metrics"].empty());
+  CHECK_THAT(info.err, has("does have: latency"));
+}
+
 TEST_CASE("a window keeps the latency that lies in it", "[async]") {
   Sandbox box;
   box.write("t", two_orders().trace());

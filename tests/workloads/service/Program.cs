@@ -4,7 +4,7 @@ using Service;
 
 if (args is ["batch"])
 {
-    await Batch.RunAsync();
+    Console.WriteLine(await Batch.RunAsync());
     return;
 }
 

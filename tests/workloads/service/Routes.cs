@@ -156,14 +156,16 @@ static class Routes
 
 static class Batch
 {
-    public static async Task RunAsync()
+    public static async Task<long> RunAsync()
     {
+        // A task's latency begins at its first await.
+        await Task.Delay(1);
         var watch = Stopwatch.StartNew();
         await Routes.All();
         await Routes.Order(1);
         await Routes.Stream();
         await Routes.Run();
         await Routes.Value();
-        Console.WriteLine(watch.ElapsedMilliseconds);
+        return watch.ElapsedMilliseconds;
     }
 }
