@@ -44,6 +44,7 @@ void CodeMap::add_method(ProcessId process, CodeRange range, const Frame& frame,
 }
 
 void CodeMap::add_il_map(ProcessId process, const CodeRange& range, MethodSource source, IlMap map) {
+  if (source.is_unoptimised) map.set_unoptimised();
   spaces_[process].il_maps.try_emplace({range.start, range.size, source.module_id, source.token}, std::move(map));
 }
 

@@ -34,6 +34,7 @@ class Lines(InFolder):
         totals = self.totals("t.nettrace")
         for line, seconds in (("three parts", 3), ("one part", 1), ("lambda", 1), ("after await", 1)):
             self.assertAlmostEqual(totals[line] / 1e9, seconds, delta=0.25, msg=line)
+        self.assertAlmostEqual(totals["shares an entry of the map with the line above"] / 1e9, 4, delta=0.25)
         self.assertGreater(totals["loop"], 5e9)
         self.assertAlmostEqual(self.totals("t.nettrace", "--metric", "alloc")["allocation"], 40e6, delta=10e6)
         self.assertEqual(self.totals("p.json"), totals)

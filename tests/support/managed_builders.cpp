@@ -97,7 +97,7 @@ std::uint64_t method_id_of(const CompiledCode& code) { return code.module << 32 
 std::string compiled_payload(const CompiledCode& code) {
   ByteWriter payload;
   payload.u64(method_id_of(code)).u64(code.module).u64(code.address).u32(0x100).u32(method_token(code.row));
-  payload.u32(code.is_precompiled ? 0 : 0x8).bytes(utf16z(code.type)).bytes(utf16z(code.name));
+  payload.u32(code.is_precompiled ? 0 : 0x8 | code.tier << 7).bytes(utf16z(code.type)).bytes(utf16z(code.name));
   return payload.bytes(utf16z("void  ()")).u16(0).str();
 }
 

@@ -46,6 +46,7 @@ struct CompiledCode {
   std::string_view type = "T";
   std::uint64_t module = 1;
   bool is_precompiled = false;
+  std::uint32_t tier = 0;  // as the runtime numbers them
 };
 
 struct CodeEvent {

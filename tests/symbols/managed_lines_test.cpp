@@ -79,6 +79,24 @@ TEST_CASE("each tier of a method has its own map, and an async method the lines 
   }
 }
 
+TEST_CASE("statements that share an entry of the map are told apart, unless the code is optimised", "[symbols]") {
+  ManagedRun run;
+  // Lines 5 and 6 share the first entry. Line 7 has no code.
+  run.code = {{0x1000, 1, "Main", {{0, 0}, {0x40, 20}, {0x40, 22}, {0x60, 30}}}};
+  run.samples = {{0x1008}, {0x1030}, {0x1040}, {0x1050}};
+  Sandbox box;
+  box.write("in/App.pdb", build_portable_pdb({{"a.cs"}, {{{{0, 5}, {10, 6}, {20, 7}, {22, 8}, {30, 9}}}}}));
+  const LineWeights apart{{"a.cs:5", {1, 1}}, {"a.cs:6", {2, 2}}, {"a.cs:8", {1, 1}}};
+  const LineWeights together{{"a.cs:5", {3, 3}}, {"a.cs:8", {1, 1}}};
+  for (std::uint32_t tier = 0; tier < 8; ++tier) {
+    run.code.front().tier = tier;
+    run.in_rundown = tier % 2 == 0;
+    CAPTURE(tier);
+    box.write("in/t", run.nettrace());
+    CHECK(line_weights(box.succeed(top_by_line)) == (tier == 1 || tier == 3 || tier == 6 ? apart : together));
+  }
+}
+
 // A constructor holds the initializers of all the parts of its class.
 TEST_CASE("a line in another file than its method's start has that file, without its folder", "[symbols]") {
   ManagedRun run;

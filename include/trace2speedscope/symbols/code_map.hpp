@@ -45,6 +45,7 @@ struct MethodSource {
   std::uint64_t module_id = 0;
   std::uint32_t token = 0;  // 0 for a dynamic method
   bool is_precompiled = false;
+  bool is_unoptimised = false;
 };
 
 struct AddressSpace {

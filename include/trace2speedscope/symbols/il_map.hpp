@@ -21,17 +21,26 @@ class IlMap {
   };
 
   // The entries are in the runtime's order, which is by IL offset.
-  explicit IlMap(std::vector<Entry> entries);
+  explicit IlMap(const std::vector<Entry>& entries);
 
-  // The start of the statement that a thread was in, if it was found at that offset in the compiled code.
+  // Says that the code was not optimised, so that it follows the order of the IL even within an entry.
+  void set_unoptimised() { is_unoptimised_ = true; }
+
+  // An offset in the statement that a thread was in, if it was found at that offset in the compiled code.
   [[nodiscard]] std::optional<std::uint32_t> il_offset_at(std::uint64_t native, bool is_return_address) const;
 
  private:
+  struct Stretch : Entry {
+    std::uint32_t il_size = 0;  // up to the next IL offset in the map; 0 for the last, and for the JIT's own code
+  };
+
+  void measure_statements();
   void keep_one_for_each_offset();
   void assign_glue_to_statements();
 
   // By native offset. Each has a true IL offset, or else `no_mapping`.
-  std::vector<Entry> entries_;
+  std::vector<Stretch> entries_;
+  bool is_unoptimised_ = false;
 };
 
 }  // namespace t2s

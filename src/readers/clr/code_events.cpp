@@ -60,6 +60,13 @@ constexpr std::size_t flags = 32;     // u32
 constexpr std::size_t names = 36;     // three strings: the type, the method and the signature
 }  // namespace method_layout
 
+// Three bits of a method's flags are its tier. Runtimes that have no tiers leave them zero.
+bool is_unoptimised(std::uint32_t flags) {
+  enum Tier : std::uint8_t { least_optimised = 1, quick = 3, quick_with_counters = 6 };
+  const std::uint32_t tier = (flags >> 7) & 7;
+  return tier == least_optimised || tier == quick || tier == quick_with_counters;
+}
+
 // The count is followed by that many u32 offsets in the IL, and then by as many in the compiled code.
 namespace il_map_layout {
 constexpr std::size_t method_id = 0;  // u64
@@ -130,7 +137,7 @@ void CodeEvents::read_method(ByteCursor payload, Writer writer, CodeChange chang
   signature_.erase(0, signature_.find('('));
   const CodeRange range{payload.at(method_layout::start).u64(), payload.at(method_layout::size).u32(), change};
   const MethodSource source{payload.at(method_layout::module_id).u64(), payload.at(method_layout::token).u32(),
-                            (flags & compiled) == 0};
+                            (flags & compiled) == 0, is_unoptimised(flags)};
   code_.add_method(writer.first, range, {.name = name_, .signature = signature_, .kind = FrameKind::managed}, source);
   saw_method_ = true;
   if (!code_.wants_lines() || source.is_precompiled) return;
@@ -149,7 +156,7 @@ void CodeEvents::read_map(ByteCursor payload, Writer writer, CodeChange change) 
   ByteCursor il_offsets = offsets.take(count * sizeof(std::uint32_t));
   std::vector<IlMap::Entry> entries(count);
   for (IlMap::Entry& entry : entries) entry = {offsets.u32(), il_offsets.u32()};
-  IlMap map(std::move(entries));
+  IlMap map(entries);
 
   Unpaired& unpaired = unpaired_[writer];
   if (!change.is_load) {

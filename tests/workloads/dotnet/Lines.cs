@@ -13,7 +13,7 @@ public static class Lines
     public static void Run(double seconds)
     {
         double part = seconds / 6;
-        TwoCalls(part);
+        TwoCalls(part); // shares an entry of the map with the line above
         AfterAwait(part).Wait();
         Action lambda = () =>
         {
