@@ -73,13 +73,15 @@ class Service(unittest.TestCase):
 
     def test_latency_is_what_the_client_measured(self):
         durations = request_durations(self.trace)
+        errors = []
         for route in ROUTES:
             with self.subTest(route):
                 ours, clients = durations[f"GET /{route}"], self.client_times[route]
                 self.assertEqual(len(ours), len(clients))
                 self.assertAlmostEqual(weight(self.latency, under(route)), sum(ours), delta=1e4)
-                # A client also waits for the network and the scheduler, which the least disturbed round hardly does.
-                self.assertLess(min(abs(client - own) for own, client in zip(ours, clients, strict=True)), 10e6)
+                errors.append(min(abs(client - own) for own, client in zip(ours, clients, strict=True)))
+        # A client also waits for the network and the scheduler, so each route is judged by its least disturbed round.
+        self.assertLess(sum(errors), 0.1 * sum(min(self.client_times[route]) for route in ROUTES))
 
     def test_work_is_under_its_request_and_its_callers(self):
         for route, chain in (

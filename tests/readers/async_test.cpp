@@ -206,6 +206,17 @@ TEST_CASE("a chain does not grow with the turns of a loop", "[async]") {
   CHECK(places_in(restarting.trace()) == Places{"Main;Ping", "Main;Ping;Pong", "Main;Ping;Pong;Ping"});
 }
 
+TEST_CASE("a method that yields before its first await of a task keeps that time", "[async]") {
+  AsyncRun run;
+  run.at(1, 0).starts_request(10, "/a").yields(100, "pool;resume;Serve*;Order*").awaits(11, 12, "pool;resume;Serve*");
+  run.at(2, 1).resumes_yield(100).in(10).runs("pool;resume;Order*;Hash", 5).yields(101, "pool;resume;Order*");
+  run.returns_from(100).at(3, 7).resumes_yield(101).in(10).runs("pool;resume;Order*;Hash", 5);
+  run.awaits(12, 13, "pool;resume;Order*").returns_from(101);
+  end_request(run.at(2, 30).wakes_from(13), 10).returns_from(13);
+  CHECK(latency_of(run.trace(any_form())) ==
+        Stacks{{"GET /a;Serve;Order;Hash", 10}, {"GET /a;Serve;Order;[awaiting]", 20}});
+}
+
 TEST_CASE("a request that starts on top of another one does not nest in it", "[async]") {
   AsyncRun run;
   begin_order(run.at(1, 0), 10, "/a");

@@ -76,7 +76,7 @@ void WaitGraph::read_relations(const std::vector<Span>& spans) {
       nodes_[node_of(span.target)].is_awaited = true;
   }
   for (const Span& span : spans) {
-    if (span.kind == Kind::same_method && span.task != 0) merge(node_of(span.task), node_of(span.target));
+    if (span.kind == Kind::same_method && span.task != 0) merge(owner_of(node_of(span.task)), node_of(span.target));
   }
   for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
     if (nodes_[node].continues_work && !nodes_[node].is_awaited) merge(node, nodes_[node].parent);
