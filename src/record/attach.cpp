@@ -82,14 +82,11 @@ Outcome attach(std::int64_t pid, const Settings& settings, Diagnostics& diagnost
   const InterruptCatcher catcher;
   DiagnosticsAddress address;
   Recorder recorder(settings, diagnostics);
-  const auto start = [&](bool filters) {
+  try {
     File connection = connect_to(pid, address);
     const auto connect = [&address] { return std::optional(connect_local(address.address)); };
-    return recorder.start(std::move(connection),
-                          {address.is_routed ? std::nullopt : std::optional(pid), std::nullopt, connect}, filters);
-  };
-  try {
-    if (!start(true)) start(false);
+    recorder.start(std::move(connection),
+                   {address.is_routed ? std::nullopt : std::optional(pid), std::nullopt, connect});
   } catch (const Error& error) {
     throw about(pid, error.message());
   }

@@ -1,7 +1,6 @@
 #include "trace2speedscope/record/launch.hpp"
 
 #include <exception>
-#include <map>
 #include <set>
 #include <utility>
 
@@ -65,8 +64,6 @@ class Launch {
 
  private:
   using Clock = std::chrono::steady_clock;
-  // What a runtime's next connection is used for.
-  enum class Next : std::uint8_t { start, start_without_filters, resume, keep };
 
   void record() {
     while (takes_runtimes_ && !child_.status() && !should_stop()) step();
@@ -83,39 +80,26 @@ class Launch {
     if (recorder_.has_open_sessions()) recorder_.step();
   }
 
+  // A runtime's connections serve in turn to start its session, if it gets one, to resume it, and to stop the session.
   void greet(Port::Arrival arrival) {
-    const auto [entry, is_new] = runtimes_.try_emplace(arrival.greeting.runtime, Next::resume);
-    Next& next = entry->second;
-    if (is_new && takes_runtimes_ && (settings_.children || runtimes_.size() == 1)) {
-      next = Next::start;
-    } else if (is_new) {
-      ++passed_over_;
-    } else if (next == Next::start_without_filters && !takes_runtimes_) {
-      next = Next::resume;
-    }
-    if (next == Next::keep) {
-      port_.keep(std::move(arrival));
-    } else if (next == Next::resume) {
-      port_.resume(std::move(arrival.connection));
-      next = Next::keep;
-    } else {
-      next = start(std::move(arrival), next == Next::start);
-    }
+    const bool is_new = runtimes_.insert(arrival.greeting.runtime).second;
+    if (is_new && takes_runtimes_) return start(std::move(arrival));
+    if (is_new) ++passed_over_;
+    port_.resume_or_keep(std::move(arrival));
   }
 
-  Next start(Port::Arrival arrival, bool filters) {
+  void start(Port::Arrival arrival) {
     const std::int64_t pid = arrival.greeting.pid;
     Peer peer{pid, recorded_ancestor_of(pid),
               [this, runtime = arrival.greeting.runtime] { return port_.take_kept(runtime); }};
     try {
-      if (!recorder_.start(std::move(arrival.connection), std::move(peer), filters)) return Next::start_without_filters;
+      recorder_.start(std::move(arrival.connection), std::move(peer));
       recorded_pids_.insert(pid);
     } catch (const Error& error) {
       if (!first_refusal_) first_refusal_ = std::current_exception();
       refusals_.add(formatted("process {}: {}", pid, error.message()));
     }
     takes_runtimes_ = settings_.children;
-    return Next::resume;
   }
 
   // A shell or another native program may stand between two .NET processes.
@@ -194,7 +178,7 @@ class Launch {
   std::optional<Clock::time_point> told_to_end_;
 
   bool takes_runtimes_ = true;
-  std::map<std::string, Next> runtimes_;
+  std::set<std::string> runtimes_;
   std::set<std::int64_t> recorded_pids_;
   std::size_t passed_over_ = 0;
   Tally refusals_;

@@ -1,7 +1,6 @@
 #include "port.hpp"
 
 #include <algorithm>
-#include <set>
 #include <thread>
 
 #include "trace2speedscope/base/error.hpp"
@@ -42,13 +41,15 @@ std::optional<Port::Arrival> Port::accept(std::chrono::milliseconds timeout) {
   return std::nullopt;
 }
 
-void Port::resume(File connection) {
+void Port::resume_or_keep(Arrival arrival) {
+  if (!resumed_.insert(arrival.greeting.runtime).second)
+    return held_.push_back({std::move(arrival.greeting.runtime), std::move(arrival.connection)});
   try {
-    connection.write(resume_command());
+    arrival.connection.write(resume_command());
   } catch (const Error&) {
     return;  // The process has ended.
   }
-  held_.push_back({{}, std::move(connection)});
+  held_.push_back({{}, std::move(arrival.connection)});
 }
 
 std::optional<File> Port::take_kept(const std::string& runtime) {
@@ -80,15 +81,11 @@ std::optional<std::int64_t> Port::hand_over(std::int64_t command_pid) {
 
 void Port::resume_all_while_inherited(std::int64_t command_pid) {
   const InterruptCatcher catcher;
-  std::set<std::string> resumed;
   while (InterruptCatcher::count() == 0) {
-    std::optional<Arrival> arrival = accept(2s);
-    if (!arrival) {
-      if (!has_heirs(command_pid)) return;
-    } else if (resumed.insert(arrival->greeting.runtime).second) {
-      resume(std::move(arrival->connection));
-    } else {
-      keep(std::move(*arrival));
+    if (std::optional<Arrival> arrival = accept(2s)) {
+      resume_or_keep(std::move(*arrival));
+    } else if (!has_heirs(command_pid)) {
+      return;
     }
   }
 }

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,9 +25,9 @@ class Port {
   [[nodiscard]] std::pair<std::string, std::string> setting() const;
   std::optional<Arrival> accept(std::chrono::milliseconds timeout);
 
-  void resume(File connection);
-  // Keeps the connection for a later command. One that is closed while its runtime lives would only be made again.
-  void keep(Arrival arrival) { held_.push_back({std::move(arrival.greeting.runtime), std::move(arrival.connection)}); }
+  // If the runtime was resumed before, the connection is kept for a later command. One that is closed while its runtime
+  // lives would only be made again.
+  void resume_or_keep(Arrival arrival);
   std::optional<File> take_kept(const std::string& runtime);
 
   // The last call. Descendants that outlive the command hand the address on to the programs that they start. If there
@@ -46,6 +47,7 @@ class Port {
   std::optional<LocalListener> listener_{std::in_place};
   std::string address_ = listener_->address();
   std::vector<Held> held_;
+  std::set<std::string> resumed_;
 };
 
 }  // namespace t2s::record

@@ -1,7 +1,5 @@
 #include "trace2speedscope/record/protocol.hpp"
 
-#include <algorithm>
-
 #include "trace2speedscope/base/byte_cursor.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -27,13 +25,11 @@ struct Header {
 constexpr std::uint8_t event_pipe_commands = 2;
 constexpr std::uint8_t stop_tracing = 1;
 constexpr std::uint8_t collect_tracing_2 = 3;
-constexpr std::uint8_t collect_tracing_5 = 6;  // from .NET 10
 constexpr std::uint8_t process_commands = 4;
 constexpr std::uint8_t resume_runtime = 1;
 constexpr std::uint8_t replies = 0xFF;
 constexpr std::uint8_t reply_done = 0;
 constexpr std::uint8_t reply_failed = 0xFF;
-constexpr std::uint32_t unknown_command = 0x80131385;
 
 Header read_header(std::string_view message) {
   if (!message.starts_with(magic)) throw Error("what answered does not speak the .NET diagnostics protocol");
@@ -57,19 +53,10 @@ std::string counted_string(std::string_view text) {
   return ByteWriter().u32(units.size() / sizeof(char16_t)).bytes(units).str();
 }
 
-bool has_filters(const std::vector<Provider>& providers) {
-  return std::any_of(providers.begin(), providers.end(),
-                     [](const Provider& provider) { return !provider.unwanted_events.empty(); });
-}
-
-bool is_unknown_command_reply(std::string_view reply) {
-  return reply == command(replies, reply_failed, ByteWriter().u32(unknown_command).str());
-}
-
 std::string_view explain_refusal(std::uint32_t code) {
   switch (code) {
     case 0x80131384: return "it did not accept the request";
-    case unknown_command: return "it does not know the command; recording needs .NET Core 3.1 or later";
+    case 0x80131385: return "it does not know the command; recording needs .NET Core 3.1 or later";
     case 0x80131386: return "it speaks another version of the protocol";
     case 0x80131515: return "it does not support tracing";
     case 0x8013135B:
@@ -84,30 +71,15 @@ std::string start_tracing_command(const std::vector<Provider>& providers) {
   constexpr std::uint32_t buffer_megabytes = 256;
   constexpr std::uint32_t nettrace_format = 1;
   constexpr std::uint8_t with_rundown = 1;
-  constexpr std::uint32_t streaming_session = 0;
-  // What a rundown holds unless it is told otherwise: modules, methods of all kinds, and the maps from IL to native
-  // code.
-  constexpr std::uint64_t usual_rundown = 0x80020139;
-  constexpr std::uint8_t with_stacks = 1;
-  constexpr std::uint8_t all_events_but = 0;
-  const bool filters = has_filters(providers);
   ByteWriter payload;
-  if (filters) {
-    payload.u32(streaming_session).u32(buffer_megabytes).u32(nettrace_format).u64(usual_rundown).u8(with_stacks);
-  } else {
-    payload.u32(buffer_megabytes).u32(nettrace_format).u8(with_rundown);
-  }
-  payload.u32(providers.size());
+  payload.u32(buffer_megabytes).u32(nettrace_format).u8(with_rundown).u32(providers.size());
   for (const Provider& provider : providers) {
     payload.u64(provider.keywords).u32(provider.level);
     payload.bytes(counted_string(provider.name)).bytes(counted_string(provider.arguments));
-    if (!filters) continue;
-    payload.u8(all_events_but).u32(provider.unwanted_events.size());
-    for (const std::uint32_t id : provider.unwanted_events) payload.u32(id);
   }
   if (reply_header_size + payload.str().size() > UINT16_MAX)
     throw Error::usage("--providers: the runtime takes at most 64 kB of providers");
-  return command(event_pipe_commands, filters ? collect_tracing_5 : collect_tracing_2, payload.str());
+  return command(event_pipe_commands, collect_tracing_2, payload.str());
 }
 
 std::string stop_tracing_command(std::uint64_t session) {
@@ -155,8 +127,8 @@ std::string read_exactly(File& connection, std::size_t size, std::chrono::millis
   return bytes;
 }
 
-std::optional<std::uint64_t> start_session(File& connection, const std::vector<Provider>& providers,
-                                           std::chrono::milliseconds timeout) {
+std::uint64_t start_session(File& connection, const std::vector<Provider>& providers,
+                            std::chrono::milliseconds timeout) {
   try {
     connection.write(start_tracing_command(providers));
   } catch (const Error&) {
@@ -164,7 +136,6 @@ std::optional<std::uint64_t> start_session(File& connection, const std::vector<P
   }
   std::string reply = read_exactly(connection, reply_header_size, timeout);
   reply += read_exactly(connection, reply_payload_size(reply), timeout);
-  if (has_filters(providers) && is_unknown_command_reply(reply)) return std::nullopt;
   return session_in_reply(reply);
 }
 

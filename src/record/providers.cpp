@@ -40,14 +40,14 @@ struct EventKind {
 };
 
 constexpr std::array event_kinds{
-    EventKind{"gc", "", keyword::gc},
+    EventKind{"gc", "", keyword::gc, EventKind::When::by_default},
     // These events also name the code that is compiled while recording, in case the process is killed.
     EventKind{"jit", "", keyword::jit, EventKind::When::always},
-    EventKind{"pool", "", keyword::threading | keyword::wait_handle},
-    EventKind{"locks", "contention", keyword::contention},
-    EventKind{"exceptions", "exceptions", keyword::exception},
+    EventKind{"pool", "", keyword::threading | keyword::wait_handle, EventKind::When::by_default},
+    EventKind{"locks", "contention", keyword::contention, EventKind::When::by_default},
+    EventKind{"exceptions", "exceptions", keyword::exception, EventKind::When::by_default},
     // .NET 10 then writes sampled allocations only. Older runtimes know just the ticks, which come with `gc`.
-    EventKind{"alloc", "alloc", keyword::allocation_sampling | keyword::gc},
+    EventKind{"alloc", "alloc", keyword::allocation_sampling | keyword::gc, EventKind::When::by_default},
     EventKind{"async", "latency", 0},
 };
 
@@ -123,7 +123,6 @@ void add_provider(std::vector<Provider>& providers, const Provider& wanted) {
   known->level = known->level == 0 || wanted.level == 0 ? 0 : std::max(known->level, wanted.level);
   known->keywords |= wanted.keywords;
   known->arguments += (known->arguments.empty() || wanted.arguments.empty() ? "" : ";") + wanted.arguments;
-  known->unwanted_events.clear();
 }
 
 }  // namespace

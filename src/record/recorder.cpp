@@ -16,22 +16,16 @@ Recorder::Recorder(const Settings& settings, Diagnostics& diagnostics)
   if (settings.children) archive_.emplace(settings.spool_folder);
 }
 
-bool Recorder::start(File connection, Peer peer, bool filters) {
-  std::vector<Provider> providers = settings_.providers;
-  for (Provider& provider : providers) {
-    if (!filters) provider.unwanted_events.clear();
-  }
-  const std::optional<std::uint64_t> id = start_session(connection, providers, settings_.timeout);
-  if (!id) return false;
+void Recorder::start(File connection, Peer peer) {
+  const std::uint64_t id = start_session(connection, settings_.providers, settings_.timeout);
   std::optional<std::size_t> member;
   Write write = settings_.write;
   if (archive_) {
     member = archive_->open(peer.pid.value_or(0));
     write = archive_->writer(*member);
   }
-  sessions_.push_back({Session(std::move(connection), *id, std::move(peer), settings_, std::move(write)), member});
+  sessions_.push_back({Session(std::move(connection), id, std::move(peer), settings_, std::move(write)), member});
   if (!started_) started_ = Clock::now();
-  return true;
 }
 
 bool Recorder::should_stop() const {

@@ -16,9 +16,8 @@ class Recorder {
  public:
   Recorder(const Settings& settings, Diagnostics& diagnostics);
 
-  // Starts a session on the connection. Returns false if the runtime is too old to leave out unwanted events: then call
-  // it again with a new connection, and without `filters`.
-  bool start(File connection, Peer peer, bool filters);
+  // Starts a session on the connection.
+  void start(File connection, Peer peer);
   // Waits a few milliseconds at most, and copies what has come.
   void step();
   // The sessions go on until their runtimes have written their rundowns.

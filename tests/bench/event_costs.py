@@ -9,6 +9,7 @@ import contextlib
 import http.client
 import os
 import random
+import signal
 import statistics
 import subprocess
 import sys
@@ -23,7 +24,7 @@ KINDS = ("gc", "pool", "locks", "exceptions", "alloc", "async")
 UNTRACED = "not recorded"
 BASE = "none"
 DEFAULT = "jit"  # It is always on, so it adds nothing to the default kinds.
-REQUESTS = 4000
+REQUESTS = 1600
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,11 @@ class Loop:
 
 
 LOOPS = (
-    Loop("gc", "allocate", 1_000_000, "allocating 1 kB"),
-    Loop("alloc", "allocate", 1_000_000, "allocating 1 kB"),
+    Loop("gc", "allocate", 300_000, "allocating 1 kB"),
+    Loop("alloc", "allocate", 300_000, "allocating 1 kB"),
     Loop("pool", "queue", 200_000, "an empty work item"),
     Loop("pool", "wait", 20_000, "a wait on a handle"),
-    Loop("locks", "contend", 400, "a wait for a lock"),
+    Loop("locks", "contend", 200, "a wait for a lock"),
     Loop("exceptions", "throw", 20_000, "a throw and its catch"),
     Loop("async", "await", 50_000, "`await Task.Yield()`"),
 )
@@ -75,23 +76,32 @@ class Service:
         return self.microseconds_for([[f"/loop/{loop.name}/{loop.count}"]]) / loop.count
 
 
+def wait_for_bytes(folder: str, pattern: str, recorder: subprocess.Popen[bytes]) -> None:
+    while True:
+        with contextlib.suppress(FileNotFoundError):  # A temporary file was renamed.
+            if any(path.stat().st_size for path in Path(folder).glob(pattern)):
+                return
+        if recorder.poll() is not None:
+            raise RuntimeError("record failed")
+        time.sleep(0.02)
+
+
 @contextlib.contextmanager
 def recording(program: str, pid: int, setting: str) -> Iterator[None]:
     if setting == UNTRACED:
         yield
         return
     events = setting if setting == DEFAULT else f"none,{setting}"
-    words = [program, "record", "-p", str(pid), "--events", events, "-o", "p.json"]
+    words = [program, "record", "-q", "-p", str(pid), "--events", events, "--keep-trace", "kept", "-o", "p.json"]
     with tempfile.TemporaryDirectory() as folder, subprocess.Popen(words, cwd=folder) as recorder:
         try:
-            while not any(path.stat().st_size for path in Path(folder).iterdir()):
-                if recorder.poll() is not None:
-                    raise RuntimeError("record did not start")
-                time.sleep(0.02)
+            wait_for_bytes(folder, ".t2s-*", recorder)
             yield
+            # The session must be over, rundown and all, or it would add to the next measurement.
+            recorder.send_signal(signal.SIGINT)
+            wait_for_bytes(folder, "kept", recorder)
         finally:
             recorder.kill()  # The profile is of no interest.
-    time.sleep(0.5)
 
 
 def difference(costs: list[float], bases: list[float]) -> str:
@@ -105,7 +115,7 @@ def measure(program: str, pid: int, service: Service, rounds: int) -> None:
     requests: dict[str, list[float]] = defaultdict(list)
     turns: dict[tuple[Loop, str], list[float]] = defaultdict(list)
     settings = [UNTRACED, BASE, *KINDS, DEFAULT]
-    for _ in range(5):
+    for _ in range(10):
         service.each_request()
         for loop in LOOPS:
             service.each_turn(loop)

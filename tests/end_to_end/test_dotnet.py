@@ -81,6 +81,12 @@ class Record(InFolder):
     def test_children_of_the_command_do_not_hang(self):
         ran = self.tool("record", "-o", "p.json", "--", *DOTNET_WORKLOAD, "parent", "0.3")
         self.assertEqual(ran.stdout, "started\nstarted\n")
+        self.assertIn("add --children", ran.stderr)
+
+    def test_a_kept_trace_knows_the_names_of_threads_and_of_the_application(self):
+        self.tool("record", "--keep-trace", "t.nettrace", "-o", "p.json", "--", *DOTNET_WORKLOAD, "named", "1")
+        rows = self.tool("top", "t.nettrace", "--by", "thread", "--view", "readable", "--process", "Workload").stdout
+        self.assertRegex(rows, r"Workload \(\d+\) · Cruncher")
 
     def test_the_command_reads_the_terminal_and_ctrl_c_keeps_the_names(self):
         pid, terminal = pty.fork()

@@ -9,6 +9,7 @@ using record::Provider;
 using Kinds = std::vector<std::string>;
 
 TEST_CASE("--events adds kinds of event, and a metric brings its own", "[record]") {
+  CHECK(record::choose_event_kinds({}, "") == Kinds{"gc", "jit", "pool", "locks", "exceptions", "alloc"});
   CHECK(record::choose_event_kinds({"none"}, "") == Kinds{"jit"});
   CHECK(record::choose_event_kinds({"Async, gc", "none,gc"}, "wall") == Kinds{"gc", "jit", "async"});
   CHECK(record::choose_event_kinds({"none"}, "latency") == Kinds{"jit", "async"});

@@ -67,7 +67,8 @@ TEST_CASE("a recording is stopped on a second connection, and read to its end", 
   const std::string trace = nettrace_specimen();
   auto commands = runtime.serve(accepted + trace.substr(0, 900), trace.substr(900));
   const Ran ran = box.run(formatted(
-      "t2s record -p {} --duration 50ms --metric exceptions --keep-trace raw -o p.folded --strict", runtime.pid()));
+      "t2s record -p {} --duration 50ms --events none --metric exceptions --keep-trace raw -o p.folded --strict",
+      runtime.pid()));
   CHECK(ran.status == 0);
   CHECK(box.read("p.folded") == "T.Main;System.FormatException 1\n");
   CHECK(is_copy_of(box.read("raw"), trace));

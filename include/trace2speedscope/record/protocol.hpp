@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -33,9 +32,8 @@ Greeting parse_greeting(std::string_view bytes);
 
 // Throws if the connection ends, stays silent, or the user interrupts.
 std::string read_exactly(File& connection, std::size_t size, std::chrono::milliseconds timeout);
-// Afterwards the connection carries the trace. The result is empty if the providers have unwanted events, and the
-// runtime is too old to leave them out.
-std::optional<std::uint64_t> start_session(File& connection, const std::vector<Provider>& providers,
-                                           std::chrono::milliseconds timeout);
+// Afterwards the connection carries the trace.
+std::uint64_t start_session(File& connection, const std::vector<Provider>& providers,
+                            std::chrono::milliseconds timeout);
 
 }  // namespace t2s::record

@@ -13,8 +13,6 @@ struct Provider {
   std::uint64_t keywords = 0;
   std::uint32_t level = 0;
   std::string arguments{};
-  // The ids of events that the keywords bring and nobody reads. Runtimes before .NET 10 write them all the same.
-  std::vector<std::uint32_t> unwanted_events{};
 
   bool operator==(const Provider&) const = default;
 };
