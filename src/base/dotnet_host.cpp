@@ -46,7 +46,7 @@ std::string take_path(std::string_view& line) {
   while (!is_dotnet_host(path) && !assembly_name(path)) {
     const std::string word = take_argument(rest);
     if (word.empty() || word.starts_with('-') || is_absolute_path(word) || path.size() > longest_path) return first;
-    path += " " + word;
+    path.append(" ").append(word);
   }
   line = rest;
   return path;

@@ -29,7 +29,7 @@ void EntryPoints::read(const Event& event) {
     return;
   }
   Method method{id, event.time, fields.utf16_string(), {}};
-  method.name += "." + fields.utf16_string();
+  method.name.append(".").append(fields.utf16_string());
   method.signature = fields.utf16_string();
   // The return type comes before the parameters, and is left out.
   method.signature.erase(0, method.signature.find('('));
