@@ -11,6 +11,7 @@
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/io/file.hpp"
 #include "trace2speedscope/io/system.hpp"
 #include "trace2speedscope/io/wildcards.hpp"
 #include "trace2speedscope/pipeline/options.hpp"
@@ -87,10 +88,7 @@ void check_inputs(const CommandSpec& command, const std::vector<std::string>& in
   if (std::count(inputs.begin(), inputs.end(), "-") > 1) throw Error::usage("standard input can be read only once");
 }
 
-}  // namespace
-
-std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments) {
-  const CommandSpec& command = take_command(arguments);
+std::variant<Request, Answer> parse_for(const CommandSpec& command, std::vector<std::string> arguments) {
   const std::vector<const OptionSpec*> options = options_of(command.command);
   CommandLine line = split_arguments(std::move(arguments), options);
   if (line.values.contains("help")) return Answer{help_text(command)};
@@ -125,6 +123,20 @@ std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments
   check_inputs(command, line.operands);
   request.options.inputs = std::move(line.operands);
   return request;
+}
+
+}  // namespace
+
+std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments) {
+  const std::vector<std::string> whole_line = arguments;
+  const CommandSpec& command = take_command(arguments);
+  try {
+    return parse_for(command, std::move(arguments));
+  } catch (const Error&) {
+    // The first release had no such command, and converted a trace of that name.
+    if (command.command != report_command || path_kind(command.name) == PathKind::missing) throw;
+    return parse_for(command_specs().front(), whole_line);
+  }
 }
 
 }  // namespace t2s::cli

@@ -12,6 +12,7 @@
 #include "trace2speedscope/pipeline/info.hpp"
 #include "trace2speedscope/pipeline/open.hpp"
 #include "trace2speedscope/pipeline/record.hpp"
+#include "trace2speedscope/pipeline/report.hpp"
 #include "trace2speedscope/pipeline/top.hpp"
 
 namespace t2s::cli {
@@ -46,6 +47,7 @@ Result run_command(const Request& request, Job& job) {
   switch (request.command) {
     case convert_command: return {done, convert(job)};
     case info_command: info(job); break;
+    case report_command: report(job); break;
     case top_command: top(job); break;
     case diff_command: return {diff(job) ? done : threshold_passed, job.options.output};
     case record_command: return run_record(request, job);
@@ -76,7 +78,8 @@ ExitStatus run(std::vector<std::string> arguments, Job& job, Console& console) {
   const Result result = run_command(request, job);
   if (request.open && !result.written.empty()) open_result(result.written, job);
   console.warnings(job.diagnostics);
-  if (request.command != info_command) console.summary(job.diagnostics);
+  // These two say in their own output what they have read.
+  if (request.command != info_command && request.command != report_command) console.summary(job.diagnostics);
   return result.status;
 }
 

@@ -14,7 +14,7 @@ namespace {
 using Value = const std::string&;
 
 constexpr unsigned writing_commands = convert_command | record_command;
-constexpr unsigned function_commands = top_command | diff_command;
+constexpr unsigned function_commands = top_command | diff_command | report_command;
 
 std::uint32_t parse_number(Value text, std::uint32_t least, std::uint32_t most) {
   const auto number = parse_integer<std::uint32_t>(text);
@@ -110,7 +110,7 @@ std::vector<OptionSpec> report_options() {
                  function_commands),
       {"number",
        "N",
-       "Rows to show, 0 for all; by default 20, and all in JSON",
+       "Rows to show, 0 for all; by default 20, fewer in a report, and all in JSON",
        [](Request& r, Value v) { r.options.report.rows = parse_number(v, 0, UINT32_MAX); },
        {},
        'n',
@@ -337,6 +337,13 @@ const std::vector<CommandSpec>& command_specs() {
         "trace2speedscope PerfViewData.etl.zip --process myapp -o myapp.html",
         "trace2speedscope app.nettrace --all-threads --no-waits --max-size 10MB -o app.speedscope.json.gz"}},
       {info_command, "info", "INPUT", "Show what a trace holds", 1, 1, {"trace2speedscope info app.nettrace --json"}},
+      {report_command,
+       "report",
+       "INPUT...",
+       "Say where the time went, and why",
+       1,
+       SIZE_MAX,
+       {"trace2speedscope report app.nettrace --markdown"}},
       {top_command,
        "top",
        "INPUT...",

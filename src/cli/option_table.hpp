@@ -16,6 +16,7 @@ enum Command : unsigned {
   top_command = 1U << 2,
   diff_command = 1U << 3,
   record_command = 1U << 4,
+  report_command = 1U << 5,
 };
 
 constexpr unsigned all_commands = ~0U;

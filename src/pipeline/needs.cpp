@@ -40,9 +40,18 @@ Needs needs_of_top(const Options& options) {
   const ReportOptions& report = options.report;
   const bool tells_restless_threads = report.subject == TopSubject::thread && report.style.format != ReportFormat::json;
   const bool by_position = report.subject == TopSubject::line || report.subject == TopSubject::file;
-  return with_options(
-      {.detail = tells_restless_threads ? Detail::runs : Detail::totals, .lines = by_position, .readable = by_position},
-      options);
+  return with_options({.detail = tells_restless_threads ? Detail::runs : Detail::totals,
+                       .lines = by_position,
+                       .readable = by_position,
+                       .events = tells_restless_threads && options.reshaping.no_waits},
+                      options);
+}
+
+Needs needs_of_report(const Options& options) {
+  Needs needs = with_options(
+      {.detail = Detail::runs, .lines = true, .other_metrics = true, .latency = true, .events = true}, options);
+  needs.readable = true;
+  return needs;
 }
 
 Needs needs_of_sums(const Options& options) { return with_options({.detail = Detail::totals}, options); }

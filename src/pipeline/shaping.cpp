@@ -49,7 +49,8 @@ void consider_waits(StackSource& source, const ViewStacks& stacks, bool no_waits
   if (no_waits) {
     remarks.push_back(drop_waits(source, stacks.waiting(), diagnostics));
   } else if (const Weight waiting = weight_of(MetricView(source), stacks.waiting()) - preempted; waiting > total / 2) {
-    remarks.push_back(formatted("{} is in well-known waits; --no-waits drops them.", format_share(waiting, total)));
+    remarks.push_back(formatted("{} is in well-known waits; --no-waits drops them, and `report` says which matter.",
+                                format_share(waiting, total)));
   }
   if (preempted > total / 20) {
     remarks.push_back(formatted("For {} of the time, threads were ready to run but had no CPU{}.",
@@ -138,7 +139,7 @@ FunctionSet reshape(Profile& profile, const Reshaping& wanted, UsualView usual_v
   filter_and_group(profile, stacks, names, wanted, remarks, diagnostics);
   FunctionSet matches;
   if (names) matches = functions_matching(source, *names, watched, wanted.names, stacks.readable_functions());
-  project(source, wanted.names, stacks.readable_functions());
+  project(source, wanted.names, wanted.raw_names ? nullptr : stacks.readable_functions());
   validate_after("projecting", source);
   change_shape(source, wanted);
   validate_after("reshaping", source);
@@ -148,6 +149,11 @@ FunctionSet reshape(Profile& profile, const Reshaping& wanted, UsualView usual_v
     diagnostics.note(
         "Many frames are plumbing or have a compiler's names; --view readable shows the program as written.");
   return matches;
+}
+
+void forget_cpu_times_of_a_part(StackSource& source, const Options& options) {
+  if (!options.selection.has_window() && !has_filters(options.reshaping)) return;
+  for (Thread& thread : source.threads) thread.cpu_time.reset();
 }
 
 }  // namespace t2s

@@ -18,4 +18,7 @@ using FunctionSet = std::set<std::pair<std::string, std::string>>;
 FunctionSet reshape(Profile& profile, const Reshaping& wanted, UsualView usual_view, Diagnostics& diagnostics,
                     const std::vector<Pattern>& watched = {});
 
+// The system counts a thread's CPU time over the whole recording, which says nothing of a window or of a filter's rest.
+void forget_cpu_times_of_a_part(StackSource& source, const Options& options);
+
 }  // namespace t2s

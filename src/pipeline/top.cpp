@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "shaping.hpp"
+#include "trace2speedscope/analysis/restless_threads.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
@@ -30,9 +31,13 @@ FrameFlags find_callees(const FrameTable& frames, const std::vector<Pattern>& pa
                         advice.empty() ? "; `top` without it lists them" : advice));
 }
 
-void note_restless_threads(const MetricView& profile, Diagnostics& diagnostics) {
+void note_restless_threads(const Profile& profile, Diagnostics& diagnostics) {
+  // Beside CPU time, wall time comes from context switches, and then all its waits are known.
+  const auto is_cpu = [](const MetricAmount& entry) { return entry.metric.role == MetricRole::cpu; };
+  const bool samples_prove_running = std::any_of(profile.metrics.begin(), profile.metrics.end(), is_cpu);
   std::vector<std::string> items;
-  for (const auto& [label, running, span, hottest] : restless_threads(profile)) {
+  for (const auto& [label, running, span, hottest] :
+       restless_threads(MetricView(profile.source), samples_prove_running)) {
     items.push_back(
         formatted("{} for {} of {} (hottest: {})", label, format_share(running, span), format_duration(span), hottest));
   }
@@ -92,8 +97,9 @@ void top(Job& job) {
   TopReport report{source.about, view.metric, view.total_weight(), subject, {}};
   if (subject == TopSubject::thread) {
     report.rows = thread_rows(view);
+    forget_cpu_times_of_a_part(source, job.options);
     if (view.metric.role == MetricRole::cpu || job.options.reshaping.no_waits)
-      note_restless_threads(view, job.diagnostics);
+      note_restless_threads(profile, job.diagnostics);
   } else if (subject == TopSubject::process) {
     report.rows = process_rows(view);
   } else if (subject == TopSubject::caller) {

@@ -12,13 +12,6 @@ TopRow owner_row(const std::string& label, Weight weight) {
   return {label.empty() ? "unknown" : label, {}, {weight, weight}};
 }
 
-std::string_view hottest_function(const MetricView& profile, const Track& track) {
-  PairMap<Weight> self;
-  for (const Run& run : track.runs) self[{index_of(profile.stacks[run.stack].frame), 0}] += run.weight;
-  const auto hottest = std::max_element(self.values().begin(), self.values().end()) - self.values().begin();
-  return profile.frames[id_at<FrameId>(self.key_at(static_cast<std::size_t>(hottest)).first)].name;
-}
-
 }  // namespace
 
 TopRow row_of(const Frame& frame, Totals weights) {
@@ -59,19 +52,6 @@ void sort_rows(std::vector<TopRow>& rows, bool by_total) {
   };
   std::stable_sort(rows.begin(), rows.end(),
                    [&](const TopRow& a, const TopRow& b) { return key(a.weights) > key(b.weights); });
-}
-
-std::vector<RestlessThread> restless_threads(const MetricView& profile) {
-  constexpr std::uint64_t fewest_samples = 100;
-  std::vector<RestlessThread> restless;
-  for (const Track& track : profile.tracks) {
-    if (!profile.source.is_timeline(track) || track.samples() < fewest_samples) continue;
-    const Nanos span = track.runs.back().end() - track.runs.front().start;
-    if (track.weight() <= span - span / 5) continue;
-    restless.push_back(
-        {profile.source.label_of(track), track.weight(), span, std::string(hottest_function(profile, track))});
-  }
-  return restless;
 }
 
 }  // namespace t2s

@@ -46,6 +46,16 @@ std::vector<Totals> function_totals(const StackSource& source, std::vector<Weigh
   return totals;
 }
 
+std::vector<Weight> totals_across_lines(const StackSource& source, std::vector<Weight> self_weights) {
+  const auto function_of = [&](StackId node) {
+    return std::optional(index_of(source.frames.function_of(source.stacks[node].frame)));
+  };
+  std::vector<Weight> totals =
+      sum_once_per_sample(source.stacks, source.stacks.sum_subtrees(std::move(self_weights)), function_of);
+  totals.resize(source.frames.function_count());
+  return totals;
+}
+
 std::vector<Totals> caller_totals(const MetricView& profile, const std::vector<bool>& callees) {
   const std::vector<Weight> self = profile.self_weights();
   std::vector<Totals> totals(profile.frames.size());

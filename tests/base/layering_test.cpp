@@ -18,9 +18,10 @@ const std::map<std::string, std::string> may_include{
     {"readers", "model io symbols"},
     {"transforms", "model names"},
     {"views", "model"},
-    {"writers", "model views io"},
+    {"analysis", "model views"},
+    {"writers", "model views analysis io"},
     {"record", "io"},
-    {"pipeline", "io model names symbols readers transforms views writers record"},
+    {"pipeline", "io model names symbols readers transforms views analysis writers record"},
     {"cli", "pipeline io"},
 };
 

@@ -35,6 +35,7 @@ struct Reshaping {
   bool invert = false;
   bool count_samples = false;
   double min_percent = 0;
+  bool raw_names = false;  // on the stacks of the readable view
   NameStyle names = NameStyle::short_names;
 };
 

@@ -29,13 +29,4 @@ std::vector<TopRow> process_rows(const MetricView& profile);
 // Heaviest first.
 void sort_rows(std::vector<TopRow>& rows, bool by_total);
 
-// A thread that runs for most of the time from its first sample to its last. A share of all samples does not show that.
-struct RestlessThread {
-  std::string label;
-  Weight running = 0;
-  Nanos span = 0;
-  std::string hottest_function;
-};
-std::vector<RestlessThread> restless_threads(const MetricView& profile);
-
 }  // namespace t2s

@@ -16,6 +16,9 @@ struct Totals {
 // By frame id. `self_weights` is by stack id.
 std::vector<Totals> function_totals(const StackSource& source, std::vector<Weight> self_weights);
 
+// By function id, whatever the line: the weight that passes through each.
+std::vector<Weight> totals_across_lines(const StackSource& source, std::vector<Weight> self_weights);
+
 // By frame id, for the frames that call a `callee` and are none themselves: the weight that passes through such a
 // call, and the part of it that ends in the callee.
 std::vector<Totals> caller_totals(const MetricView& profile, const std::vector<bool>& callees);

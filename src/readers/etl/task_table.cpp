@@ -35,14 +35,16 @@ TaskTable::TaskTable(StackSource& source) : tracker_(source) {
 }
 
 void TaskTable::read_process(const Event& event) {
-  constexpr std::size_t parent_session_and_exit_code = 3 * sizeof(std::uint32_t);
+  constexpr std::size_t session_and_exit_code = 2 * sizeof(std::uint32_t);
   ByteCursor payload = event.payload;
   payload.pointer(event.pointer_size);  // the kernel's key for the process
   const std::uint32_t pid = payload.u32();
-  payload.skip(parent_session_and_exit_code);
+  const std::uint32_t parent_pid = payload.u32();
+  payload.skip(session_and_exit_code);
   if (event.version >= 3) payload.pointer(event.pointer_size);  // the page directory
   if (event.version >= 4) payload.u32();                        // flags
   const ProcessId id = event.id == process_start ? tracker_.start_process(pid) : process(pid);
+  if (parent_pid != idle_pid) tracker_[id].parent_pid = parent_pid;
   skip_user(payload, event.pointer_size);
   const std::string_view name = module_name_of(payload.c_string());
   if (is_garbled(name)) {

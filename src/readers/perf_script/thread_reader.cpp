@@ -51,7 +51,11 @@ ThreadId ThreadReader::thread_of_side_record(const Header& header) {
 //   PERF_RECORD_COMM[ exec]: name:pid/tid
 void ThreadReader::read_side_record(std::string_view record) {
   if (remove_prefix(record, "PERF_RECORD_FORK(")) {
-    if (const auto ids = ids_in(take_until(record, ')'), ':')) read_fork(ids->pid, ids->tid);
+    const auto ids = ids_in(take_until(record, ')'), ':');
+    if (!ids) return;
+    read_fork(ids->pid, ids->tid);
+    const auto parent = remove_prefix(record, ":(") ? ids_in(take_until(record, ')'), ':') : std::nullopt;
+    if (parent && parent->pid != ids->pid) tracker_[tracker_.process(ids->pid)].parent_pid = parent->pid;
   } else if (remove_prefix(record, "PERF_RECORD_EXIT(")) {
     const auto ids = ids_in(take_until(record, ')'), ':');
     if (!ids) return;

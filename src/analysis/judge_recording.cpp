@@ -1,0 +1,200 @@
+// How far the recording can be trusted. Each remark says how to make a better one.
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "blame.hpp"
+#include "findings.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
+
+namespace t2s {
+namespace {
+
+// Empty if there is nothing to say.
+using Remark = std::string;
+
+bool came_from(const Evidence& evidence, std::string_view format) {
+  const std::vector<InputFile>& inputs = evidence.source.about.inputs;
+  return std::any_of(inputs.begin(), inputs.end(),
+                     [&](const InputFile& input) { return input.format.starts_with(format); });
+}
+
+Remark on_damage(const Evidence& evidence, const Report& /*report*/) {
+  const std::vector<std::string>& damage = evidence.source.about.damage;
+  if (damage.empty()) return {};
+  const bool lost = std::any_of(damage.begin(), damage.end(), [](const auto& fact) { return contains(fact, "lost"); });
+  return formatted("Part of the recording is missing, so counts and times may be too low: {}. {}", join(damage, "; "),
+                   lost ? "Record fewer kinds of event, or with larger buffers." : "Let the recorder finish its file.");
+}
+
+Remark on_few_samples(const Evidence& evidence, const Report& report) {
+  if (evidence.source.metrics.empty()) return "The trace has no samples, so it cannot show which code ran.";
+  if (evidence.source.sample_counts == SampleCounts::none || !evidence.has_time) return {};
+  std::uint64_t samples = 0;
+  for (const Track* track : evidence.tracks_of(MetricId{})) {
+    for (const Run& run : track->runs) samples += is_wait(evidence.own.leaf_marker(run.stack)) ? 0 : run.samples;
+  }
+  // A program that waits has few samples of running code, and that takes nothing from a finding about its waits.
+  const bool rests_on_them = report.findings.empty() || report.findings.front().kind == Finding::Kind::hot_code;
+  if (samples >= threshold::few_samples || !rests_on_them) return {};
+  return formatted("Running code has only {}, so its shares are rough. Record for longer, while the program is busy.",
+                   format_count(samples, "sample"));
+}
+
+Remark on_wrong_process(const Evidence& evidence, const Report& report) {
+  const StackSource& source = evidence.source;
+  if (report.processes.size() == 1) {
+    for (std::size_t id = 0; id < source.frames.size(); ++id) {
+      if (source.frames[id_at<FrameId>(id)].name_without_module().starts_with("Microsoft.DotNet.Cli.Program."))
+        return "This process is the .NET SDK, which runs the application in another. Use `record --children`.";
+    }
+  }
+  Weight own = 0;
+  for (const TopRow& row : report.functions) own += row.weights.self;
+  const auto names_own_code = [](const Finding& finding) { return !finding.frames.empty(); };
+  if (report.running == 0 || own > 0 || std::any_of(report.findings.begin(), report.findings.end(), names_own_code))
+    return {};
+  return "None of the code that ran seems to be an application's. If this is the right process, --my-code says which "
+         "is.";
+}
+
+Remark on_missing_callers(const Evidence& evidence, const Report& /*report*/) {
+  const RawEvidence& raw = evidence.raw;
+  if (ratio(raw.weight_without_callers, raw.native_weight) < threshold::without_callers) return {};
+  return formatted(
+      "{} of the samples have no caller. Record with `perf record -g` and build with "
+      "-fno-omit-frame-pointer, or record with `--call-graph dwarf`.",
+      format_share(raw.weight_without_callers, raw.native_weight));
+}
+
+Remark on_missing_names(const Evidence& evidence, const Report& report) {
+  const StackSource& source = evidence.source;
+  std::map<FrameId, Weight> leaves;
+  for (const Spent& spent : evidence.work()) {
+    if (is_work(spent.activity)) leaves[source.stacks[evidence.own.without_markers(spent.stack)].frame] += spent.weight;
+  }
+  Weight unnamed = 0;
+  std::map<std::string_view, Weight> modules;
+  for (const auto& [id, weight] : leaves) {
+    const Frame frame = source.frames[id];
+    if (frame.has_name) continue;
+    unnamed += weight;
+    if (frame.has_module()) modules[frame.module] += weight;
+  }
+  if (ratio(unnamed, report.running) < threshold::flawed_samples) return {};
+  std::vector<std::string> names;
+  names.reserve(modules.size());
+  for (const auto& entry : modules) names.emplace_back(entry.first);
+  std::stable_sort(names.begin(), names.end(), [&](const auto& a, const auto& b) { return modules[a] > modules[b]; });
+  std::string_view advice = "Record a build that has its symbols.";
+  if (came_from(evidence, "etl")) advice = "Give their PDBs with --symbols.";
+  if (evidence.is_sampled_wall) advice = "Stop the recording before the process ends, so that it can list its methods.";
+  return formatted("{} of the running time is in code without names{}. {}", format_share(unnamed, report.running),
+                   names.empty() ? "" : ", in " + list_some(names, threshold::most_culprits), advice);
+}
+
+Remark on_cut_stacks(const Evidence& evidence, const Report& /*report*/) {
+  const StackSource& source = evidence.source;
+  std::vector<bool> is_cut_frame(source.frames.size());
+  for (std::size_t id = 0; id < is_cut_frame.size(); ++id) {
+    const Marker marker = source.frames.marker_of(id_at<FrameId>(id));
+    is_cut_frame[id] = marker == Marker::truncated || marker == Marker::no_stack;
+  }
+  if (std::find(is_cut_frame.begin(), is_cut_frame.end(), true) == is_cut_frame.end()) return {};
+  std::vector<bool> is_cut(source.stacks.size());
+  for (std::size_t id = 1; id < is_cut.size(); ++id) {
+    const StackNode node = source.stacks[id_at<StackId>(id)];
+    is_cut[id] = is_cut[index_of(node.parent)] || is_cut_frame[index_of(node.frame)];
+  }
+  Weight cut = 0;
+  Weight all = 0;
+  for (const Spent& spent : evidence.work()) {
+    if (spent.activity == Activity::idle) continue;
+    all += spent.weight;
+    cut += is_cut[index_of(spent.stack)] ? spent.weight : 0;
+  }
+  if (ratio(cut, all) < threshold::flawed_samples) return {};
+  return formatted("{} of the stacks lack their outer callers or are missing, so totals are too low. {}",
+                   format_share(cut, all),
+                   came_from(evidence, "perf") ? "Record with -g, and raise kernel.perf_event_max_stack for deep ones."
+                                               : "--repair-stacks restores what it can.");
+}
+
+Remark on_native_time(const Evidence& evidence, const Report& /*report*/) {
+  const Blame native(evidence, evidence.times, Activity::native);
+  if (evidence.share_of(native.total()) < threshold::flawed_samples) return {};
+  return formatted("For {} threads were in native code, where this trace cannot tell work from a wait: {}. perf can.",
+                   format_duration(native.total()), native.describe());
+}
+
+Remark on_parked_threads(const Evidence& evidence, const Report& /*report*/) {
+  const Blame parked(evidence, evidence.parked, Activity::idle);
+  if (parked.total() == 0 || ratio(evidence.busy_time, evidence.span) >= threshold::flawed_samples) return {};
+  return formatted(
+      "Next to nothing ran, and long waits had not ended when the recording did: {}. The program is idle "
+      "or hangs; if it is idle, record it under load.",
+      parked.describe());
+}
+
+// Wall time on a machine that is short of CPUs is longer than the work needs.
+Remark on_busy_machine(const Evidence& evidence, const Report& report) {
+  constexpr double much = 0.25;
+  const auto is_it = [](const Finding& finding) { return finding.kind == Finding::Kind::preempted; };
+  if (std::any_of(report.findings.begin(), report.findings.end(), is_it)) return {};
+  Weight without_cpu = evidence.time_in(Activity::preempted);
+  std::map<ThreadId, Weight> running;
+  for (const Spent& spent : evidence.times) {
+    if (evidence.is_sampled_wall && spent.activity == Activity::running) running[spent.thread] += spent.weight;
+  }
+  for (const auto& [thread, time] : running)
+    without_cpu += std::max<Weight>(0, time - evidence.source.threads[index_of(thread)].cpu_time.value_or(time));
+  if (ratio(without_cpu, evidence.busy_time) < much || without_cpu < threshold::preempted.time) return {};
+  return formatted("For {} threads {} had no CPU. Record on a machine that is less busy.", format_duration(without_cpu),
+                   evidence.is_sampled_wall ? "that count as running" : "that were ready to run");
+}
+
+Remark on_missing_dotnet_events(const Evidence& evidence) {
+  struct Kind {
+    EventKind kind;
+    const char* words;
+    const char* option;
+  };
+  constexpr std::array kinds{
+      Kind{EventKind::gc, "garbage collections", "gc"},        Kind{EventKind::jit, "compilations", "jit"},
+      Kind{EventKind::pool, "the thread pool", "pool"},        Kind{EventKind::locks, "lock waits", "locks"},
+      Kind{EventKind::exceptions, "exceptions", "exceptions"}, Kind{EventKind::tasks, "awaits", "async"}};
+  std::vector<std::string> words;
+  std::vector<std::string> options;
+  for (const Kind& kind : kinds) {
+    if (evidence.source.events.recorded(kind.kind)) continue;
+    words.emplace_back(kind.words);
+    options.emplace_back(kind.option);
+  }
+  if (words.empty()) return {};
+  // Only `record` notes what it asked for. In another tool's trace, silence may also mean that nothing happened.
+  const bool is_known = !evidence.source.about.recorded_events.empty();
+  return formatted("Not recorded{}: {}. `record --events {}` adds {}.", is_known ? "" : ", or none happened",
+                   list_in_words(words), join(options, ","), words.size() == 1 ? "that" : "them");
+}
+
+Remark on_missing_events(const Evidence& evidence, const Report& /*report*/) {
+  if (came_from(evidence, "nettrace")) return on_missing_dotnet_events(evidence);
+  if (evidence.metric_for(MetricRole::wall)) return {};
+  if (came_from(evidence, "perf"))
+    return "Waits were not recorded. `perf record -g -e cpu-clock -e context-switches/period=1/ --switch-events` adds "
+           "them.";
+  return came_from(evidence, "etl") ? "Waits were not recorded. PerfView's /ThreadTime adds them." : "";
+}
+
+}  // namespace
+
+void judge_recording(const Evidence& evidence, Report& report) {
+  for (const auto judge : {on_wrong_process, on_damage, on_parked_threads, on_few_samples, on_missing_callers,
+                           on_missing_names, on_cut_stacks, on_native_time, on_busy_machine, on_missing_events}) {
+    if (Remark remark = judge(evidence, report); !remark.empty()) report.warnings.push_back(std::move(remark));
+  }
+}
+
+}  // namespace t2s
