@@ -13,6 +13,12 @@ namespace {
 
 constexpr std::size_t longest_name_in_text = 100;
 
+// Where calls that were inlined have no frames, a function has lines in its libraries' headers. Its own say more.
+bool is_in_header(const Frame& frame) {
+  const std::string_view file = base_name(frame.file_of_line());
+  return !contains(file, ".") || file.ends_with(".h") || file.ends_with(".hpp") || file.ends_with(".tcc");
+}
+
 }  // namespace
 
 Blame::Blame(const Recording& recording, const std::vector<Spent>& times, Activity activity) : recording_(recording) {
@@ -53,6 +59,8 @@ std::vector<Culprit> Blame::all() const {
   lines.reserve(lines_.size());
   for (const auto& [frame, line] : lines_) lines.push_back({frame, line.stack, line.weight, line.is_own});
   std::sort(lines.begin(), lines.end(), heavier);
+  std::stable_partition(lines.begin(), lines.end(),
+                        [&](const Culprit& line) { return !is_in_header(frames[line.frame]); });
 
   std::map<FunctionId, std::size_t> places;
   std::vector<Culprit> functions;

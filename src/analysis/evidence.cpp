@@ -9,13 +9,6 @@ namespace t2s {
 
 Recording::Recording(const StackSource& whole, const RawEvidence& raw_evidence)
     : source(whole), raw(raw_evidence), own(whole), tracks_(whole.metrics.size()) {
-  const std::optional<MetricId> wall = metric_for(MetricRole::wall);
-  const std::optional<MetricId> cpu = metric_for(MetricRole::cpu);
-  time_metric = wall.value_or(cpu.value_or(MetricId{}));
-  has_time = wall || cpu;
-  const auto is_nettrace = [](const InputFile& input) { return input.format == "nettrace"; };
-  is_sampled_wall = wall && !cpu && std::any_of(source.about.inputs.begin(), source.about.inputs.end(), is_nettrace);
-
   Nanos first = INT64_MAX;
   Nanos last = 0;
   for (const Track& track : source.tracks) {
@@ -32,6 +25,13 @@ Recording::Recording(const StackSource& whole, const RawEvidence& raw_evidence)
   }
   start = std::min(first, last);
   span = last > first ? last - first : source.about.span;
+
+  const std::optional<MetricId> wall = metric_for(MetricRole::wall);
+  const std::optional<MetricId> cpu = metric_for(MetricRole::cpu);
+  time_metric = wall.value_or(cpu.value_or(MetricId{}));
+  has_time = wall || cpu;
+  const auto is_nettrace = [](const InputFile& input) { return input.format == "nettrace"; };
+  is_sampled_wall = wall && !cpu && std::any_of(source.about.inputs.begin(), source.about.inputs.end(), is_nettrace);
 }
 
 std::optional<MetricId> Recording::metric_named(std::string_view name) const {
@@ -43,7 +43,7 @@ std::optional<MetricId> Recording::metric_named(std::string_view name) const {
 
 std::optional<MetricId> Recording::metric_for(MetricRole role) const {
   for (std::size_t id = 0; id < source.metrics.size(); ++id) {
-    if (source.metrics[id].role == role) return id_at<MetricId>(id);
+    if (source.metrics[id].role == role && !tracks_[id].empty()) return id_at<MetricId>(id);
   }
   return std::nullopt;
 }
@@ -89,5 +89,10 @@ Weight Evidence::time_in(Activity activity) const {
 
 // The requests of a process that mostly does other work would make every cause seem large.
 double Evidence::share_of(Weight time) const { return std::min(1.0, ratio(time, std::max(busy_time, request_time))); }
+
+bool Evidence::reaches(threshold::Least least, Weight time) const {
+  const Weight whole = std::max(busy_time - time_in(Activity::preempted), request_time);
+  return has_time && time >= least.time && ratio(time, whole) >= least.share;
+}
 
 }  // namespace t2s

@@ -71,9 +71,8 @@ class Evidence : public Recording {
   [[nodiscard]] const std::vector<Spent>& work() const { return time_metric == MetricId{} ? times : work_; }
   [[nodiscard]] Weight time_in(Activity activity) const;
   [[nodiscard]] double share_of(Weight time) const;
-  [[nodiscard]] bool reaches(threshold::Least least, Weight time) const {
-    return has_time && time >= least.time && share_of(time) >= least.share;
-  }
+  // Time without a CPU is left out of the whole here, so that a busy machine hides no other cause.
+  [[nodiscard]] bool reaches(threshold::Least least, Weight time) const;
 
   std::vector<Spent> times;  // in the time metric
   // The long waits that were still going on when the recording ended. They count as idle.

@@ -61,6 +61,8 @@ double share_of_pauses(const Evidence& evidence) {
     by_clock = evidence.has_time ? by_clock + paused * evidence.share_of(busy[process]) : std::max(by_clock, paused);
   }
   if (!evidence.has_time) return by_clock;
+  // This sampler sees each thread that a pause holds up, and its samples follow the filters as the events do not.
+  if (evidence.is_sampled_wall) by_clock = 0;
   return std::max(by_clock, evidence.share_of(std::max(in_requests, evidence.time_in(Activity::gc))));
 }
 

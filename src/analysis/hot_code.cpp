@@ -121,6 +121,14 @@ std::string describe_running(const Evidence& evidence, const Metric& metric, Wei
   return formatted("{} {}", metric.format(running), is_unproven ? "outside known waits" : "of running time");
 }
 
+// In a program that only computes, the code is the whole explanation, however evenly its time is spread and however
+// long it had to queue for a CPU. Elsewhere the finding weighs as much as the functions that it names.
+double share_of_hot_code(const Evidence& evidence, double named_part) {
+  const Weight running = evidence.time_in(Activity::running);
+  const double computing = evidence.share_of(running + evidence.time_in(Activity::preempted));
+  return computing >= threshold::only_computes ? computing : evidence.share_of(running) * named_part;
+}
+
 }  // namespace
 
 void report_hot_code(const Evidence& evidence, Report& report) {
@@ -139,12 +147,16 @@ void report_hot_code(const Evidence& evidence, Report& report) {
   }
   std::string text = formatted("Of {}: {}.", describe_running(evidence, report.metric, running.total()),
                                list_in_words(std::move(items)));
-  if (ratio(running.own_total(), running.total()) < half && running.own_total() > 0) {
+  if (ratio(running.own_total(), running.total()) < half && culprits.front().is_own) {
     text += formatted(" {} is in libraries, with no function of the application on the stack.",
                       format_share(running.total() - running.own_total(), running.total()));
   }
-  if (culprits.front().is_own) report.hot_path = hot_path_to(evidence, culprits.front());
-  const double share = evidence.share_of(evidence.time_in(Activity::running)) * ratio(explained, running.total());
+  if (culprits.front().is_own) {
+    report.hot_path = hot_path_to(evidence, culprits.front());
+  } else {
+    text += " Next to none is in the application's own code.";
+  }
+  const double share = share_of_hot_code(evidence, ratio(explained, running.total()));
   std::string options = culprits.front().is_own && evidence.source.frames.has_lines() ? "--by line" : "";
   if (report.metric.role == MetricRole::wall) options += options.empty() ? "--no-waits" : " --no-waits";
   report.findings.push_back({Finding::Kind::hot_code, std::move(text), share, running.own_names(), std::move(options)});

@@ -114,9 +114,9 @@ const Run* IdleWaits::parked_in(const Track& track) const {
 Weight IdleWaits::time_holding_up(const Track& track, const Run& run) const {
   if (tracks_.empty() || !track.timed || !matters(track.thread, run.stack)) return 0;
   if (is_in_work_item(track.thread, run.stack)) return run.weight;
-  // The thread that it waits for has its own time in the trace.
+  // A thread that is joined has its own time in the trace, and the user is no part of the program.
   const std::span<const Run> joins =
-      recording_.runs_from(recording_.raw.copy_of(metric_, RunTrait::waits_for_thread), track.thread, run.start);
+      recording_.runs_from(recording_.raw.copy_of(metric_, RunTrait::rests), track.thread, run.start);
   if ((!joins.empty() && joins.front().start < run.end()) || &run == parked_in(track)) return 0;
   return needs_others_to_rest(run) ? run.weight - progress_.overlap(run.start, run.end()) : run.weight;
 }

@@ -30,7 +30,8 @@ Remark on_damage(const Evidence& evidence, const Report& /*report*/) {
 }
 
 Remark on_few_samples(const Evidence& evidence, const Report& report) {
-  if (evidence.source.metrics.empty()) return "The trace has no samples, so it cannot show which code ran.";
+  if (!evidence.has_time && (evidence.times.empty() || report.metric.only_on_request))
+    return "The trace has no samples of time, so it cannot show which code ran. `record` takes them.";
   if (evidence.source.sample_counts == SampleCounts::none || !evidence.has_time) return {};
   std::uint64_t samples = 0;
   for (const Track* track : evidence.tracks_of(MetricId{})) {
@@ -41,6 +42,24 @@ Remark on_few_samples(const Evidence& evidence, const Report& report) {
   if (samples >= threshold::few_samples || !rests_on_them) return {};
   return formatted("Running code has only {}, so its shares are rough. Record for longer, while the program is busy.",
                    format_count(samples, "sample"));
+}
+
+// .NET's sampler cannot sample while the runtime has stopped the threads, and its last sample lasts until it can.
+Remark on_stalled_sampler(const Evidence& evidence, const Report& /*report*/) {
+  constexpr double much = 0.25;
+  if (!evidence.is_sampled_wall || evidence.source.sample_counts != SampleCounts::exact) return {};
+  Weight stalled = 0;
+  for (const Track* track : evidence.tracks_of(evidence.time_metric)) {
+    for (const Run& run : track->runs) {
+      const bool is_sparse = run.samples > 0 && run.weight / run.samples >= threshold::sparse_samples;
+      if (is_sparse && evidence.own.leaf_marker(run.stack) == Marker::none) stalled += run.weight;
+    }
+  }
+  if (ratio(stalled, evidence.busy_time) < much) return {};
+  return formatted(
+      "Something held the sampler up: {} of running time rests on samples over {} apart, and may be blamed on the "
+      "wrong code.",
+      format_duration(stalled), format_duration(threshold::sparse_samples));
 }
 
 Remark on_wrong_process(const Evidence& evidence, const Report& report) {
@@ -191,8 +210,9 @@ Remark on_missing_events(const Evidence& evidence, const Report& /*report*/) {
 }  // namespace
 
 void judge_recording(const Evidence& evidence, Report& report) {
-  for (const auto judge : {on_wrong_process, on_damage, on_parked_threads, on_few_samples, on_missing_callers,
-                           on_missing_names, on_cut_stacks, on_native_time, on_busy_machine, on_missing_events}) {
+  for (const auto judge :
+       {on_wrong_process, on_damage, on_parked_threads, on_few_samples, on_stalled_sampler, on_missing_callers,
+        on_missing_names, on_cut_stacks, on_native_time, on_busy_machine, on_missing_events}) {
     if (Remark remark = judge(evidence, report); !remark.empty()) report.warnings.push_back(std::move(remark));
   }
 }

@@ -8,7 +8,8 @@ namespace t2s {
 
 void report_preempted(const Evidence& evidence, Report& report) {
   const Blame victims(evidence, evidence.times, Activity::preempted);
-  if (!evidence.reaches(threshold::preempted, victims.own_total())) return;
+  const Weight time = victims.own_total();
+  if (time < threshold::preempted.time || evidence.share_of(time) < threshold::preempted.share) return;
   report.findings.push_back(
       {Finding::Kind::preempted,
        formatted("For {} threads were ready to run but had no CPU: {}. The machine, or a limit on the process, allows "

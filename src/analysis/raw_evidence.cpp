@@ -28,7 +28,7 @@ struct TraitRule {
 constexpr TraitBits throws = bit_of(RunTrait::throwing);
 constexpr TraitBits spins = bit_of(RunTrait::spinning);
 constexpr TraitBits on_task = bit_of(RunTrait::waits_for_task);
-constexpr TraitBits on_thread = bit_of(RunTrait::waits_for_thread);
+constexpr TraitBits rests = bit_of(RunTrait::rests);
 
 constexpr auto trait_rules = std::to_array<TraitRule>({
     {throws | bit_of(RunTrait::rethrow), "System.Runtime.ExceptionServices.ExceptionDispatchInfo.Throw"},
@@ -55,11 +55,13 @@ constexpr auto trait_rules = std::to_array<TraitRule>({
     {on_task, "System.Threading.Tasks.Task.InternalWait"},
     {on_task, "System.Threading.Tasks.Task.SpinThenBlockingWait"},
     {on_task, "System.Threading.Tasks.Task.Wait"},
-    {on_thread, "System.Threading.Thread.Join"},
-    {on_thread, "std::thread::join"},
-    {on_thread, "pthread_join"},
-    {on_thread, "__pthread_clockjoin"},
-    {on_thread, "__GI___pthread_timedjoin"},
+    {rests, "System.Threading.Thread.Join"},
+    {rests, "System.Console.Read"},
+    {rests, "System.IO.SyncTextReader.Read"},
+    {rests, "std::thread::join"},
+    {rests, "pthread_join"},
+    {rests, "__pthread_clockjoin"},
+    {rests, "__GI___pthread_timedjoin"},
     {in_pool, "System.Threading.PortableThreadPool+WorkerThread."},
     {in_pool, "System.Threading.ThreadPoolWorkQueue.Dispatch"},
 });
@@ -132,8 +134,7 @@ void copy_by_stack(const Track& track, const Metric& metric, const std::vector<T
   };
   if (metric.name == "exceptions") copy(RunTrait::rethrow);
   if (metric.only_on_request) return;
-  for (const RunTrait trait :
-       {RunTrait::throwing, RunTrait::spinning, RunTrait::waits_for_task, RunTrait::waits_for_thread})
+  for (const RunTrait trait : {RunTrait::throwing, RunTrait::spinning, RunTrait::waits_for_task, RunTrait::rests})
     copy(trait);
 }
 

@@ -23,11 +23,16 @@ constexpr Least spinning{0.10, 100 * millisecond};
 constexpr Least preempted{0.10, 100 * millisecond};
 constexpr Least starvation{0.10, 500 * millisecond};
 // Every program waits a little, and every .NET program compiles as it starts.
-constexpr Least blocked{0.20, 100 * millisecond};
+constexpr Least blocked{0.30, 100 * millisecond};
 constexpr Least awaiting{0.20, 100 * millisecond};
 constexpr Least jit{0.20, 500 * millisecond};
 // The sampler also finds threads in the slow path of a lock that nobody holds, and in one while a collection runs.
-constexpr Least sampled_lock{0.25, 250 * millisecond};
+constexpr Least sampled_lock{0.20, 250 * millisecond};
+
+// Beside other findings, hot code of less than this share is noise.
+constexpr double hot_code = 0.01;
+// A program that spends this share running or waiting for a CPU does nothing but compute.
+constexpr double only_computes = 0.80;
 
 // Threads that the pool must have added, and that must have been blocked at once.
 constexpr std::size_t pool_growth = 3;
@@ -45,6 +50,7 @@ constexpr double surely_blocked = 0.02;
 
 // Remarks on the recording.
 constexpr std::uint64_t few_samples = 100;
+constexpr Nanos sparse_samples = 20 * millisecond;
 constexpr double flawed_samples = 0.10;
 constexpr double without_callers = 0.50;
 

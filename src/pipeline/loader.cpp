@@ -161,6 +161,9 @@ void Loader::add_trace(TraceContent& content, const Bundle& bundle, const std::s
   ++trace_count_;
   StackSource& source = content.source;
   selection_.note_cpus(content.cpus_seen, !source.metrics.empty());
+  // Collections and compilations are worth a report without any sample, and a source needs a metric to be kept.
+  if (allow_empty_ && needs_.events && source.metrics.empty() && source.events.recorded_kinds != 0)
+    source.metrics.push_back(wall_time());
   const std::optional<MetricId> metric = choose_metric(content);
   if (!metric) return profile_.source.about.merge(source.about);
   find_applications(source);
@@ -278,7 +281,7 @@ Profile Loader::finish() {
   return std::move(profile_);
 }
 
-Profile load(const std::vector<std::string>& paths, Job& job, Needs needs) {
+Profile load(const std::vector<std::string>& paths, Job& job, Needs needs, bool allow_empty) {
   // *.etl names the parts of an unmerged recording too, and they must not count twice. Only the reader can tell a part
   // from a recording with a similar name, so whatever may be one waits until the others have been read.
   std::set<std::string> given;
@@ -287,7 +290,7 @@ Profile load(const std::vector<std::string>& paths, Job& job, Needs needs) {
   std::stable_partition(ordered.begin(), ordered.end(),
                         [&](const std::string& path) { return !extends_another(path, given); });
 
-  Loader loader(job, needs);
+  Loader loader(job, needs, allow_empty);
   std::set<std::pair<std::string, std::string>> parts;
   for (const std::string& path : ordered) {
     if (parts.contains({folder_of(path), file_name_of(path)})) continue;

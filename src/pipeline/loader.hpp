@@ -58,6 +58,6 @@ class Loader {
   std::size_t trace_count_ = 0;  // an input may hold several
 };
 
-Profile load(const std::vector<std::string>& paths, Job& job, Needs needs);
+Profile load(const std::vector<std::string>& paths, Job& job, Needs needs, bool allow_empty = false);
 
 }  // namespace t2s

@@ -4,6 +4,7 @@
 
 #include "shaping.hpp"
 #include "trace2speedscope/analysis/report.hpp"
+#include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -51,11 +52,13 @@ std::string arguments_for_top(const Options& options) {
 
 void report(Job& job) {
   const Options& options = job.options;
-  Profile profile = load(options.inputs, job, needs_of_report(options));
+  Profile profile = load(options.inputs, job, needs_of_report(options), true);
   StackSource& source = profile.source;
+  if (source.metrics.empty()) throw Error::in_file(profile.name, "has neither samples nor events to report on");
   forget_cpu_times_of_a_part(source, options);
   const RawEvidence raw = gather_raw_evidence(source);
-  reshape(profile, reshaping_for_report(options.reshaping), UsualView::readable, job.diagnostics);
+  if (!source.tracks.empty())
+    reshape(profile, reshaping_for_report(options.reshaping), UsualView::readable, job.diagnostics);
   source.events.sort();
   const Report diagnosis = make_report(source, raw);
   const ReportLayout layout{options.report.style, options.report.rows, arguments_for_top(options)};

@@ -17,7 +17,7 @@ enum class RunTrait : std::uint8_t {
   throwing,          // inside the machinery that throws an exception or finds its handler
   spinning,          // inside a well-known spin wait
   waits_for_task,    // as in Task.Wait and Task.Result
-  waits_for_thread,  // as in Thread.Join
+  rests,             // waits for another thread to end, or for the user to type
   rethrow,           // of the metric `exceptions`: thrown again by an await
   large_allocation,  // of the metric `alloc`
 };

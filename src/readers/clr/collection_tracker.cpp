@@ -149,8 +149,9 @@ void CollectionTracker::start_collection(const Step& step, ProcessState& state) 
   if (state.paused && state.paused->pause.collection == 0) state.paused->pause.collection = step.collection.number;
   if (step.collection.background) state.background = step.collection.number;
   if (events_ == nullptr) return;
-  state.running[step.collection.number] = events_->collections.size();
-  events_->collections.push_back(step.collection);
+  // .NET Framework 4.5.2 logs each start twice, in two versions of the event.
+  if (state.running.try_emplace(step.collection.number, events_->collections.size()).second)
+    events_->collections.push_back(step.collection);
 }
 
 void CollectionTracker::end_collection(const Step& step, ProcessState& state) {

@@ -122,9 +122,10 @@ void read_perf_data(Bundle& bundle, ReadContext& context) {
   std::optional<ChildProcess> perf;
   try {
     // The settings keep perf off the network and out of the user's locale.
-    perf.emplace(std::vector<std::string>{"perf", "script", "-i", absolute_path(path), "--header", "--ns",
-                                          "--show-lost-events", "--show-switch-events", "-F", fields},
-                 ChildProcess::Streams::captured, ChildProcess::Environment{{"DEBUGINFOD_URLS", ""}, {"LC_ALL", "C"}});
+    perf.emplace(
+        std::vector<std::string>{"perf", "script", "-i", absolute_path(path), "--header", "--ns", "--show-lost-events",
+                                 "--show-switch-events", "--show-task-events", "-F", fields},
+        ChildProcess::Streams::captured, ChildProcess::Environment{{"DEBUGINFOD_URLS", ""}, {"LC_ALL", "C"}});
   } catch (const Error& error) {
     throw failure(error.message());
   }
