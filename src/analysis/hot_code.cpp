@@ -6,6 +6,7 @@
 #include "findings.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
 
 namespace t2s {
 namespace {
@@ -157,9 +158,13 @@ void report_hot_code(const Evidence& evidence, Report& report) {
     text += " Next to none is in the application's own code.";
   }
   const double share = share_of_hot_code(evidence, ratio(explained, running.total()));
-  std::string options = culprits.front().is_own && evidence.source.frames.has_lines() ? "--by line" : "";
-  if (report.metric.role == MetricRole::wall) options += options.empty() ? "--no-waits" : " --no-waits";
-  report.findings.push_back({Finding::Kind::hot_code, std::move(text), share, running.own_names(), std::move(options)});
+  std::vector<std::string> options;
+  if (culprits.front().is_own && evidence.source.frames.has_lines()) options.emplace_back("--by line");
+  const bool is_wall = report.metric.role == MetricRole::wall;
+  if (report.metric.only_on_request || (is_wall && evidence.metric_for(MetricRole::cpu)))
+    options.push_back("--metric " + report.metric.name);
+  if (is_wall) options.emplace_back("--no-waits");
+  report.findings.push_back({Finding::Kind::hot_code, std::move(text), share, running.own_names(), join(options, " ")});
 }
 
 }  // namespace t2s

@@ -31,7 +31,7 @@ TEST_CASE("text, Markdown and JSON say the same, and the text fits a screen", "[
 }
 
 TEST_CASE("the commands that a report gives work, whatever a function is called", "[report]") {
-  const std::string name = "Shop.It's $(touch made) `x` <b>\x1b[2J|é";
+  const std::string name = "Shop.It's $HOME `touch made` <b>\x1b[2J|é";
   DotnetRun run;
   for (unsigned time = 0; time < 1000; time += 100)
     run.stays(1, time, time + 20, name).stays(1, time + 20, time + 100, name + ";System.Threading.Thread.Sleep");
@@ -46,7 +46,7 @@ TEST_CASE("the commands that a report gives work, whatever a function is called"
     }
     CHECK(box.names() == Names{"it's"});
     CHECK_THAT(box.succeed("t2s report it*"), has("<b>") && !has("\x1b"));
-    CHECK_THAT(box.succeed("t2s report it* --markdown"), has(R"(\`x\` \<b\>)") && !has("\x1b"));
+    CHECK_THAT(box.succeed("t2s report it* --markdown"), has(R"(made\` \<b\>)") && !has("\x1b"));
   }
 }
 

@@ -144,6 +144,9 @@ def races() -> list[Race]:
             lambda: require_same_total("ours.json", "theirs.json"),
         )
 
+    def report(name: str) -> Race:
+        return Race(f"{name}, report", f"report {name} >ours.txt", f"trace2speedscope top {name} >theirs.txt")
+
     summed = "--all-threads -o ours.json"
     as_many_zeros = "dd if=/dev/zero of=theirs.zeros bs=512K iflag=count_bytes count=$(wc -c <ours.json)"
     return [
@@ -174,6 +177,7 @@ def races() -> list[Race]:
         Race("small.perf.gz, summed", f"small.perf.gz {summed}", "gzip -dc small.perf.gz >/dev/null"),
         Race("large.etl, summed", f"large.etl {summed}", "cat large.etl >/dev/null"),
         *map(both_views, ("steady.nettrace", "restless.nettrace", "large.perf", "large.etl")),
+        *map(report, ("steady.nettrace", "restless.nettrace", "large.perf", "large.etl")),
     ]
 
 

@@ -29,6 +29,7 @@ public static class Program
                 }
                 Split.Run(seconds, extraInTen: 0);
                 return 0;
+            case string mode when mode.StartsWith("cause-"): Causes.Run(mode["cause-".Length..], seconds); return 0;
             default: return 2;
         }
     }
