@@ -40,8 +40,8 @@ std::vector<std::pair<std::size_t, std::size_t>> with_depths(const std::vector<s
   std::vector<std::pair<std::size_t, std::size_t>> order;
   std::vector<std::pair<std::size_t, std::size_t>> pending;
   const auto add_children = [&](std::size_t parent, std::size_t depth) {
-    for (auto child = children[parent].rbegin(); child != children[parent].rend(); ++child)
-      pending.emplace_back(*child, depth);
+    for (std::size_t left = children[parent].size(); left > 0; --left)
+      pending.emplace_back(children[parent][left - 1], depth);
   };
   for (add_children(children.size() - 1, 0); !pending.empty();) {
     order.push_back(pending.back());
@@ -64,11 +64,12 @@ void report_processes(const Evidence& evidence, Report& report) {
   std::vector<std::vector<std::size_t>> children(processes.size() + 1);
   for (std::size_t index = 0; index < processes.size(); ++index)
     children[std::min(parents[index], processes.size())].push_back(index);
-  const auto order = with_depths(children);
-  for (auto entry = order.rbegin(); entry != order.rend(); ++entry) {
-    Totals& own = weights[entry->first];
+  auto children_first = with_depths(children);
+  std::reverse(children_first.begin(), children_first.end());
+  for (const auto& [index, depth] : children_first) {
+    Totals& own = weights[index];
     own.total += own.self;
-    if (parents[entry->first] != no_parent) weights[parents[entry->first]].total += own.total;
+    if (parents[index] != no_parent) weights[parents[index]].total += own.total;
   }
   for (std::vector<std::size_t>& siblings : children) {
     std::erase_if(siblings, [&](std::size_t index) { return weights[index].total == 0; });

@@ -123,8 +123,8 @@ class RunCopier {
   std::vector<Track> copies_;
 };
 
-void copy_by_stack(const Track& track, const Metric& metric, const std::vector<TraitBits>& traits, RunCopier& copier,
-                   RawEvidence& evidence) {
+void copy_by_stack(const StackSource& source, const Track& track, const std::vector<TraitBits>& traits,
+                   RunCopier& copier, RawEvidence& evidence) {
   TraitBits seen = 0;
   for (const Run& run : track.runs) seen |= traits[index_of(run.stack)];
   if ((seen & in_pool) != 0) evidence.pool_threads[index_of(track.thread)] = true;
@@ -132,8 +132,8 @@ void copy_by_stack(const Track& track, const Metric& metric, const std::vector<T
     if ((seen & bit_of(trait)) != 0)
       copier.copy(track, trait, [&](const Run& run) { return (traits[index_of(run.stack)] & bit_of(trait)) != 0; });
   };
-  if (metric.name == "exceptions") copy(RunTrait::rethrow);
-  if (metric.only_on_request) return;
+  if (source.metric_of(track).name == "exceptions") copy(RunTrait::rethrow);
+  if (source.metric_of(track).only_on_request) return;
   for (const RunTrait trait : {RunTrait::throwing, RunTrait::spinning, RunTrait::waits_for_task, RunTrait::rests})
     copy(trait);
 }
@@ -177,9 +177,8 @@ RawEvidence gather_raw_evidence(StackSource& source) {
   const std::vector<TraitBits> traits = traits_of_stacks(source);
   RunCopier copier(source, evidence);
   for (const Track& track : source.tracks) {
-    const Metric metric = source.metric_of(track);
-    if (!traits.empty()) copy_by_stack(track, metric, traits, copier, evidence);
-    if (metric.unit != Unit::bytes || large.empty()) continue;
+    if (!traits.empty()) copy_by_stack(source, track, traits, copier, evidence);
+    if (source.metric_of(track).unit != Unit::bytes || large.empty()) continue;
     copier.copy(track, RunTrait::large_allocation, [&](const Run& run) {
       return large.contains({track.thread, run.start});
     });

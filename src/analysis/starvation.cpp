@@ -36,37 +36,44 @@ PoolGrowth growth_by_events(const Evidence& evidence, ProcessId process) {
   return growth;
 }
 
+enum class PoolStep : std::uint8_t { unblocks, leaves, joins, blocks };
+
+// What the pool's threads did, in time order.
+std::vector<std::pair<Nanos, PoolStep>> pool_steps(const Evidence& evidence, ProcessId process) {
+  std::vector<std::pair<Nanos, PoolStep>> steps;
+  for (const Track* track : evidence.tracks_of(evidence.time_metric)) {
+    const bool is_of_pool = evidence.raw.pool_threads[index_of(track->thread)];
+    if (!is_of_pool || !track->timed || evidence.source.thread_of(*track).process != process) continue;
+    steps.emplace_back(track->runs.front().start, PoolStep::joins);
+    steps.emplace_back(track->runs.back().end(), PoolStep::leaves);
+    for (const Run& run : track->runs) {
+      if (run.duration == 0 || !is_blocking(evidence.own.leaf_marker(run.stack))) continue;
+      steps.emplace_back(run.start, PoolStep::blocks);
+      steps.emplace_back(run.end(), PoolStep::unblocks);
+    }
+  }
+  std::sort(steps.begin(), steps.end());
+  return steps;
+}
+
 // Counts the threads that came while nearly all the others were blocked. A pool fills up to the number of CPUs without
 // delay, so those that come within moments of the first blocked one prove nothing.
 PoolGrowth growth_by_stacks(const Evidence& evidence, ProcessId process) {
   constexpr Nanos moments = 100 * threshold::millisecond;
   constexpr double nearly_all = 0.75;
-  enum class Step : std::uint8_t { unblocks, leaves, joins, blocks };
-  std::vector<std::pair<Nanos, Step>> steps;
-  for (const Track* track : evidence.tracks_of(evidence.time_metric)) {
-    const bool is_of_pool = evidence.raw.pool_threads[index_of(track->thread)];
-    if (!is_of_pool || !track->timed || evidence.source.thread_of(*track).process != process) continue;
-    steps.emplace_back(track->runs.front().start, Step::joins);
-    steps.emplace_back(track->runs.back().end(), Step::leaves);
-    for (const Run& run : track->runs) {
-      if (run.duration == 0 || !is_blocking(evidence.own.leaf_marker(run.stack))) continue;
-      steps.emplace_back(run.start, Step::blocks);
-      steps.emplace_back(run.end(), Step::unblocks);
-    }
-  }
-  std::sort(steps.begin(), steps.end());
   PoolGrowth growth;
   std::optional<Nanos> first_block;
   Weight threads = 0;
   Weight blocked = 0;
   std::size_t late_threads = 0;
-  for (const auto& [time, step] : steps) {
-    if (step == Step::blocks && !first_block) first_block = time;
-    if (step == Step::joins && first_block && time > *first_block + moments && ratio(blocked, threads) >= nearly_all) {
+  for (const auto& [time, step] : pool_steps(evidence, process)) {
+    if (step == PoolStep::blocks && !first_block) first_block = time;
+    if (step == PoolStep::joins && first_block && time > *first_block + moments &&
+        ratio(blocked, threads) >= nearly_all) {
       if (late_threads++ == 0) growth.from = static_cast<std::size_t>(threads);
     }
-    if (step == Step::joins || step == Step::leaves) threads += step == Step::joins ? 1 : -1;
-    if (step == Step::blocks || step == Step::unblocks) blocked += step == Step::blocks ? 1 : -1;
+    if (step == PoolStep::joins || step == PoolStep::leaves) threads += step == PoolStep::joins ? 1 : -1;
+    if (step == PoolStep::blocks || step == PoolStep::unblocks) blocked += step == PoolStep::blocks ? 1 : -1;
     growth.to = std::max(growth.to, static_cast<std::size_t>(std::max<Weight>(threads, 0)));
   }
   return late_threads >= threshold::pool_growth ? growth : PoolGrowth{};

@@ -38,15 +38,15 @@ TEST_CASE("the commands that a report gives work, whatever a function is called"
   for (const std::string& trace : {run.nettrace(), collecting_trace(name)}) {
     Sandbox box;
     box.write("it's", trace);
-    const Reported report{nlohmann::json::parse(box.succeed("t2s report --json it*"))};
+    const Reported report{nlohmann::json::parse(box.succeed("t2s report --view raw --json it*"))};
     REQUIRE(report.kinds().size() == 2);
     for (const std::string& kind : report.kinds()) {
       const std::string command = report.finding(kind).at("command");
-      CHECK_THAT(box.succeed(replace_all(command, "trace2speedscope", "t2s")), has("touch made"));
+      CHECK_THAT(box.succeed(replace_all(command, "trace2speedscope", "t2s")), has("Shop.It's $HOME"));
     }
     CHECK(box.names() == Names{"it's"});
-    CHECK_THAT(box.succeed("t2s report it*"), has("<b>") && !has("\x1b"));
-    CHECK_THAT(box.succeed("t2s report it* --markdown"), has(R"(made\` \<b\>)") && !has("\x1b"));
+    CHECK_THAT(box.succeed("t2s report it* --view raw"), has("<b>") && !has("\x1b"));
+    CHECK_THAT(box.succeed("t2s report it* --view raw --markdown"), has(R"(made\` \<b\>)") && !has("\x1b"));
   }
 }
 

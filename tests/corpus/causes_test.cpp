@@ -1,5 +1,7 @@
 // `report` on real recordings whose cause is known. Counts and times are TraceEvent's, or the program's own.
 #include <cmath>
+#include <map>
+#include <tuple>
 
 #include "analysis/reported.hpp"
 
@@ -20,6 +22,7 @@ bool is_within_5_percent(const nlohmann::json& nanos, double milliseconds) {
 TEST_CASE("each planted cause is the first finding", "[corpus][report]") {
   const std::vector<Names> cases{
       {"cpu.nettrace", "hot-code", "Shop.Pricing.Hash"},
+      {"cputpl.nettrace", "awaiting", "Shop.Warehouse.QueryAsync"},
       {"cpureq.nettrace", "hot-code", "Shop.Pricing.Hash"},
       {"starve.nettrace", "starvation"},
       {"starveev.nettrace", "starvation"},
@@ -41,6 +44,23 @@ TEST_CASE("each planted cause is the first finding", "[corpus][report]") {
     if (row.size() > 2) CHECK(report->frames(row[1]).at(0) == row[2]);
     CHECK_THAT(report->json.at("findings").dump() + report->json.at("functions").dump(), !has("NativeBlock"));
   }
+}
+
+TEST_CASE("a service's requests have the client's counts and TraceEvent's times", "[corpus][report]") {
+  const auto report = report_on_corpus("causes/cputpl.nettrace.gz");
+  if (!report) return;
+  CHECK(report->kinds() == Names{"awaiting", "hot-code"});
+  CHECK(report->frames("hot-code").at(0) == "Shop.Pricing.Hash");
+  std::map<std::string, nlohmann::json> rows;
+  for (const nlohmann::json& row : report->json.at("requests")) rows[row.at("name")] = row;
+  for (const auto& [name, count, mean] :
+       {std::tuple("GET /quote", 23, 103), std::tuple("GET /cart", 23, 37), std::tuple("GET /stock", 84, 329)}) {
+    CAPTURE(name);
+    CHECK(rows.at(name).at("count") == count);
+    CHECK(is_within_5_percent(rows.at(name).at("total_ns"), count * mean));
+  }
+  CHECK(rows.at("GET /stock").at("awaiting_ns").get<double>() >
+        0.9 * rows.at("GET /stock").at("total_ns").get<double>());
 }
 
 TEST_CASE("context switches give all three causes of a wait", "[corpus][report]") {
