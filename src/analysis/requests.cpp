@@ -30,6 +30,14 @@ std::map<std::string_view, RequestSummary::Parts> parts_by_request(const Evidenc
   return by_name;
 }
 
+// Latency also has the requests that the recording cut short, which the table leaves out.
+RequestSummary::Parts scaled_to(Nanos total, const RequestSummary::Parts& parts) {
+  const Nanos all = parts.running + parts.blocked + parts.awaiting;
+  if (all == total) return parts;
+  const auto scaled = [&](Nanos part) { return static_cast<Nanos>(ratio(part, all) * static_cast<double>(total)); };
+  return {scaled(parts.running), scaled(parts.blocked), scaled(parts.awaiting)};
+}
+
 }  // namespace
 
 void report_requests(const Evidence& evidence, Report& report) {
@@ -47,7 +55,7 @@ void report_requests(const Evidence& evidence, Report& report) {
     RequestSummary row{std::string(name), times.size(), 0, lower + (times[times.size() / 2] - lower) / 2, times.back()};
     for (const Nanos time : times) row.total = add_weights(row.total, time);
     if (const auto found = parts.find(name); found != parts.end() && events.recorded(EventKind::tasks))
-      row.parts = found->second;
+      row.parts = scaled_to(row.total, found->second);
     rows.push_back(std::move(row));
   }
   std::stable_sort(rows.begin(), rows.end(), [](const auto& a, const auto& b) { return a.total > b.total; });

@@ -60,7 +60,7 @@ class Dotnet(Reporting):
         self.assertEqual((thrown["type"], thrown["throws"]), ("System.FormatException", thrown["rethrows"]))
 
     def test_starvation_with_and_without_the_pools_events(self):
-        for events, words in (("pool", "was starved"), ("none", "seems starved")):
+        for events, words in (("pool", "was starved"), ("all", "was starved"), ("none", "seems starved")):
             self.record("starvation", "--events", events)
             self.assert_first("starvation", "Workload.Causes.Legacy")
             self.assertIn(words, self.findings["starvation"]["text"])

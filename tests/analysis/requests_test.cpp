@@ -1,0 +1,50 @@
+// The table of requests, and the finding that they await.
+#include "reported.hpp"
+#include "support/async_run.hpp"
+
+namespace t2s::test {
+namespace {
+
+// Load awaits for `waiting` milliseconds, and then hashes for 10.
+void add_request(AsyncRun& run, std::uint32_t id, std::string_view path, unsigned start, unsigned waiting) {
+  run.at(1, start).starts_request(id, path).awaits(id + 2, id + 3, "pool;resume;Serve*;Load*");
+  run.awaits(id + 1, id + 2, "pool;resume;Serve*").in(0);
+  run.at(2, start + waiting).wakes_from(id + 3).in(id).runs("pool;resume;Load*;Hash", 10);
+  run.wakes_from(id + 2).in(id).stops_request().returns_from(id + 2).returns_from(id + 3).in(0).runs("pool", 1);
+}
+
+}  // namespace
+
+TEST_CASE("requests that await are a finding, and their parts add up to their time", "[report]") {
+  AsyncRun run;
+  add_request(run, 10, "/stock/1", 0, 190);
+  add_request(run, 20, "/stock/2", 300, 290);
+  add_request(run, 30, "/stock/3", 700, 990);
+  add_request(run, 40, "/ping", 1800, 0);
+  const Reported report = report_on(run.trace());
+  CHECK(report.kinds() == Names{"awaiting", "hot-code"});
+  CHECK(report.frames("awaiting") == Names{"A.Load"});
+  CHECK_THAT(report.text("awaiting"), has("1.47 s of their 1.51 s") && has("under GET /stock/{id}"));
+  CHECK(report.json.at("hot_path").at(0) == "GET /stock/{id}");
+  CHECK(report.json.at("requests").size() == 2);
+  const nlohmann::json& stock = report.json.at("requests").at(0);
+  const auto milliseconds = [&](const char* key) { return (stock.at(key).get<std::int64_t>() + 500'000) / 1'000'000; };
+  CHECK(stock.at("name") == "GET /stock/{id}");
+  CHECK(stock.at("count") == 3);
+  CHECK(milliseconds("total_ns") == 1500);
+  CHECK(milliseconds("median_ns") == 300);
+  CHECK(milliseconds("max_ns") == 1000);
+  CHECK(milliseconds("running_ns") == 30);
+  CHECK(milliseconds("blocked_ns") == 0);
+  CHECK(milliseconds("awaiting_ns") == 1470);
+}
+
+TEST_CASE("requests that mostly run are no finding", "[report]") {
+  AsyncRun run;
+  for (unsigned number = 0; number < 120; ++number) add_request(run, 10 + 10 * number, "/cart", 20 * number, 1);
+  const Reported report = report_on(run.trace());
+  CHECK(report.kinds() == Names{"hot-code"});
+  CHECK(report.json.at("requests").at(0).at("count") == 120);
+}
+
+}  // namespace t2s::test
