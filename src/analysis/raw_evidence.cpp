@@ -68,6 +68,8 @@ constexpr auto trait_rules = std::to_array<TraitRule>({
 
 TraitBits traits_of(const Frame& frame) {
   const std::string_view name = frame.name_without_module();
+  // A request to ASP.NET runs on the pool, and its logical stack has the request in place of the pool's frames.
+  if (frame.marker == Marker::request) return contains(name, " /") ? in_pool : 0;
   TraitBits bits = 0;
   for (const TraitRule& rule : trait_rules) {
     if (name.starts_with(rule.prefix)) bits |= rule.bits;
@@ -166,7 +168,7 @@ std::optional<MetricId> RawEvidence::copy_of(MetricId metric, RunTrait trait) co
 
 RawEvidence gather_raw_evidence(StackSource& source) {
   RawEvidence evidence;
-  evidence.pool_threads.resize(source.threads.size());
+  for (const Thread& thread : source.threads) evidence.pool_threads.push_back(thread.name == ".NET TP Worker");
   const auto is_perf = [](const InputFile& input) { return input.format.starts_with("perf"); };
   if (source.view == View::raw && std::any_of(source.about.inputs.begin(), source.about.inputs.end(), is_perf))
     weigh_missing_callers(source, evidence);

@@ -30,12 +30,27 @@ std::map<std::string_view, RequestSummary::Parts> parts_by_request(const Evidenc
   return by_name;
 }
 
-// Latency also has the requests that the recording cut short, which the table leaves out.
-RequestSummary::Parts scaled_to(Nanos total, const RequestSummary::Parts& parts) {
-  const Nanos all = parts.running + parts.blocked + parts.awaiting;
-  if (all == total) return parts;
-  const auto scaled = [&](Nanos part) { return static_cast<Nanos>(ratio(part, all) * static_cast<double>(total)); };
-  return {scaled(parts.running), scaled(parts.blocked), scaled(parts.awaiting)};
+struct RequestTimes {
+  std::vector<Nanos> finished;
+  std::vector<Nanos> unfinished;
+};
+
+// A request that was cut short counts as far as it was seen, as it does in latency. It would bias the median.
+RequestSummary summarize_requests(std::string_view name, RequestTimes times) {
+  RequestSummary row{.name = std::string(name),
+                     .count = times.finished.size() + times.unfinished.size(),
+                     .unfinished = times.unfinished.size()};
+  for (const std::vector<Nanos>* list : {&times.finished, &times.unfinished}) {
+    for (const Nanos time : *list) {
+      row.total = add_weights(row.total, time);
+      row.longest = std::max(row.longest, time);
+    }
+  }
+  std::vector<Nanos>& sorted = times.finished.empty() ? times.unfinished : times.finished;
+  std::sort(sorted.begin(), sorted.end());
+  const Nanos lower = sorted[(sorted.size() - 1) / 2];
+  row.median = lower + (sorted[sorted.size() / 2] - lower) / 2;
+  return row;
 }
 
 }  // namespace
@@ -43,19 +58,18 @@ RequestSummary::Parts scaled_to(Nanos total, const RequestSummary::Parts& parts)
 void report_requests(const Evidence& evidence, Report& report) {
   const Events& events = evidence.source.events;
   if (!events.recorded(EventKind::requests)) return;
-  std::map<std::string_view, std::vector<Nanos>> durations;
+  std::map<std::string_view, RequestTimes> by_name;
   for (const Request& request : events.requests) {
-    if (request.finished && !request.nested) durations[events.texts[request.name]].push_back(request.duration);
+    if (request.nested) continue;
+    RequestTimes& times = by_name[events.texts[request.name]];
+    (request.finished ? times.finished : times.unfinished).push_back(request.duration);
   }
   const std::map<std::string_view, RequestSummary::Parts> parts = parts_by_request(evidence);
   std::vector<RequestSummary>& rows = report.requests.emplace();
-  for (auto& [name, times] : durations) {
-    std::sort(times.begin(), times.end());
-    const Nanos lower = times[(times.size() - 1) / 2];
-    RequestSummary row{std::string(name), times.size(), 0, lower + (times[times.size() / 2] - lower) / 2, times.back()};
-    for (const Nanos time : times) row.total = add_weights(row.total, time);
+  for (auto& [name, times] : by_name) {
+    RequestSummary row = summarize_requests(name, std::move(times));
     if (const auto found = parts.find(name); found != parts.end() && events.recorded(EventKind::tasks))
-      row.parts = scaled_to(row.total, found->second);
+      row.parts = found->second;
     rows.push_back(std::move(row));
   }
   std::stable_sort(rows.begin(), rows.end(), [](const auto& a, const auto& b) { return a.total > b.total; });

@@ -33,6 +33,7 @@ Json request_json(const RequestSummary& request) {
   };
   return {{"name", request.name},
           {"count", request.count},
+          {"unfinished", request.unfinished},
           {"total_ns", request.total},
           {"median_ns", request.median},
           {"max_ns", request.longest},

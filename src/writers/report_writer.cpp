@@ -143,7 +143,7 @@ class ReportWriter {
     const bool has_parts = std::any_of(requests.begin(), requests.end(), [](const auto& row) { return row.parts; });
     std::vector<std::string> headings{"Count", "Total", "Median", "Longest", "Request"};
     if (has_parts) headings.insert(headings.end() - 1, {"Running", "Blocked", "Awaiting"});
-    Table table(std::move(headings));
+    Table table(std::move(headings), "Of these");
     const std::size_t count = std::min(requests.size(), row_limit(usual_rows));
     for (std::size_t index = 0; index < count; ++index) {
       const RequestSummary& row = requests[index];
@@ -155,7 +155,7 @@ class ReportWriter {
           cells.push_back(row.parts ? format_share(part, parts.running + parts.blocked + parts.awaiting) : "");
       }
       cells.push_back(row.name);
-      table.add_row(std::move(cells));
+      table.add_row(std::move(cells), row.unfinished == 0 ? "" : format_count(row.unfinished) + " unfinished");
     }
     write_table(table, requests.size() - count);
   }

@@ -5,11 +5,11 @@
 namespace t2s::test {
 namespace {
 
-// Load awaits for `waiting` milliseconds, and then hashes for 10.
+// Load awaits for `waiting` milliseconds, and then hashes for 10 on a thread that does nothing else.
 void add_request(AsyncRun& run, std::uint32_t id, std::string_view path, unsigned start, unsigned waiting) {
   run.at(1, start).starts_request(id, path).awaits(id + 2, id + 3, "pool;resume;Serve*;Load*");
   run.awaits(id + 1, id + 2, "pool;resume;Serve*").in(0);
-  run.at(2, start + waiting).wakes_from(id + 3).in(id).runs("pool;resume;Load*;Hash", 10);
+  run.at(id, start + waiting).wakes_from(id + 3).in(id).runs("pool;resume;Load*;Hash", 10);
   run.wakes_from(id + 2).in(id).stops_request().returns_from(id + 2).returns_from(id + 3).in(0).runs("pool", 1);
 }
 
@@ -24,7 +24,7 @@ TEST_CASE("requests that await are a finding, and their parts add up to their ti
   const Reported report = report_on(run.trace());
   CHECK(report.kinds() == Names{"awaiting", "hot-code"});
   CHECK(report.frames("awaiting") == Names{"A.Load"});
-  CHECK_THAT(report.text("awaiting"), has("1.47 s of their 1.51 s") && has("under GET /stock/{id}"));
+  CHECK_THAT(report.text("awaiting"), has("of their 1.51 s awaiting: 1.47 s in A.Load, under GET /stock/{id}"));
   CHECK(report.json.at("hot_path").at(0) == "GET /stock/{id}");
   CHECK(report.json.at("requests").size() == 2);
   const nlohmann::json& stock = report.json.at("requests").at(0);
@@ -42,9 +42,11 @@ TEST_CASE("requests that await are a finding, and their parts add up to their ti
 TEST_CASE("requests that mostly run are no finding", "[report]") {
   AsyncRun run;
   for (unsigned number = 0; number < 120; ++number) add_request(run, 10 + 10 * number, "/cart", 20 * number, 1);
+  run.at(1, 2400).starts_request(5000, "/cart").runs("pool;resume;Serve*", 1);
   const Reported report = report_on(run.trace());
   CHECK(report.kinds() == Names{"hot-code"});
-  CHECK(report.json.at("requests").at(0).at("count") == 120);
+  CHECK(report.json.at("requests").at(0).at("count") == 121);
+  CHECK(report.json.at("requests").at(0).at("unfinished") == 1);
 }
 
 }  // namespace t2s::test

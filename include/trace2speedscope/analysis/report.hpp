@@ -36,7 +36,7 @@ struct Finding {
 // "hot-code" and so on.
 std::string_view name_of(Finding::Kind kind);
 
-// The finished requests of one name.
+// The requests of one name.
 struct RequestSummary {
   struct Parts {
     Nanos running = 0;
@@ -45,6 +45,7 @@ struct RequestSummary {
   };
   std::string name;
   std::uint64_t count = 0;
+  std::uint64_t unfinished = 0;  // those among them that the recording or a window cut short
   Nanos total = 0;
   Nanos median = 0;
   Nanos longest = 0;
