@@ -57,7 +57,7 @@ class EventHandler {
     runtime_version,
     rundown_border,
     process,
-    note,  // from `record`
+    note,    // from `record`
     source,  // of an EventSource
     // These come from the kernel, in version 6.
     system,
