@@ -51,7 +51,8 @@ def record_until(name: str, megabytes: int, seconds: float, recipe: str) -> None
 def record_requests(name: str, service: Path, count: int) -> None:
     """The requests go out in batches on one connection, so that the client takes little of the machine."""
     batch = 100
-    record = "trace2speedscope record --events async --all-threads -o /dev/null --keep-trace part -- dotnet".split()
+    options = ["--events", "async", "--all-threads", "-o", "/dev/null", "--keep-trace", "part"]
+    record = ["trace2speedscope", "record", *options, "--", "dotnet"]
     with subprocess.Popen([*record, str(service)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout is not None
         address = urllib.parse.urlsplit(process.stdout.readline().strip())
