@@ -56,6 +56,7 @@ def record_requests(name: str, service: Path, count: int) -> None:
     with subprocess.Popen([*record, str(service)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout is not None
         address = urllib.parse.urlsplit(process.stdout.readline().strip())
+        assert address.port is not None
         with socket.create_connection((address.hostname, address.port)) as client, client.makefile("rb") as replies:
             for _ in range(count // batch):
                 client.sendall(b"GET /ping HTTP/1.1\r\nHost: localhost\r\n\r\n" * batch)
