@@ -13,6 +13,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+LONGEST_RUN = 600  # seconds
+
 
 @dataclass
 class Cost:
@@ -96,7 +98,9 @@ def measure(line: str, output: str) -> Cost:
         old.unlink()
     os.sync()
     start = time.perf_counter()
-    shell(f"exec env time -o cost -f '%U %S %M' {line}")
+    # dotnet-trace does not finish the million requests, so its time there is only a lower bound.
+    limit = f"timeout --foreground -s KILL {LONGEST_RUN}"
+    shell(f"env time -q -o cost -f '%U %S %M' {limit} {line} || test $? = 137")
     wall = time.perf_counter() - start
     user, system, kilobytes = map(float, Path("cost").read_text().split())
     return Cost(
