@@ -31,6 +31,8 @@ void IdleWaits::find_working_threads() {
       if (is_wait(marker)) longest_wait = std::max(longest_wait, run.weight);
       if (marker == Marker::none && recording_.own.has_own_frame(run.stack)) own += run.weight;
     }
+    // The sampler also finds a thread that sleeps in native code.
+    own = std::min(own, recording_.source.thread_of(*track).cpu_time.value_or(own));
     running.push_back(own);
     busiest = std::max(busiest, longest_wait > track->weight() / 2 ? own - start_up : own);
   }

@@ -148,13 +148,28 @@ Remark on_native_time(const Evidence& evidence, const Report& /*report*/) {
                    format_duration(native.total()), native.describe());
 }
 
-Remark on_parked_threads(const Evidence& evidence, const Report& /*report*/) {
-  const Blame parked(evidence, evidence.parked, Activity::idle);
-  if (parked.total() == 0 || ratio(evidence.busy_time, evidence.span) >= threshold::flawed_samples) return {};
-  return formatted(
-      "Next to nothing ran, and long waits had not ended when the recording did: {}. The program is idle "
-      "or hangs; if it is idle, record it under load.",
-      parked.describe());
+// Then the findings are about a small part of the recording, and the reader should know where the rest went.
+Remark on_idle_program(const Evidence& evidence, const Report& /*report*/) {
+  const bool has_waits = evidence.metric_for(MetricRole::wall).has_value();
+  const double busy = ratio(std::max(evidence.busy_time, evidence.request_time), evidence.span);
+  if (!has_waits || busy >= threshold::flawed_samples || evidence.span == 0) return {};
+  const std::string opening = formatted("Threads had work for only {} of {}", format_duration(evidence.busy_time),
+                                        format_duration(evidence.span));
+  if (const Blame parked(evidence, evidence.parked, Activity::idle); parked.total() > 0) {
+    return formatted(
+        "{}, and long waits outlasted the recording: {}. The program is idle or hangs; if it is idle, record it under "
+        "load.",
+        opening, parked.describe());
+  }
+  Blame awaiters(evidence);
+  for (const Track* track : evidence.tracks_of(evidence.metric_for(MetricRole::latency))) {
+    for (const Run& run : track->runs) {
+      if (evidence.own.leaf_marker(run.stack) == Marker::awaiting) awaiters.add(run.stack, run.weight);
+    }
+  }
+  if (awaiters.own_total() <= evidence.busy_time) return opening + ". If the program is idle, record it under load.";
+  return formatted("{}. Tasks were awaiting meanwhile: {}. `top --metric latency` shows more.", opening,
+                   awaiters.describe());
 }
 
 // Wall time on a machine that is short of CPUs is longer than the work needs.
@@ -211,7 +226,7 @@ Remark on_missing_events(const Evidence& evidence, const Report& /*report*/) {
 
 void judge_recording(const Evidence& evidence, Report& report) {
   for (const auto judge :
-       {on_wrong_process, on_damage, on_parked_threads, on_few_samples, on_stalled_sampler, on_missing_callers,
+       {on_wrong_process, on_damage, on_idle_program, on_few_samples, on_stalled_sampler, on_missing_callers,
         on_missing_names, on_cut_stacks, on_native_time, on_busy_machine, on_missing_events}) {
     if (Remark remark = judge(evidence, report); !remark.empty()) report.warnings.push_back(std::move(remark));
   }

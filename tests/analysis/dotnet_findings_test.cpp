@@ -180,6 +180,9 @@ TEST_CASE("a program that only waits is said to be idle or to hang", "[report]")
   const Reported report = report_on(DotnetRun().stays(1, 0, 1000, "Shop.Main;System.Threading.Monitor.Wait", native));
   CHECK(report.kinds().empty());
   CHECK_THAT(report.warnings(), has("idle or hangs") && has("in Shop.Main"));
+  DotnetRun resting;
+  resting.stays(1, 0, 50, "Shop.Main").stays(2, 0, 1000, "System.Threading.TimerQueue.TimerThread", native);
+  CHECK_THAT(report_on(resting).warnings(), has("work for only 50.0 ms of 1.00 s") && has("record it under load"));
 }
 
 TEST_CASE("wall time alone never shows that a thread ran", "[report]") {

@@ -39,6 +39,15 @@ TEST_CASE("requests that await are a finding, and their parts add up to their ti
   CHECK(milliseconds("awaiting_ns") == 1470);
 }
 
+TEST_CASE("awaits outside a request are a remark on a program that does little else", "[report]") {
+  AsyncRun run;
+  run.at(1, 0).runs("Main*;Load*", 5).awaits(2, 3, "Main*;Load*").awaits(1, 2, "Main*");
+  run.at(2, 1000).wakes_from(3).runs("pool;resume;Load*;Hash", 5).wakes_from(2).returns_from(2).returns_from(3);
+  const Reported report = report_on(run.trace());
+  CHECK(report.kinds() == Names{"hot-code"});
+  CHECK_THAT(report.warnings(), has("Tasks were awaiting meanwhile: 100.0% in A.Load"));
+}
+
 TEST_CASE("requests that mostly run are no finding", "[report]") {
   AsyncRun run;
   for (unsigned number = 0; number < 120; ++number) add_request(run, 10 + 10 * number, "/cart", 20 * number, 1);

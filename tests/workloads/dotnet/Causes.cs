@@ -58,8 +58,10 @@ public static class Causes
 
     static void Collect()
     {
+        // Without background collections, each full one stops the program until it has visited all that is alive.
+        System.Runtime.GCSettings.LatencyMode = System.Runtime.GCLatencyMode.Batch;
         object? live = null;
-        for (int count = 0; count < 1_000_000; count++) live = new Link(live);
+        for (int count = 0; count < 3_000_000; count++) live = new Link(live);
         while (!done) sink += Buffer().Length;
         GC.KeepAlive(live);
     }
