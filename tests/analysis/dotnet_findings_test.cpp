@@ -17,9 +17,9 @@ DotnetRun busy_second() { return DotnetRun().stays(1, 0, 1000, "Shop.Main;Shop.P
 
 // A new thread of the pool blocks every 200 ms.
 DotnetRun starving_pool(unsigned threads) {
+  const std::string stack = pool + "Shop.Legacy" + waits_for_task;
   DotnetRun run;
-  for (unsigned thread = 0; thread < threads; ++thread)
-    run.stays(10 + thread, 200 * thread, 1500, pool + "Shop.Legacy" + waits_for_task, native);
+  for (unsigned thread = 0; thread < threads; ++thread) run.stays(10 + thread, 200 * thread, 1500, stack, native);
   return run;
 }
 
@@ -181,7 +181,7 @@ TEST_CASE("a program that only waits is said to be idle or to hang", "[report]")
   CHECK(report.kinds().empty());
   CHECK_THAT(report.warnings(), has("idle or hangs") && has("in Shop.Main"));
   DotnetRun resting;
-  resting.stays(1, 0, 50, "Shop.Main").stays(2, 0, 1000, "System.Threading.TimerQueue.TimerThread", native);
+  resting.stays(1, 0, 50, "Shop.Main").stays(2, 0, 1000, "System.Threading.TimerQueue.TimerThread" + sleeps, native);
   CHECK_THAT(report_on(resting).warnings(), has("work for only 50.0 ms of 1.00 s") && has("record it under load"));
 }
 
