@@ -54,8 +54,11 @@ bool TrackBuilder::keeps_cpu(std::optional<std::uint32_t> cpu) {
 
 void TrackBuilder::add(const Sample& sample, Nanos code_changed) {
   if (!cpus_.empty() && !keeps_cpu(sample.cpu)) return;
-  const Nanos duration = source_.metrics[index_of(sample.metric)].unit == Unit::nanoseconds ? sample.weight : 0;
-  if (sample.time) {
+  const Metric& metric = source_.metrics[index_of(sample.metric)];
+  const Nanos duration = metric.unit == Unit::nanoseconds ? sample.weight : 0;
+  // Latency is worked out only for some commands, and the span must be the same for all. A time below zero still
+  // counts, since finish() moves all runs past it.
+  if (sample.time && (metric.role != MetricRole::latency || *sample.time < 0)) {
     earliest_ = std::min(earliest_, *sample.time);
     latest_ = std::max(latest_, *sample.time + duration);
   }

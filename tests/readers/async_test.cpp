@@ -346,6 +346,7 @@ TEST_CASE("task events with no stacks and no samples still give latency", "[asyn
   CHECK(latency_of(box.read("t")) == Stacks{{"[no stack];[awaiting]", 3}, {"[no stack]", 7}});
   const Ran info = box.run("t2s info t --json");
   CHECK(nlohmann::json::parse(info.out)["metrics"].empty());
+  CHECK(nlohmann::json::parse(info.out)["duration_ns"] == 0);
   CHECK_THAT(info.err, has("does have: latency"));
 }
 
