@@ -37,9 +37,7 @@ class Race:
 
 
 def shell(line: str) -> str:
-    return subprocess.run(
-        ["sh", "-c", line], check=True, capture_output=True, text=True
-    ).stdout
+    return subprocess.run(["sh", "-c", line], check=True, capture_output=True, text=True).stdout
 
 
 def record_until(name: str, megabytes: int, seconds: float, recipe: str) -> None:
@@ -55,29 +53,13 @@ def record_until(name: str, megabytes: int, seconds: float, recipe: str) -> None
 def record_requests(name: str, service: Path, count: int) -> None:
     """The requests go out in batches on one connection, so that the client takes little of the machine."""
     batch = 100
-    options = [
-        "--events",
-        "async",
-        "--all-threads",
-        "-o",
-        "/dev/null",
-        "--keep-trace",
-        "part",
-    ]
+    options = ["--events", "async", "--all-threads", "-o", "/dev/null", "--keep-trace", "part"]
     record = ["trace2speedscope", "record", *options, "--", "dotnet"]
-    with subprocess.Popen(
-        [*record, str(service)],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-    ) as process:
+    with subprocess.Popen([*record, str(service)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout is not None
         address = urllib.parse.urlsplit(process.stdout.readline().strip())
         assert address.port is not None
-        with (
-            socket.create_connection((address.hostname, address.port)) as client,
-            client.makefile("rb") as replies,
-        ):
+        with socket.create_connection((address.hostname, address.port)) as client, client.makefile("rb") as replies:
             for _ in range(count // batch):
                 client.sendall(b"GET /ping HTTP/1.1\r\nHost: localhost\r\n\r\n" * batch)
                 for _ in range(batch):
@@ -94,16 +76,10 @@ def make_inputs(build: Path) -> None:
     record_until("restless.nettrace", 100, 35, record + " varied {seconds} 32")
     record_until("steady.nettrace", 100, 70, record + " steady {seconds} 100")
     if not Path("requests.nettrace").exists():
-        record_requests(
-            "requests.nettrace", build / "workloads/service/Service.dll", 1_000_000
-        )
+        record_requests("requests.nettrace", build / "workloads/service/Service.dll", 1_000_000)
     # It ends with a whole sample, since inferno drops one that no blank line follows.
-    first_gigabyte = (
-        "perf script -i data | head -c 1001M | tac | sed -n '/^$/,$p' | tac >part"
-    )
-    record_until(
-        "large.perf", 1000, 35, perf + " varied {seconds} && " + first_gigabyte
-    )
+    first_gigabyte = "perf script -i data | head -c 1001M | tac | sed -n '/^$/,$p' | tac >part"
+    record_until("large.perf", 1000, 35, perf + " varied {seconds} && " + first_gigabyte)
     recipes = {
         "small.perf": "head -n $(($(wc -l <large.perf) / 10)) large.perf >small.perf",
         "small.perf.gz": "gzip -k small.perf",
@@ -112,9 +88,7 @@ def make_inputs(build: Path) -> None:
     for name, recipe in recipes.items():
         if not Path(name).exists():
             shell(recipe)
-    for path in sorted(
-        [*Path().glob("*.nettrace"), Path("large.perf"), *map(Path, recipes)]
-    ):
+    for path in sorted([*Path().glob("*.nettrace"), Path("large.perf"), *map(Path, recipes)]):
         print(f"{path}: {path.stat().st_size / 1e6:.0f} MB", flush=True)
 
 
@@ -130,10 +104,7 @@ def measure(line: str, output: str) -> Cost:
     wall = time.perf_counter() - start
     user, system, kilobytes = map(float, Path("cost").read_text().split())
     return Cost(
-        wall,
-        user + system,
-        kilobytes / 1e3,
-        sum(new.stat().st_size for new in Path().glob(f"{output}.*")) / 1e6,
+        wall, user + system, kilobytes / 1e3, sum(new.stat().st_size for new in Path().glob(f"{output}.*")) / 1e6
     )
 
 
@@ -144,18 +115,13 @@ def median(costs: list[Cost]) -> Cost:
 
 def require_same_self_weights(ours: str, theirs: str) -> None:
     rows = json.loads(shell(f"trace2speedscope diff --json {theirs} {ours}"))["rows"]
-    apart = sum(abs(row["old_self"] - row["new_self"]) for row in rows) / sum(
-        row["old_self"] for row in rows
-    )
+    apart = sum(abs(row["old_self"] - row["new_self"]) for row in rows) / sum(row["old_self"] for row in rows)
     if apart > 0.02:
         sys.exit(f"{ours} and {theirs} differ in {apart:.1%} of their weight")
 
 
 def require_same_total(ours: str, theirs: str) -> None:
-    totals = {
-        json.loads(shell(f"trace2speedscope top --json -n 1 {name}"))["total"]
-        for name in (ours, theirs)
-    }
+    totals = {json.loads(shell(f"trace2speedscope top --json -n 1 {name}"))["total"] for name in (ours, theirs)}
     if len(totals) > 1:
         sys.exit(f"{ours} and {theirs} have different totals: {totals}")
 
@@ -164,10 +130,7 @@ def races() -> list[Race]:
     def dotnet_trace(name: str) -> Race:
         theirs = f"dotnet-trace convert {name} --format Speedscope -o theirs"
         return Race(
-            name,
-            f"{name} -o ours.json",
-            theirs,
-            lambda: require_same_self_weights(name, "theirs.speedscope.json"),
+            name, f"{name} -o ours.json", theirs, lambda: require_same_self_weights(name, "theirs.speedscope.json")
         )
 
     def collapser(name: str) -> Race:
@@ -188,11 +151,7 @@ def races() -> list[Race]:
         )
 
     def report(name: str) -> Race:
-        return Race(
-            f"{name}, report",
-            f"report {name} >ours.txt",
-            f"trace2speedscope top {name} >theirs.txt",
-        )
+        return Race(f"{name}, report", f"report {name} >ours.txt", f"trace2speedscope top {name} >theirs.txt")
 
     summed = "--all-threads -o ours.json"
     as_many_zeros = "dd if=/dev/zero of=theirs.zeros bs=512K iflag=count_bytes count=$(wc -c <ours.json)"
@@ -202,11 +161,7 @@ def races() -> list[Race]:
         dotnet_trace("restless.nettrace"),
         Race("restless.nettrace", "restless.nettrace -o ours.json", as_many_zeros),
         *(
-            Race(
-                f"{name}, summed",
-                f"{name} {summed}",
-                f"trace2speedscope {name} -o theirs.json",
-            )
+            Race(f"{name}, summed", f"{name} {summed}", f"trace2speedscope {name} -o theirs.json")
             for name in ("steady.nettrace", "restless.nettrace")
         ),
         Race(
@@ -223,29 +178,12 @@ def races() -> list[Race]:
         collapser("inferno-collapse-perf"),
         collapser("stackcollapse-perf.pl"),
         Race("large.perf, summed", f"large.perf {summed}", "wc -l large.perf"),
-        Race(
-            "large.perf, summed, one core",
-            f"large.perf -j 1 {summed}",
-            "wc -l large.perf",
-        ),
-        Race(
-            "large.perf, summed",
-            f"large.perf {summed}",
-            "trace2speedscope small.perf --all-threads -o theirs.json",
-        ),
-        Race(
-            "small.perf.gz, summed",
-            f"small.perf.gz {summed}",
-            "gzip -dc small.perf.gz >/dev/null",
-        ),
+        Race("large.perf, summed, one core", f"large.perf -j 1 {summed}", "wc -l large.perf"),
+        Race("large.perf, summed", f"large.perf {summed}", "trace2speedscope small.perf --all-threads -o theirs.json"),
+        Race("small.perf.gz, summed", f"small.perf.gz {summed}", "gzip -dc small.perf.gz >/dev/null"),
         Race("large.etl, summed", f"large.etl {summed}", "cat large.etl >/dev/null"),
-        *map(
-            both_views,
-            ("steady.nettrace", "restless.nettrace", "large.perf", "large.etl"),
-        ),
-        *map(
-            report, ("steady.nettrace", "restless.nettrace", "large.perf", "large.etl")
-        ),
+        *map(both_views, ("steady.nettrace", "restless.nettrace", "large.perf", "large.etl")),
+        *map(report, ("steady.nettrace", "restless.nettrace", "large.perf", "large.etl")),
     ]
 
 
@@ -265,25 +203,16 @@ def run(race: Race, rounds: int) -> None:
         race.check()
     mine, other = median(ours), median(theirs)
     ratios = f"{mine.wall / other.wall:.3f} | {mine.megabytes / other.megabytes:.3f}"
-    print(
-        f"| {race.title} | {mine} | `{' '.join(race.theirs.split()[:2])}`: {other} | {ratios} |",
-        flush=True,
-    )
+    print(f"| {race.title} | {mine} | `{' '.join(race.theirs.split()[:2])}`: {other} | {ratios} |", flush=True)
 
 
 def main() -> None:
-    build, folder, rounds = (
-        Path(sys.argv[1]).resolve(),
-        Path(sys.argv[2]),
-        int(sys.argv[3]),
-    )
+    build, folder, rounds = Path(sys.argv[1]).resolve(), Path(sys.argv[2]), int(sys.argv[3])
     os.environ["PATH"] = f"{build}{os.pathsep}{os.environ['PATH']}"
     folder.mkdir(parents=True, exist_ok=True)
     os.chdir(folder)
     make_inputs(build)
-    print(
-        "\n| Work | Ours | Against | Our share of its time | Of its memory |\n| --- | --- | --- | --- | --- |"
-    )
+    print("\n| Work | Ours | Against | Our share of its time | Of its memory |\n| --- | --- | --- | --- | --- |")
     for race in races():
         run(race, rounds)
 

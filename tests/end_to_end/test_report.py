@@ -29,18 +29,8 @@ class Reporting(InFolder):
 @needs_dotnet
 class Dotnet(Reporting):
     def record(self, cause, *options):
-        words = (
-            "-o",
-            "p.json",
-            "--keep-trace",
-            "t.nettrace",
-            *options,
-            "--",
-            *DOTNET_WORKLOAD,
-        )
-        self.printed = self.tool(
-            "record", *words, f"cause-{cause}", SECONDS
-        ).stdout.split()
+        words = ("-o", "p.json", "--keep-trace", "t.nettrace", *options, "--", *DOTNET_WORKLOAD)
+        self.printed = self.tool("record", *words, f"cause-{cause}", SECONDS).stdout.split()
         return self.report("t.nettrace")
 
     def test_a_healthy_program_has_only_hot_code(self):
@@ -67,17 +57,10 @@ class Dotnet(Reporting):
     def test_exceptions(self):
         (thrown,) = self.record("exceptions", "--events", "exceptions")["exceptions"]
         self.assert_first("exceptions", "Workload.Causes.Parse")
-        self.assertEqual(
-            (thrown["type"], thrown["throws"]),
-            ("System.FormatException", thrown["rethrows"]),
-        )
+        self.assertEqual((thrown["type"], thrown["throws"]), ("System.FormatException", thrown["rethrows"]))
 
     def test_starvation_with_and_without_the_pools_events(self):
-        for events, words in (
-            ("pool", "was starved"),
-            ("all", "was starved"),
-            ("none", "seems starved"),
-        ):
+        for events, words in (("pool", "was starved"), ("all", "was starved"), ("none", "seems starved")):
             self.record("starvation", "--events", events)
             self.assert_first("starvation", "Workload.Causes.Legacy")
             self.assertIn(words, self.findings["starvation"]["text"])
@@ -94,13 +77,9 @@ class Dotnet(Reporting):
     def test_a_thread_that_sleeps_in_native_code_is_not_said_to_run(self):
         report = self.record("native")
         self.assertEqual(list(self.findings), ["hot-code"])
-        self.assertEqual(
-            self.findings["hot-code"]["frames"], ["Workload.Causes.Compute"]
-        )
+        self.assertEqual(self.findings["hot-code"]["frames"], ["Workload.Causes.Compute"])
         self.assertNotIn("Nap", json.dumps(report["functions"]))
-        self.assertNotIn(
-            "Nap", self.tool("top", "t.nettrace", "--by", "thread", "--no-waits").stderr
-        )
+        self.assertNotIn("Nap", self.tool("top", "t.nettrace", "--by", "thread", "--no-waits").stderr)
 
 
 class DotnetUnderLoad(Dotnet):
@@ -109,10 +88,7 @@ class DotnetUnderLoad(Dotnet):
         self.load_machine()
 
 
-@unittest.skipUnless(
-    test_perf.MAY_RECORD_KERNEL,
-    "perf may not sample the kernel here, where threads are switched",
-)
+@unittest.skipUnless(test_perf.MAY_RECORD_KERNEL, "perf may not sample the kernel here, where threads are switched")
 class Switches(Reporting):
     def record(self, mode):
         shutil.copy(NATIVE_WORKLOAD[0], self.folder / "program")
