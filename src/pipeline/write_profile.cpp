@@ -160,6 +160,9 @@ void write_profile(Profile profile, const Destination& destination, Job& job, co
   adapt_to_format(source, format, job.diagnostics);
   if (!shows_time(destination, options)) {
     for (Track& track : source.tracks) track.sum_per_stack();
+    // A time window needs the requests in rows, which mean nothing without their timeline.
+    if (source.metrics.front().role == MetricRole::latency && options.selection.has_window())
+      write_options.all_threads = true;
   }
   Reduced reduced = options.max_size ? fit(std::move(source), destination, write_options, *options.max_size, job)
                                      : Reduced{std::move(source), {}};

@@ -355,6 +355,7 @@ TEST_CASE("a window keeps the latency that lies in it", "[async]") {
   box.write("t", two_orders().trace());
   const auto top = nlohmann::json::parse(box.succeed("t2s top t --metric latency --from 10ms --to 40ms --json"));
   CHECK(top["total"] == 60 * ms);
+  CHECK(nlohmann::json::parse(box.succeed("t2s t --metric latency --from 10ms -o -"))["profiles"].size() == 1);
 }
 
 TEST_CASE("a request with more spans than are kept at once still adds up", "[async]") {
