@@ -61,7 +61,8 @@ class Consumers(InFolder):
         self.command(str(Path(PROGRAM).parent / "make_etl"), "PerfViewData.etl", "1")
         shutil.make_archive(self.folder / "PerfViewData.etl", "zip", self.folder, "PerfViewData.etl")
         pages = "".join(page.read_text() for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
-        shown = r"^trace2speedscope (?!record).*(?:\.nettrace|perf\.txt|PerfViewData).*"
+        # The commands on service.nettrace need task events, and are run by the tests of async work.
+        shown = r"^trace2speedscope (?!record|.*service\.nettrace).*(?:\.nettrace|perf\.txt|PerfViewData).*"
         lines = re.findall(shown, pages, re.MULTILINE)
         self.assertGreater(len(lines), 10)
         for line in lines:

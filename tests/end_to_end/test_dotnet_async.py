@@ -3,6 +3,7 @@
 import http.client
 import json
 import re
+import shlex
 import subprocess
 import tempfile
 import time
@@ -11,7 +12,7 @@ import urllib.parse
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from support import PROGRAM, WORKLOADS, needs_dotnet
+from support import PROGRAM, ROOT, WORKLOADS, needs_dotnet
 
 SERVICE = ["dotnet", str(WORKLOADS / "service" / "Service.dll")]
 ROUTES = ["orders/{id}", "run", "all", "stream", "value", "timer", "forget", "loop", "block", "fail", "call"]
@@ -45,7 +46,7 @@ def under(route):
 
 
 def recorder(folder, options, arguments=()):
-    words = [PROGRAM, "record", *options, "--keep-trace", "t.nettrace", "-o", "p.json"]
+    words = [PROGRAM, "record", *options, "--keep-trace", "service.nettrace", "-o", "p.json"]
     return subprocess.Popen(
         [*words, "--", *SERVICE, *arguments], cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     )
@@ -57,7 +58,7 @@ class Service(unittest.TestCase):
     def setUpClass(cls):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
-        cls.trace = str(Path(folder.name) / "t.nettrace")
+        cls.trace = str(Path(folder.name) / "service.nettrace")
         cls.client_times = defaultdict(list)
         with recorder(folder.name, ["--events", "async,alloc,exceptions", "--providers", "Service-Log"]) as process:
             client = http.client.HTTPConnection(urllib.parse.urlsplit(process.stdout.readline().strip()).netloc)
@@ -120,6 +121,15 @@ class Service(unittest.TestCase):
         self.assertEqual(weight(folded(self.trace, "--metric", "exceptions"), chain + "Throw"), ROUNDS)
         self.assertGreater(weight(folded(self.trace, "--metric", "alloc"), chain + "Allocate"), ROUNDS * 0.9e6)
 
+    def test_the_commands_in_the_docs_run(self):
+        pages = "".join(page.read_text() for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
+        lines = re.findall(r"^trace2speedscope (?!record)(.*service\.nettrace.*)", pages, re.MULTILINE)
+        self.assertGreater(len(lines), 1)
+        for line in lines:
+            words = [PROGRAM, *shlex.split(line, comments=True)]
+            ran = subprocess.run(words, cwd=Path(self.trace).parent, capture_output=True, timeout=300, check=False)
+            self.assertEqual(ran.returncode, 0, ran.stderr)
+
     def test_chains_do_not_grow_or_nest_and_hide_the_query(self):
         for stack in [*self.wall, *self.latency]:
             self.assertLessEqual(stack.count("RepeatAsync"), 2, stack)
@@ -133,6 +143,6 @@ class Batch(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             with recorder(folder, ["--events", "async"], ["batch"]) as process:
                 elapsed = int(process.stdout.readline()) * 1e6
-            latency = folded(str(Path(folder) / "t.nettrace"), "--metric", "latency")
+            latency = folded(str(Path(folder) / "service.nettrace"), "--metric", "latency")
         self.assertAlmostEqual(weight(latency, "Batch.RunAsync") / elapsed, 1, delta=0.1)
         self.assertGreater(weight(latency, r"Batch.RunAsync;.*Routes.All;.*Routes.SlowAsync;\[awaiting\]"), 120e6)

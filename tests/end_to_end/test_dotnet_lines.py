@@ -35,7 +35,9 @@ class Lines(InFolder):
         for line, seconds in (("three parts", 3), ("one part", 1), ("lambda", 1), ("after await", 1)):
             self.assertAlmostEqual(totals[line] / 1e9, seconds, delta=0.25, msg=line)
         self.assertAlmostEqual(totals["shares an entry of the map with the line above"] / 1e9, 4, delta=0.25)
-        self.assertGreater(totals["loop"], 5e9)
+        # The sampler stops a varying share of the samples only once Churn has returned, so those have no line of it.
+        in_churn = self.weights("t.nettrace", "--view", "readable", column="total")["Churn"]
+        self.assertAlmostEqual(totals["loop"] / in_churn, 1, delta=0.05)
         self.assertAlmostEqual(self.totals("t.nettrace", "--metric", "alloc")["allocation"], 40e6, delta=10e6)
         self.assertEqual(self.totals("p.json"), totals)
 

@@ -13,7 +13,7 @@ const std::vector<std::string>& hostile_names() {
   // clang-format off
   static const std::vector<std::string> names{
       "main", "work", "#", "# x", "#12 0.345 x", "$", "$ ls", "me@host:~$ ls", "PS C:\\> dir", "> quote", "{", "{main}",
-      "{\"shared\":{\"frames\":", "[", "[{\"ph\":", "[no stack]", "[unknown]", "[self]", "<html>", "<?xml", "<svg ", "12",
+      R"({"shared":{"frames":)", "[", "[{\"ph\":", "[no stack]", "[unknown]", "[self]", "<html>", "<?xml", "<svg ", "12",
       "1:a", "a 12", "a 12 ", "a 1.5", "a 1 2", "a [1 2]", " ", " a", "a\tb", "a\nb", "a\rb", "a;b", ";", "_[k]", "f_[k]",
       "f_[0]", "a!b", "a!?", "?!?", "!", "save!", "module App", "Process app", "Thread (1)", "Total time: all of it",
       "t 5 1.5: x: y", "app 12 cycles: ffffffff81000010 f (/a)", "2026-03-01T10:00:00Z x", "10:00:00", "web-1  | x",

@@ -19,7 +19,9 @@ TEST_CASE("every output and report gives the same self weight for each function"
   for (const std::string& trace : {nettrace_specimen(), kernel_nettrace_specimen(), etl_specimen()}) {
     Sandbox box;
     box.write("t", trace);
-    const auto as = [&](const std::string& format) { return box.succeed("t2s t -o - --format " + format + view); };
+    const auto as = [&](const std::string& format) {
+      return box.succeed(formatted("t2s t -o - --format {}{}", format, view));
+    };
     const Stacks self = self_of(parse_folded(as("folded")));
     REQUIRE(self.size() > 1);
     CHECK(self_of(all_stacks(parse_speedscope(as("speedscope")))) == self);
