@@ -46,8 +46,15 @@ target_compile_options(t2s_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 add_dependencies(t2s_tests trace2speedscope)
 t2s_compile_by_folder(t2s_tests)
 
-foreach(area base io model symbols nettrace etl perf imports transforms views writers record pipeline cli damage corpus)
+set(areas base io model symbols nettrace etl async perf imports transforms views writers report record pipeline cli
+          damage corpus)
+foreach(area ${areas})
   add_test(NAME ${area} COMMAND t2s_tests "[${area}]")
   set_tests_properties(${area} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "No test cases matched")
 endforeach()
 set_tests_properties(corpus PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: set T2S_CORPUS")
+
+# A test whose tag is not in the list above would never run.
+list(JOIN areas "]~[" outside_areas)
+add_test(NAME no_other_area COMMAND t2s_tests "~[${outside_areas}]")
+set_tests_properties(no_other_area PROPERTIES PASS_REGULAR_EXPRESSION "No test cases matched")

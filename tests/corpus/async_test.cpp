@@ -37,7 +37,7 @@ std::map<std::string, int> request_counts_of(const std::string& path) {
 
 }  // namespace
 
-TEST_CASE("a service's requests have the client's counts and TraceEvent's mean times", "[corpus][async]") {
+TEST_CASE("a service's requests have the client's counts and TraceEvent's mean times", "[corpus]") {
   const auto path = corpus_path("causes/cputpl.nettrace.gz");
   if (!path) return;
   const auto counts = request_counts_of(*path);
@@ -63,7 +63,7 @@ TEST_CASE("a service's requests have the client's counts and TraceEvent's mean t
   CHECK(weight_matching(wall, "GET.*;GET") == 0);
 }
 
-TEST_CASE("requests are counted without task events, and no sample is guessed to be theirs", "[corpus][async]") {
+TEST_CASE("requests are counted without task events, and no sample is guessed to be theirs", "[corpus]") {
   const auto path = corpus_path("causes/cpureq.nettrace.gz");
   if (!path) return;
   const auto counts = request_counts_of(*path);

@@ -19,7 +19,7 @@ bool is_within_5_percent(const nlohmann::json& nanos, double milliseconds) {
 
 }  // namespace
 
-TEST_CASE("each planted cause is the first finding", "[corpus][report]") {
+TEST_CASE("each planted cause is the first finding", "[corpus]") {
   const std::vector<Names> cases{
       {"cpu.nettrace", "hot-code", "Shop.Pricing.Hash"},
       {"cputpl.nettrace", "awaiting", "Shop.Warehouse.QueryAsync"},
@@ -46,7 +46,7 @@ TEST_CASE("each planted cause is the first finding", "[corpus][report]") {
   }
 }
 
-TEST_CASE("a service's requests have the client's counts and TraceEvent's times", "[corpus][report]") {
+TEST_CASE("a service's requests have the client's counts and TraceEvent's times", "[corpus]") {
   const auto report = report_on_corpus("causes/cputpl.nettrace.gz");
   if (!report) return;
   CHECK(report->kinds() == Names{"awaiting", "hot-code"});
@@ -63,7 +63,7 @@ TEST_CASE("a service's requests have the client's counts and TraceEvent's times"
         0.9 * rows.at("GET /stock").at("total_ns").get<double>());
 }
 
-TEST_CASE("context switches give all three causes of a wait", "[corpus][report]") {
+TEST_CASE("context switches give all three causes of a wait", "[corpus]") {
   for (const std::string name : {"every-switch", "context-switches", "dwarf"}) {
     const auto report = report_on_corpus("causes/offcpu-" + name + ".perf.txt.gz");
     if (!report) return;
@@ -76,7 +76,7 @@ TEST_CASE("context switches give all three causes of a wait", "[corpus][report]"
   }
 }
 
-TEST_CASE("the figures of the runtime's events are TraceEvent's", "[corpus][report]") {
+TEST_CASE("the figures of the runtime's events are TraceEvent's", "[corpus]") {
   if (!corpus_path("causes/gcev.nettrace.gz")) return;
   const auto json_of = [](const std::string& name) { return report_on_file(corpus_path(name).value_or("")).json; };
   const nlohmann::json gc = json_of("causes/gcev.nettrace.gz").at("gc");
@@ -100,7 +100,7 @@ TEST_CASE("the figures of the runtime's events are TraceEvent's", "[corpus][repo
   CHECK(win8.at("jit").at("methods") == 290);
 }
 
-TEST_CASE("healthy recordings, and those without the events, raise no finding", "[corpus][report]") {
+TEST_CASE("healthy recordings, and those without the events, raise no finding", "[corpus]") {
   for (const char* name :
        {"nettrace/known-split.nettrace.gz", "nettrace/known-split-all-external.nettrace.gz",
         "nettrace/webapi.nettrace.gz", "nettrace/allocations.nettrace.gz", "nettrace/dynamic-methods.nettrace.gz",
