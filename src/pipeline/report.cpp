@@ -28,7 +28,7 @@ Reshaping reshaping_for_report(const Reshaping& typed) {
 std::string shell_word(std::string_view word) {
   const auto is_plain = [](char c) { return is_letter(c) || is_digit(c) || contains("._-/:+=", {&c, 1}); };
   if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return std::string(word);
-  return "'" + replace_all(word, "'", R"('\'')") + "'";
+  return formatted("'{}'", replace_all(word, "'", R"('\'')"));
 }
 
 // The same inputs and selection, for the commands that show more. What is passed on holds no folder.
