@@ -13,7 +13,7 @@ add_library(t2s_builders STATIC
   support/specimens.cpp
   support/speedscope_check.cpp)
 target_include_directories(t2s_builders PUBLIC . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(t2s_builders PUBLIC t2s t2s_json t2s_zlib)
+target_link_libraries(t2s_builders PUBLIC t2s t2s_json t2s_zlib t2s_zstd)
 t2s_compile_by_folder(t2s_builders)
 
 add_executable(make_etl EXCLUDE_FROM_ALL bench/make_etl.cpp)

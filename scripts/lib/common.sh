@@ -25,12 +25,14 @@ is_present() {
     g++) command -v "${CXX:-c++}" ;;
     ninja-build) command -v ninja ;;
     libcli11-dev) has_header CLI/App.hpp ;;
+    libdw-dev) has_header elfutils/libdw.h || [[ $OSTYPE == darwin* ]] ;;
     libfmt-dev) has_header fmt/core.h ;;
     libprotozero-dev) has_header protozero/pbf_builder.hpp ;;
     libre2-dev) has_header re2/re2.h ;;
     libtomlplusplus-dev) has_header toml++/toml.h ;;
     libutfcpp-dev) has_header utf8/unchecked.h || has_header utf8cpp/utf8/unchecked.h ;;
     libxxhash-dev) has_header xxhash.h ;;
+    libzstd-dev) has_header zstd.h ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     zlib1g-dev) has_header zlib.h ;;
     catch2) has_header catch2/catch.hpp || has_header catch2/catch_all.hpp ;;
@@ -57,8 +59,8 @@ need() {
 }
 
 need_build_tools() {
-  need g++ cmake make pkg-config libcli11-dev libfmt-dev libprotozero-dev libre2-dev libtomlplusplus-dev \
-    libutfcpp-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev "$@"
+  need g++ cmake make pkg-config libcli11-dev libdw-dev libfmt-dev libprotozero-dev libre2-dev libtomlplusplus-dev \
+    libutfcpp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev "$@"
 }
 
 # build PRESET [TARGET...]: quiet unless it fails.
@@ -90,7 +92,7 @@ copy_licences() {
   shift
   mkdir -p "$folder"
   for package in libcli11-dev libfmt-dev libprotozero-dev libre2-dev libtomlplusplus-dev libutfcpp-dev libxxhash-dev \
-    nlohmann-json3-dev zlib1g "$@"; do
+    libzstd-dev nlohmann-json3-dev zlib1g "$@"; do
     cp "/usr/share/doc/$package/copyright" "$folder/$package" 2>/dev/null && continue
     scratch=$(mktemp -d)
     (cd "$scratch" && apt-get download -qq "$package" && dpkg-deb -x ./*.deb . && cp "usr/share/doc/$package/copyright" "$folder/$package")

@@ -16,10 +16,14 @@
 
 namespace t2s {
 
+class ElfFiles;
+
 struct ReadOptions {
   Needs needs;
   std::set<std::uint32_t> cpus;  // empty keeps all
   unsigned jobs = 1;
+  // For a reader that needs a Linux recording's binaries while it reads. It is null where only the reader is tested.
+  ElfFiles* elf_files = nullptr;
 };
 
 struct ReadContext {

@@ -26,6 +26,18 @@ struct CodeModule {
   bool is_assembly = false;
   std::string pdb_path{};  // of an assembly, on the machine that compiled it
 
+  // Code of a Linux recording, which ElfFiles looks for. Its build id is in lower case, and may be padded with zeros.
+  // The kernel's path is "[kernel.kallsyms]", and the vDSO's "[vdso]".
+  bool is_elf = false;
+  // Whether an address becomes the calls that were inlined there too, and whether frames get files and lines.
+  bool shows_inlined_calls = false;
+  bool wants_lines = false;
+  std::uint64_t inode = 0;  // 0 if it is not known
+  // The kernel moves at each boot, so a recording says where one of its symbols lay, such as _text. The kernel's
+  // modules carry the same two values, which tell whether a list of symbols is of that boot.
+  std::string reference_symbol{};
+  std::uint64_t reference_address = 0;
+
   void set_pdb(const PdbIdentity& identity);
 };
 
@@ -41,6 +53,7 @@ struct CompiledMethod {
 
 struct ModuleOffset {
   // From the base of a Windows image, from the start of a compiled method, or from the start of any other file.
+  // In a Linux kernel and its modules it is the address itself, so their `file_offset` is the start of their mapping.
   std::uint64_t bytes = 0;
   // A return address lies just past its call, so the call is found one byte before it.
   bool is_return_address = false;
