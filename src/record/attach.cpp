@@ -94,7 +94,7 @@ Outcome attach(std::int64_t pid, const Settings& settings, Diagnostics& diagnost
     diagnostics.note(formatted("Process {} is a diagnostics router, so the app behind it was recorded.", pid));
   while (recorder.has_open_sessions()) recorder.step();
   recorder.finish();
-  return {};
+  return {std::nullopt, std::nullopt, InterruptCatcher::count() > 0};
 }
 
 }  // namespace t2s::record

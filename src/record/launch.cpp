@@ -59,7 +59,8 @@ class Launch {
     if (!recorder_.has_started() && !failure_) failure_ = first_refusal_;
     if (failure_) std::rethrow_exception(failure_);
     report(status);
-    return {status != 0 && !told_to_end_ ? std::optional(status) : std::nullopt};
+    return {status != 0 && !told_to_end_ ? std::optional(status) : std::nullopt, child_.cpu_time(),
+            InterruptCatcher::count() > 0};
   }
 
  private:

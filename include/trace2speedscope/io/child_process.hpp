@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "trace2speedscope/base/ids.hpp"
 #include "trace2speedscope/io/file.hpp"
 
 namespace t2s {
@@ -39,6 +40,8 @@ class ChildProcess {
   // The exit status, or 128 plus the signal that ended it.
   int wait();
   std::optional<int> status();
+  // Once it has ended: its CPU time with that of the descendants that it waited for. Windows does not tell.
+  [[nodiscard]] std::optional<Nanos> cpu_time() const { return cpu_time_; }
 
   enum class Request : std::uint8_t { interrupt, terminate, kill };
   void signal(Request request);
@@ -56,6 +59,7 @@ class ChildProcess {
   File output_;
   File errors_;
   std::optional<int> status_;
+  std::optional<Nanos> cpu_time_;
 };
 
 // The command that opens a file with the desktop's choice of program.

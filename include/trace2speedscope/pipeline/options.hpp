@@ -64,6 +64,10 @@ struct RecordOptions {
   std::vector<std::string> events;
   std::vector<std::string> providers;
   bool children = false;
+  // The kernel's perf events, in place of the .NET runtime. The next two go with it.
+  bool uses_perf = false;
+  std::optional<bool> unwinds_with_dwarf;
+  std::optional<std::uint32_t> frequency;
 };
 
 struct Options {

@@ -33,6 +33,11 @@ struct Settings {
 struct Outcome {
   // The exit status of a launched command that failed by itself, and not because we ended it.
   std::optional<int> failed_status;
+  // What the system counted for a launched command and the descendants that it waited for, in user and kernel mode. For
+  // .NET this includes the runtime's work on the trace.
+  std::optional<Nanos> cpu_time;
+  // Whether the user ended the recording with Ctrl+C or a signal.
+  bool interrupted = false;
 };
 
 }  // namespace t2s::record

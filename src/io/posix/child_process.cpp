@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -76,6 +77,8 @@ File pipe_holding(std::string_view bytes, const std::string& name) {
   return std::move(pipe.read_end);
 }
 
+Nanos nanos_of(const timeval& time) { return Nanos{time.tv_sec} * 1'000'000'000 + Nanos{time.tv_usec} * 1000; }
+
 void spare_on_signal(std::int64_t pid) {
   std::list<posix::CapturedChild> node;
   const posix::CleanupLock cleanup;
@@ -137,9 +140,11 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, Streams stre
 
 std::optional<int> ChildProcess::reap(bool block) {
   int status = 0;
+  rusage usage{};
   const pid_t ended =
-      posix::retry_interrupted([&] { return ::waitpid(static_cast<pid_t>(pid_), &status, block ? 0 : WNOHANG); });
+      posix::retry_interrupted([&] { return ::wait4(static_cast<pid_t>(pid_), &status, block ? 0 : WNOHANG, &usage); });
   if (ended == 0) return std::nullopt;
+  if (ended > 0) cpu_time_ = nanos_of(usage.ru_utime) + nanos_of(usage.ru_stime);
   spare_on_signal(pid_);
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
