@@ -25,6 +25,8 @@ void About::merge(const About& other) {
       return std::find(other.recorded_events.begin(), other.recorded_events.end(), kind) == other.recorded_events.end();
     });
   }
+  // The runs of two inputs are not runs of one command.
+  repetitions = input_count > 0 && other.input_count > 0 ? 0 : std::max(repetitions, other.repetitions);
   input_count += other.input_count;
   for (std::string About::*fact : {&About::recorder, &About::runtime, &About::date, &About::title}) {
     if ((this->*fact).empty()) this->*fact = other.*fact;

@@ -16,6 +16,7 @@ class Error : public std::exception {
     damage,         // a stream broke off, and the bytes before the break may still be used
     usage,          // a fault in the command line
     closed_pipe,    // whoever read our output has gone
+    command,        // a command that was to be recorded failed
   };
 
   explicit Error(std::string cause, Kind kind = Kind::input);

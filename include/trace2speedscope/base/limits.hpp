@@ -17,6 +17,7 @@ constexpr std::size_t block_bytes = 64 * mebibyte;
 constexpr std::size_t json_depth = 64;
 constexpr std::size_t listed_frames = 4'000'000;
 constexpr std::size_t event_kinds = 4096;
+constexpr std::uint32_t repetitions = 10'000;
 constexpr std::size_t config_bytes = mebibyte;
 constexpr std::size_t config_key_parts = 16;
 constexpr int container_nesting = 4;

@@ -39,6 +39,8 @@ struct About {
   std::vector<std::string> damage;     // the first `most_listed`
   std::string title;
   std::vector<std::string> notes;
+  // How many runs of one command the profile keeps apart, by Process::repetition. Zero for any other profile.
+  std::uint32_t repetitions = 0;
 
   // For profiles that are added together.
   void merge(const About& other);

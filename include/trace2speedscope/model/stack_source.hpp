@@ -61,6 +61,7 @@ struct Process {
   std::optional<std::int64_t> parent_pid{};
   // What the system counted during the whole recording, whatever is selected. Only `record` knows it.
   std::optional<Nanos> cpu_time{};
+  std::uint32_t repetition = 0;  // which run of the command it belongs to, where About::repetitions counts any
 
   // "name (pid)", leaving out what is unknown; empty if both are.
   [[nodiscard]] std::string label() const;
@@ -71,6 +72,9 @@ struct Thread {
   std::optional<std::int64_t> tid;
   std::string name;
   std::optional<Nanos> cpu_time{};  // as a process has it
+  // Its CPU time for each unit of its sampled wall time outside the known waits. Unlike `cpu_time`, it outlasts
+  // filters.
+  std::optional<double> cpu_share{};
 
   [[nodiscard]] std::string label() const;
 };

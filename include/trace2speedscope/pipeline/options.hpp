@@ -47,6 +47,7 @@ struct ReportOptions {
   std::vector<Pattern> callers;
   std::optional<double> fail_over;
   std::optional<double> fail_total{};
+  double tolerance = 5;  // of `check`, in percent
 
   // A table is for reading, and JSON for programs. Zero asks for all rows.
   [[nodiscard]] std::size_t row_limit() const {
@@ -64,6 +65,9 @@ struct RecordOptions {
   std::vector<std::string> events;
   std::vector<std::string> providers;
   bool children = false;
+  std::optional<std::uint32_t> repetitions{};
+  // For `check`: whether the inputs are command lines to record.
+  bool inputs_are_commands = false;
   // The kernel's perf events, in place of the .NET runtime. The next two go with it.
   bool uses_perf = false;
   std::optional<bool> unwinds_with_dwarf;
