@@ -54,7 +54,8 @@ std::vector<std::string> idle_options(const Request& request, const OptionValues
                "the findings need whole stacks, with their waits"},
       IdleCase{is_top && by_owner, "thread-frames sort", "these rows are not frames"},
       IdleCase{request.list,
-               "process-id duration events providers children keep-trace output format max-size open metric",
+               "process-id duration recorder call-graph frequency events providers children keep-trace output format "
+               "max-size open metric",
                "--list records nothing"},
   };
   std::vector<std::string> warnings;

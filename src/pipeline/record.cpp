@@ -73,7 +73,8 @@ Recorded record_profile(Job& job) {
     fail_recording(trace, job.options.metric, job.diagnostics);
   }
   trace.discard();
-  if (wanted.children && !wanted.keep_trace.empty() && !to_lower(wanted.keep_trace).ends_with(".zip"))
+  if (wanted.children && !wanted.uses_perf && !wanted.keep_trace.empty() &&
+      !to_lower(wanted.keep_trace).ends_with(".zip"))
     job.diagnostics.note(formatted("{} is a zip archive, with a nettrace for each process.", wanted.keep_trace));
   return {destination.path, outcome.failed_status.has_value()};
 }

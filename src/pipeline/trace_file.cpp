@@ -31,6 +31,11 @@ void TraceFile::write(std::string_view bytes) {
   file_.write(bytes);
 }
 
+void TraceFile::rewrite_start(std::string_view bytes) {
+  file_.rewind();
+  file_.write(bytes);
+}
+
 void TraceFile::save(Diagnostics& diagnostics) {
   save_as(wanted_path_.empty() ? spare_path_ : wanted_path_, diagnostics);
 }
@@ -58,6 +63,7 @@ void TraceFile::discard() {
   if (!wanted_path_.empty() || !is_saved()) return;
   notice_.reset();
   remove_file(saved_path_);
+  for (const std::string& path : companions_) remove_file(path);
   saved_path_.clear();
 }
 

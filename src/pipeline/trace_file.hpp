@@ -1,10 +1,11 @@
-// The file that `record` writes its nettrace to. It is temporary while it grows. Once it is saved it has a plain name,
+// The file that `record` writes its trace to. It is temporary while it grows. Once it is saved it has a plain name,
 // and nothing but discard() removes it, so the recording outlives any failure of its conversion, even a kill.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "trace2speedscope/base/diagnostics.hpp"
 #include "trace2speedscope/io/file.hpp"
@@ -20,6 +21,12 @@ class TraceFile {
             std::string_view ending);
 
   void write(std::string_view bytes);
+  // No write may follow this one.
+  void rewrite_start(std::string_view bytes);
+  // Takes over files that the trace needs, which then go when it does.
+  void adopt(std::vector<std::string> paths) { companions_ = std::move(paths); }
+  // For a recorder that knows it: the trace is then not worth keeping when its conversion fails.
+  void mark_without_samples() { is_without_samples_ = true; }
   // These two do nothing if the trace is empty or saved already. A recording that failed must not replace an earlier
   // one, so the second takes a new name if the wanted one is in use.
   void save(Diagnostics& diagnostics);
@@ -27,6 +34,7 @@ class TraceFile {
   // Removes the saved trace, unless the user wants it.
   void discard();
 
+  [[nodiscard]] bool is_without_samples() const { return is_without_samples_; }
   [[nodiscard]] bool is_saved() const { return !saved_path_.empty(); }
   [[nodiscard]] const std::string& path() const { return is_saved() ? saved_path_ : temporary_.path(); }
   // The sentence that tells the user where the saved trace is.
@@ -38,9 +46,11 @@ class TraceFile {
   std::string wanted_path_;
   std::string spare_path_;
   std::string saved_path_;
+  std::vector<std::string> companions_;
   TemporaryPath temporary_;
   File file_;
   bool is_empty_ = true;
+  bool is_without_samples_ = false;
   std::optional<SignalNotice> notice_;
 };
 

@@ -18,7 +18,8 @@ std::string why_unreachable(const ProcessFacts& facts) {
     return "there is no such process; it may have exited. `trace2speedscope record --list` shows those there are";
   if (facts.belongs_to_another_user) return "it belongs to another user; run as that user, or as root";
   if (facts.has_dotnet_runtime == false)
-    return "it is not a .NET process; `trace2speedscope record --list` shows those there are";
+    return "it is not a .NET process; `trace2speedscope record --list` shows those there are. On Linux, record any "
+           "other program with --recorder perf";
   for (const auto& [name, value] : facts.environment) {
     const bool is_switch = name.ends_with("_EnableDiagnostics") || name.ends_with("_EnableDiagnostics_IPC");
     if (is_switch && value == "0") return formatted("its diagnostics are turned off by {}=0", name);

@@ -119,7 +119,6 @@ class Launch {
   }
 
   int wait_for_command() {
-    constexpr auto time_to_end = 10s;
     while (!child_.status()) {
       step();
       const bool interrupted = InterruptCatcher::count() > 0;
@@ -127,7 +126,8 @@ class Launch {
         child_.signal(interrupted ? ChildProcess::Request::interrupt : ChildProcess::Request::terminate);
         told_to_end_ = Clock::now();
       }
-      if (told_to_end_ && Clock::now() - *told_to_end_ > time_to_end) child_.signal(ChildProcess::Request::kill);
+      if (told_to_end_ && Clock::now() - *told_to_end_ > time_for_command_to_end)
+        child_.signal(ChildProcess::Request::kill);
     }
     return child_.wait();
   }
@@ -149,9 +149,11 @@ class Launch {
     }
     if (!recorder_.has_started()) {
       throw Error::in_file(
-          name_, formatted("ended with status {} and never started a .NET runtime that we could trace; that needs "
-                           ".NET 5 or later, with diagnostics left on. Record any other program with `perf record -g`",
-                           status));
+          name_,
+          formatted(
+              "ended with status {} and never started a .NET runtime that we could trace; that needs "
+              ".NET 5 or later, with diagnostics left on. On Linux, record any other program with --recorder perf",
+              status));
     }
     if (refusals_.count > 0) {
       diagnostics_.damage(formatted("could not trace {} of the .NET processes; the first was {}",

@@ -27,6 +27,8 @@ constexpr std::uint8_t stop_tracing = 1;
 constexpr std::uint8_t collect_tracing_2 = 3;
 constexpr std::uint8_t process_commands = 4;
 constexpr std::uint8_t resume_runtime = 1;
+constexpr std::uint8_t enable_perf_map = 5;
+constexpr std::uint8_t disable_perf_map = 6;
 constexpr std::uint8_t replies = 0xFF;
 constexpr std::uint8_t reply_done = 0;
 constexpr std::uint8_t reply_failed = 0xFF;
@@ -88,6 +90,13 @@ std::string stop_tracing_command(std::uint64_t session) {
 
 std::string resume_command() { return command(process_commands, resume_runtime, {}); }
 
+std::string enable_perf_map_command() {
+  constexpr std::uint32_t map_without_jitdump = 3;
+  return command(process_commands, enable_perf_map, ByteWriter().u32(map_without_jitdump).str());
+}
+
+std::string disable_perf_map_command() { return command(process_commands, disable_perf_map, {}); }
+
 std::size_t reply_payload_size(std::string_view header) { return read_header(header).size - reply_header_size; }
 
 std::uint64_t session_in_reply(std::string_view reply) {
@@ -125,6 +134,13 @@ std::string read_exactly(File& connection, std::size_t size, std::chrono::millis
     done += count;
   }
   return bytes;
+}
+
+bool is_obeyed(File& connection, const std::string& command, std::chrono::milliseconds timeout) {
+  connection.write(command);
+  const std::string header = read_exactly(connection, reply_header_size, timeout);
+  const std::string result = read_exactly(connection, reply_payload_size(header), timeout);
+  return read_header(header).command == reply_done && ByteCursor(result).u32() == 0;
 }
 
 std::uint64_t start_session(File& connection, const std::vector<Provider>& providers,

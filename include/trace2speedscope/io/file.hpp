@@ -38,6 +38,8 @@ class File {
   std::size_t read(std::span<char> buffer);
   [[nodiscard]] std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const;
   void write(std::string_view bytes);
+  // Makes the next write replace the first bytes of the file.
+  void rewind();
   // Reports what the destructor would have to ignore, such as a disk that filled up late.
   void close();
 

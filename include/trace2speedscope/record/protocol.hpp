@@ -15,6 +15,9 @@ namespace t2s::record {
 std::string start_tracing_command(const std::vector<Provider>& providers);
 std::string stop_tracing_command(std::uint64_t session);
 std::string resume_command();
+// From .NET 8. The map starts with all the code that is there already.
+std::string enable_perf_map_command();
+std::string disable_perf_map_command();
 
 constexpr std::size_t reply_header_size = 20;
 // The size of the payload that follows a reply's header.
@@ -32,6 +35,8 @@ Greeting parse_greeting(std::string_view bytes);
 
 // Throws if the connection ends, stays silent, or the user interrupts.
 std::string read_exactly(File& connection, std::size_t size, std::chrono::milliseconds timeout);
+// For a command whose reply is only a result code.
+bool is_obeyed(File& connection, const std::string& command, std::chrono::milliseconds timeout);
 // Afterwards the connection carries the trace.
 std::uint64_t start_session(File& connection, const std::vector<Provider>& providers,
                             std::chrono::milliseconds timeout);

@@ -23,6 +23,8 @@ struct Settings {
   bool children = false;
   std::string spool_folder;
   Write write;
+  // For the perf recorder: replaces the first bytes of the file, after the last write.
+  Write rewrite_start;
   // Called after the last write, while signals are still caught.
   std::function<void()> finish;
   std::function<void(Nanos elapsed, std::uint64_t bytes)> progress;
@@ -30,14 +32,22 @@ struct Settings {
   std::chrono::milliseconds timeout{15'000};
 };
 
+// A command that outlasts its recording is told to end, and is killed after this long.
+constexpr std::chrono::seconds time_for_command_to_end{10};
+
 struct Outcome {
   // The exit status of a launched command that failed by itself, and not because we ended it.
-  std::optional<int> failed_status;
+  std::optional<int> failed_status{};
   // What the system counted for a launched command and the descendants that it waited for, in user and kernel mode. For
   // .NET this includes the runtime's work on the trace.
-  std::optional<Nanos> cpu_time;
+  std::optional<Nanos> cpu_time{};
   // Whether the user ended the recording with Ctrl+C or a signal.
   bool interrupted = false;
+  // Of the perf recorder: the files of names that .NET wrote because we asked, which the conversion needs.
+  std::vector<std::string> perf_maps{};
+  // Whether it sampled CPU time although cycles were wanted.
+  bool lacked_counters = false;
+  bool gave_no_samples = false;
 };
 
 }  // namespace t2s::record

@@ -103,6 +103,10 @@ void File::write(std::string_view bytes) {
   }
 }
 
+void File::rewind() {
+  if (::lseek(descriptor(*this), 0, SEEK_SET) != 0) throw failure(name_, "write");
+}
+
 void File::close() {
   if (::close(static_cast<int>(std::exchange(handle_, closed))) != 0 && errno != EINTR) throw failure(name_, "write");
 }

@@ -100,6 +100,10 @@ void File::write(std::string_view bytes) {
   }
 }
 
+void File::rewind() {
+  if (SetFilePointerEx(handle_of(*this), LARGE_INTEGER{}, nullptr, FILE_BEGIN) == 0) throw failure(name_, "write");
+}
+
 void File::close() {
   if (CloseHandle(reinterpret_cast<HANDLE>(std::exchange(handle_, closed))) == 0) throw failure(name_, "write");
 }

@@ -1,0 +1,72 @@
+#include "build_id.hpp"
+
+#include <algorithm>
+
+#include "trace2speedscope/base/byte_cursor.hpp"
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/limits.hpp"
+
+namespace t2s::record {
+namespace {
+
+std::string part_of(const File& file, std::uint64_t offset, std::uint64_t size) {
+  std::string bytes(std::min<std::uint64_t>(size, 64 * limits::kibibyte), '\0');
+  bytes.resize(file.read_at(offset, bytes));
+  return bytes;
+}
+
+std::string search_segments(const File& file) {
+  constexpr std::size_t identification_size = 16;
+  constexpr char class_64_bit = 2;
+  constexpr std::uint32_t note_segment = 4;
+  const std::string head = part_of(file, 0, 64);
+  if (head.size() < identification_size || !head.starts_with("\177ELF")) return {};
+  const std::size_t word = head[4] == class_64_bit ? 8 : 4;
+
+  // u16 type, machine | u32 version | word entry, segments, sections | u32 flags | u16 header size, entry size, count
+  ByteCursor header = ByteCursor(head).at(identification_size + 8 + word);
+  const std::uint64_t table_offset = header.pointer(word);
+  const std::size_t entry_size = header.skip(word + 6).u16();
+  const std::string table = part_of(file, table_offset, entry_size * header.u16());
+  // u32 type | u32 flags, if 64-bit | word offset, address, physical address, size in the file | ...
+  for (ByteCursor entries(table); !entries.at_end();) {
+    ByteCursor entry = entries.take(entry_size);
+    if (entry.u32() != note_segment) continue;
+    const std::uint64_t offset = entry.skip(word - 4).pointer(word);
+    const std::uint64_t size = entry.skip(2 * word).pointer(word);
+    if (std::string id = build_id_in_notes(part_of(file, offset, size)); !id.empty()) return id;
+  }
+  return {};
+}
+
+}  // namespace
+
+// A note is u32 name size, content size, type | name | content, with both padded to four bytes.
+std::string build_id_in_notes(std::string_view notes) {
+  constexpr std::uint32_t build_id_note = 3;
+  const auto padding = [](std::uint32_t size) { return (4 - size % 4) % 4; };
+  try {
+    for (ByteCursor note(notes); !note.at_end();) {
+      const std::uint32_t name_size = note.u32();
+      const std::uint32_t content_size = note.u32();
+      const std::uint32_t type = note.u32();
+      const std::string_view name = note.bytes(name_size);
+      const std::string_view content = note.skip(padding(name_size)).bytes(content_size);
+      if (type == build_id_note && name == std::string_view("GNU\0", 4)) return std::string(content);
+      note.skip(padding(content_size));
+    }
+    return {};
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+std::string build_id_of(const File& file) {
+  try {
+    return search_segments(file);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+}  // namespace t2s::record
