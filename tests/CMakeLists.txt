@@ -19,6 +19,10 @@ t2s_compile_by_folder(t2s_builders)
 add_executable(make_etl EXCLUDE_FROM_ALL bench/make_etl.cpp)
 target_link_libraries(make_etl PRIVATE t2s_builders)
 
+add_executable(print_calls EXCLUDE_FROM_ALL end_to_end/print_calls.cpp)
+target_include_directories(print_calls PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(print_calls PRIVATE t2s)
+
 add_executable(native_workload EXCLUDE_FROM_ALL workloads/native/workload.cpp)
 target_compile_options(native_workload PRIVATE -O1 -fno-omit-frame-pointer -fno-optimize-sibling-calls)
 find_package(Threads REQUIRED)

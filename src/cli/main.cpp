@@ -25,6 +25,9 @@ void add_environment(Options& options) {
   options.symbols.paths.push_back(environment_variable("_NT_SYMBOL_PATH"));
   const std::string caches = user_cache_folder().empty() ? temporary_folder() : user_cache_folder();
   options.symbols.default_cache = join_path(join_path(caches, program_name), "symbols");
+  options.symbols.perf_cache = environment_variable("PERF_BUILDID_DIR");
+  if (const std::string home = environment_variable("HOME"); options.symbols.perf_cache.empty() && !home.empty())
+    options.symbols.perf_cache = join_path(home, ".debug");
   options.report.style.width = parse_integer<std::size_t>(environment_variable("COLUMNS"));
   if (options.report.style.width.value_or(0) == 0) options.report.style.width = terminal_width(Stream::output);
 }
@@ -66,8 +69,8 @@ ExitStatus run(std::vector<std::string> arguments, Job& job, Console& console) {
   job.options = request.options;
   for (const std::string& warning : request.warnings) job.diagnostics.warn(warning);
   for (const std::string& path : job.options.symbols.paths) {
-    if (path.find_first_of("*;") == npos && !contains(path, "://") && path_kind(path) != PathKind::folder) {
-      job.diagnostics.warn("--symbols " + path + " is not a folder");
+    if (path.find_first_of("*;") == npos && !contains(path, "://") && path_kind(path) == PathKind::missing) {
+      job.diagnostics.warn("--symbols " + path + " is not a folder or a file");
     }
   }
   add_environment(job.options);

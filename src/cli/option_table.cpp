@@ -322,7 +322,7 @@ std::vector<OptionSpec> recording_options() {
 
 std::vector<OptionSpec> symbol_options() {
   return {
-      {"symbols", "PATH", "A folder, a symbol store or srv*CACHE*URL; _NT_SYMBOL_PATH is read too",
+      {"symbols", "PATH", "PDBs, ELF files or kallsyms: a folder, a store, srv*CACHE*URL or debuginfod*URL",
        [](Request& r, Value v) { r.options.symbols.paths.push_back(not_empty(v)); }},
       {"offline", "", "Never use the network", [](Request& r, Value) { r.options.symbols.offline = true; }},
   };

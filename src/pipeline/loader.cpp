@@ -14,7 +14,9 @@
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/model/validate.hpp"
+#include "trace2speedscope/symbols/elf_symbolizer.hpp"
 #include "trace2speedscope/symbols/pdb_symbolizer.hpp"
+#include "trace2speedscope/symbols/symbolizer_by_format.hpp"
 #include "trace2speedscope/transforms/append.hpp"
 #include "trace2speedscope/transforms/logical_stacks.hpp"
 
@@ -81,7 +83,6 @@ std::vector<std::string> Loader::add(const std::string& path, const std::string&
 }
 
 std::vector<std::string> Loader::add(Content content, const std::string& path, const std::string& name) {
-  const Options& options = job_.options;
   Diagnostics& diagnostics = job_.diagnostics;
   profile_.name = ++input_count_ == 1 ? name : format_count(input_count_, "input");
   diagnostics.set_file(name);
@@ -96,7 +97,7 @@ std::vector<std::string> Loader::add(Content content, const std::string& path, c
   };
   std::vector<std::string> parts_read;
   if (trace.processes.empty()) {
-    TraceContent read = read_trace(trace, file_name, {needs_, options.cpus, options.jobs}, diagnostics);
+    TraceContent read = read_one(trace, trace.bundle, path, file_name, diagnostics);
     for (const std::string& damage : read.source.about.damage)
       diagnostics.warn("the trace that it was made from was damaged: " + damage);
     keep_damage(read.source.about);
@@ -108,6 +109,24 @@ std::vector<std::string> Loader::add(Content content, const std::string& path, c
   }
   diagnostics.set_file({});
   return parts_read;
+}
+
+// `bundle` has the files that came with the trace, which for one process of an archive are the archive's.
+TraceContent Loader::read_one(OpenTrace& trace, const Bundle& bundle, const std::string& path,
+                              const std::string& file_name, Diagnostics& diagnostics) {
+  const Options& options = job_.options;
+  auto elf_files = std::make_unique<ElfFiles>(options.symbols, bundle, path == "-" ? "" : path, job_.diagnostics,
+                                              download_progress());
+  TraceContent content =
+      read_trace(trace, file_name, {needs_, options.cpus, options.jobs, elf_files.get()}, diagnostics);
+  content.elf_files = std::move(elf_files);
+  return content;
+}
+
+ElfFiles::Progress Loader::download_progress() const {
+  return [this](std::size_t done, std::size_t total) {
+    if (job_.progress) job_.progress("Downloading symbols", done, total);
+  };
 }
 
 // The processes count as one input. One that ended before its first sample, or never gave the metric, is no fault.
@@ -124,7 +143,7 @@ void Loader::add_processes(const OpenTrace& archive, const std::string& path, co
     std::optional<TraceContent> read;
     try {
       OpenTrace trace{archive.format, {member.name, member.open(options.jobs > 1), {}, true}};
-      read = read_trace(trace, file_name, {needs_, options.cpus, options.jobs}, of_process);
+      read = read_one(trace, archive.bundle, path, file_name, of_process);
     } catch (const Error& error) {
       of_process.damage(error.message());
     }
@@ -213,21 +232,24 @@ void Loader::select(StackSource& source, MetricId metric) {
 void Loader::symbolize_trace(TraceContent& content, const Bundle& bundle, const std::string& path) {
   if (!content.unnamed) return;
   const CodeMap& code = content.unnamed->code;
-  profile_.takes_symbols = profile_.takes_symbols || code.has_images();
+  profile_.takes_symbols = profile_.takes_symbols || code.has_images() || code.has_elf_modules();
+  profile_.takes_elf_files = profile_.takes_elf_files || code.has_elf_modules();
   profile_.takes_lines = profile_.takes_lines || code.wants_lines();
-  const auto on_progress = [this](std::size_t done, std::size_t total) {
-    if (job_.progress) job_.progress("Downloading symbols", done, total);
-  };
-  SymbolFinder symbols(job_.options.symbols, bundle, path == "-" ? "" : path, job_.diagnostics, on_progress);
+  SymbolFinder symbols(job_.options.symbols, bundle, path == "-" ? "" : path, job_.diagnostics, download_progress());
   ManagedLines lines(symbols, job_.diagnostics);
-  PdbSymbolizer symbolizer(symbols, lines);
+  PdbSymbolizer pdb_symbolizer(symbols, lines);
+  ElfSymbolizer elf_symbolizer(*content.elf_files, needs_.readable, job_.diagnostics);
+  SymbolizerByFormat symbolizer(elf_symbolizer, pdb_symbolizer);
   LogicalStacks logical(content.source);
   content.unnamed->join = [&logical](auto... link) { return logical.join(link...); };
   symbolize(content.source, *content.unnamed, symbolizer, job_.diagnostics);
   content.unnamed.reset();
+  const std::string elf_causes = elf_symbolizer.why_lines_are_missing();
+  content.elf_files.reset();
 
   profile_.warned_of_lines = profile_.warned_of_lines || lines.skipped_a_pdb();
-  const std::string causes = lines.why_lines_are_missing();
+  std::string causes = lines.why_lines_are_missing();
+  if (!elf_causes.empty()) causes += formatted("{}{}", causes.empty() ? "" : "; ", elf_causes);
   if (causes.empty()) return;
   const TopSubject subject = job_.options.report.subject;
   if (subject == TopSubject::line || subject == TopSubject::file || job_.options.symbols_typed) {
@@ -262,8 +284,8 @@ Profile Loader::finish() {
   about.notes.insert(about.notes.end(), job_.options.notes.begin(), job_.options.notes.end());
   if (!selection_.had_samples()) return std::move(profile_);
   if (job_.options.symbols_typed && !profile_.takes_symbols && !profile_.takes_lines) {
-    job_.diagnostics.warn(formatted("--symbols has no effect: {} has no code that PDBs could name{}", profile_.name,
-                                    profile_.came_from("nettrace") ? where_lines_show : ""));
+    job_.diagnostics.warn(formatted("--symbols has no effect: {} has no code that symbol files could name{}",
+                                    profile_.name, profile_.came_from("nettrace") ? where_lines_show : ""));
   }
 
   selection_.warn_of_unmatched(job_.diagnostics);

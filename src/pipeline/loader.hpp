@@ -20,6 +20,8 @@ struct Profile {
   // Whether any input has code that symbol files could name, or give source lines to.
   bool takes_symbols = false;
   bool takes_lines = false;
+  // Whether some of that code is Linux's, whose symbols are in ELF files.
+  bool takes_elf_files = false;
   // Whether a warning has said why .NET code lacks source lines.
   bool warned_of_lines = false;
   // The same in a sentence for the summary, where lines are only an extra.
@@ -41,6 +43,9 @@ class Loader {
   Profile finish();
 
  private:
+  TraceContent read_one(OpenTrace& trace, const Bundle& bundle, const std::string& path, const std::string& file_name,
+                        Diagnostics& diagnostics);
+  [[nodiscard]] ElfFiles::Progress download_progress() const;
   void add_processes(const OpenTrace& archive, const std::string& path, const std::string& file_name);
   [[nodiscard]] bool has_wanted_metric(const StackSource& source) const;
   void add_trace(TraceContent& content, const Bundle& bundle, const std::string& path);

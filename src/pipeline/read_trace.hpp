@@ -1,11 +1,13 @@
 // The first stage: from the bytes of one trace to its tracks.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "input_formats.hpp"
+#include "trace2speedscope/symbols/elf_files.hpp"
 
 namespace t2s {
 
@@ -18,6 +20,8 @@ struct TraceContent {
   std::vector<std::string> parts_read;
   CpusSeen cpus_seen;
   Nanos last_sample_end = 0;
+  // The binaries of a Linux recording, of which the reader may have opened some.
+  std::unique_ptr<ElfFiles> elf_files{};
 };
 
 // `file_name` is what the profile says that it came from.

@@ -38,14 +38,23 @@ std::optional<std::string> remark_on_processes(const MetricView& profile) {
   return formatted("Busiest, for --process: {}.", list_some(shares, most_in_a_remark));
 }
 
-std::optional<std::string> remark_on_names(const MetricView& profile, bool takes_symbols) {
-  const Unnamed unnamed = unnamed_weight(profile);
-  const Weight total = profile.total_weight();
+std::optional<std::string> remark_on_names(const MetricView& view, const Profile& profile) {
+  Unnamed unnamed = unnamed_weight(view);
+  const Weight total = view.total_weight();
   if (unnamed.weight <= total / (unnamed.modules.empty() ? 100 : 1000)) return std::nullopt;
   std::string text = format_share(total - unnamed.weight, total) + " of the self weight has names";
-  if (!unnamed.modules.empty()) {
-    text += "; no symbols for " + list_some(unnamed.modules, most_in_a_remark);
-    if (takes_symbols) text += " (see --symbols)";
+  if (unnamed.modules.empty()) return text + ".";
+  // An ELF file is found by its build id, where a PDB is found by its name.
+  const bool lacks_elf_files = profile.takes_elf_files && unnamed.modules != std::vector<std::string>{"jit"};
+  for (std::string& module : unnamed.modules) {
+    if (lacks_elf_files && unnamed.build_ids.contains(module))
+      module = formatted("{} (build id {})", module, unnamed.build_ids[module]);
+  }
+  text += "; no symbols for " + list_some(unnamed.modules, most_in_a_remark);
+  if (lacks_elf_files) {
+    text += ". --symbols takes a folder of binaries or debug files, a saved kallsyms, or debuginfod*URL";
+  } else if (profile.takes_symbols && !profile.takes_elf_files) {
+    text += " (see --symbols)";
   }
   return text + ".";
 }
@@ -131,8 +140,7 @@ std::string describe_reading(const Profile& profile) {
 std::vector<std::string> remarks_on_content(const Profile& profile) {
   const MetricView view(profile.source);
   std::vector<std::string> remarks;
-  for (const auto& remark :
-       {remark_on_span(view), remark_on_processes(view), remark_on_names(view, profile.takes_symbols)}) {
+  for (const auto& remark : {remark_on_span(view), remark_on_processes(view), remark_on_names(view, profile)}) {
     if (remark) remarks.push_back(*remark);
   }
   if (!profile.remark_on_lines.empty()) remarks.push_back(profile.remark_on_lines);

@@ -72,6 +72,10 @@ void CodeMap::sort() {
   }
 }
 
+bool CodeMap::has_elf_modules() const {
+  return std::any_of(modules_.begin(), modules_.end(), [](const CodeModule& module) { return module.is_elf; });
+}
+
 const AddressSpace& CodeMap::space(ProcessId process) const {
   static const AddressSpace empty;
   const auto found = spaces_.find(process);

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <mutex>
 #include <optional>
+#include <utility>
 
-#include "http_client.hpp"
 #include "symbol_store.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -59,102 +59,108 @@ std::vector<std::string> url_paths_for(const PdbIdentity& pdb, bool two_tier) {
   return paths;
 }
 
-void check_download(const std::string& path, const PdbIdentity& wanted) {
-  try {
-    if (wanted.is_portable()) {
-      open_portable_pdb(*open_storage(path), wanted);
-    } else {
-      open_windows_pdb(open_storage(path), wanted);
-    }
-  } catch (const Error& error) {
-    throw Error("its answer was not kept: " + error.message());
+void check_pdb(const std::string& path, const PdbIdentity& wanted) {
+  if (wanted.is_portable()) {
+    open_portable_pdb(*open_storage(path), wanted);
+  } else {
+    open_windows_pdb(open_storage(path), wanted);
   }
 }
 
-class Downloader {
- public:
-  Downloader(const SymbolServer& server, int timeout_seconds) : server_(server), http_(server.url, timeout_seconds) {}
-
-  // Returns false if the server says that it does not have the PDB, and throws for any other failure.
-  bool fetch(const PdbIdentity& pdb) {
-    const std::string folder = store_folder(server_.cache, pdb);
-    const std::string marker = join_path(folder, formatted("missing-{:016x}", hash_text(server_.url)));
-    if (is_recent_miss(marker)) return false;
-    remove_file(marker);
-    make_folders(folder);
-
-    // Storage services answer 403 for a file that they lack, so the other paths are tried before it counts.
-    std::optional<int> refusal;
-    if (try_paths(pdb, url_paths_for(pdb, false), refusal)) return true;
-    if (is_two_tier(folder, refusal) && try_paths(pdb, url_paths_for(pdb, true), refusal)) return true;
-    if (refusal) throw status_error(*refusal);
-    remember_miss(marker);
-    return false;
-  }
-
- private:
-  static bool is_there(int status, std::optional<int>& refusal) {
-    if (status != http_ok && !is_refusal(status) && !is_not_found(status)) throw status_error(status);
-    if (is_refusal(status)) refusal = status;
-    return status == http_ok;
-  }
-
-  bool try_paths(const PdbIdentity& pdb, const std::vector<std::string>& url_paths, std::optional<int>& refusal) {
-    const std::string folder = store_folder(server_.cache, pdb);
-    for (const std::string& url_path : url_paths) {
-      const TemporaryPath download(folder);
-      if (!is_there(http_.get(url_path, download.path()), refusal)) continue;
-      check_download(download.path(), pdb);
-      // Only a whole, checked file gets the name, so two programs can share the cache.
-      replace_file(download.path(), join_path(folder, pdb.name));
-      return true;
-    }
-    return false;
-  }
-
-  // A store with two tiers has index2.txt at its root. The server is asked once, and only after a miss.
-  bool is_two_tier(const std::string& folder, std::optional<int>& refusal) {
-    const std::lock_guard lock(index_mutex_);
-    if (!index_status_) index_status_ = http_.get("index2.txt", TemporaryPath(folder).path());
-    return is_there(*index_status_, refusal);
-  }
-
-  const SymbolServer& server_;
-  HttpClient http_;
-  std::mutex index_mutex_;
-  std::optional<int> index_status_;
-};
+bool is_there(int status, std::optional<int>& refusal) {
+  if (status != http_ok && !is_refusal(status) && !is_not_found(status)) throw status_error(status);
+  if (is_refusal(status)) refusal = status;
+  return status == http_ok;
+}
 
 }  // namespace
 
-std::vector<PdbIdentity> download_pdbs(const SymbolServer& server, const std::vector<PdbIdentity>& wanted,
-                                       int timeout_seconds, Diagnostics& diagnostics,
-                                       const std::function<void(std::size_t, std::size_t)>& progress) {
-  Downloader downloader(server, timeout_seconds);
+Downloader::Downloader(SymbolServer server, int timeout_seconds)
+    : server_(std::move(server)), http_(server_.url, timeout_seconds) {}
+
+// Returns false if the server says that it does not have the file, and throws for any other failure.
+bool Downloader::fetch(const ServerFile& file) {
+  const std::string marker = join_path(file.folder, formatted("missing-{:016x}", hash_text(server_.url)));
+  if (is_recent_miss(marker)) return false;
+  remove_file(marker);
+  make_folders(file.folder);
+
+  // Storage services answer 403 for a file that they lack, so the other paths are tried before it counts.
+  std::optional<int> refusal;
+  if (try_paths(file, file.url_paths, refusal)) return true;
+  if (!file.two_tier_paths.empty() && is_two_tier(file.folder, refusal) &&
+      try_paths(file, file.two_tier_paths, refusal))
+    return true;
+  if (refusal) throw status_error(*refusal);
+  remember_miss(marker);
+  return false;
+}
+
+bool Downloader::try_paths(const ServerFile& file, const std::vector<std::string>& url_paths,
+                           std::optional<int>& refusal) {
+  for (const std::string& url_path : url_paths) {
+    const TemporaryPath download(file.folder);
+    if (!is_there(http_.get(url_path, download.path()), refusal)) continue;
+    try {
+      file.check(download.path());
+    } catch (const Error& error) {
+      throw Error("its answer was not kept: " + error.message());
+    }
+    // Only a whole, checked file gets the name, so two programs can share the cache.
+    replace_file(download.path(), join_path(file.folder, file.file_name));
+    return true;
+  }
+  return false;
+}
+
+// A store with two tiers has index2.txt at its root. The server is asked once, and only after a miss.
+bool Downloader::is_two_tier(const std::string& folder, std::optional<int>& refusal) {
+  const std::lock_guard lock(index_mutex_);
+  if (!index_status_) index_status_ = http_.get("index2.txt", TemporaryPath(folder).path());
+  return is_there(*index_status_, refusal);
+}
+
+std::vector<std::size_t> Downloader::fetch_all(const std::vector<ServerFile>& files, std::string_view noun,
+                                               Diagnostics& diagnostics, const DownloadProgress& progress) {
   std::atomic<std::size_t> next = 0;
   std::mutex mutex;
   std::size_t done = 0;
-  std::vector<PdbIdentity> fetched;
+  std::vector<std::size_t> fetched;
   Tally failures;
-  run_on_threads(static_cast<unsigned>(std::min(downloads_at_once, wanted.size())), [&] {
-    for (std::size_t index = next++; index < wanted.size(); index = next++) {
+  run_on_threads(static_cast<unsigned>(std::min(downloads_at_once, files.size())), [&] {
+    for (std::size_t index = next++; index < files.size(); index = next++) {
       bool found = false;
       std::string failure;
       try {
-        found = downloader.fetch(wanted[index]);
+        found = fetch(files[index]);
       } catch (const Error& error) {
-        failure = formatted("{}: {}", wanted[index].name, error.message());
+        failure = formatted("{}: {}", files[index].name, error.message());
       }
       const std::lock_guard lock(mutex);
-      if (found) fetched.push_back(wanted[index]);
+      if (found) fetched.push_back(index);
       if (!failure.empty()) failures.add(failure);
-      if (progress) progress(++done, wanted.size());
+      if (progress) progress(++done, files.size());
     }
   });
-  if (failures.count > 0) {
+  if (failures.count > 0 && !std::exchange(warned_, true)) {
     diagnostics.warn(formatted("could not get {} from the symbol server {}; the first was {}",
-                               format_count(failures.count, "PDB"), without_login(server.url), failures.first));
+                               format_count(failures.count, noun), without_login(server_.url), failures.first));
   }
+  return fetched;
+}
+
+std::vector<PdbIdentity> download_pdbs(const SymbolServer& server, const std::vector<PdbIdentity>& wanted,
+                                       int timeout_seconds, Diagnostics& diagnostics,
+                                       const DownloadProgress& progress) {
+  std::vector<ServerFile> files;
+  files.reserve(wanted.size());
+  for (const PdbIdentity& pdb : wanted) {
+    files.push_back({pdb.name, store_folder(server.cache, pdb), pdb.name, url_paths_for(pdb, false),
+                     url_paths_for(pdb, true), [&pdb](const std::string& path) { check_pdb(path, pdb); }});
+  }
+  std::vector<PdbIdentity> fetched;
+  for (const std::size_t index : Downloader(server, timeout_seconds).fetch_all(files, "PDB", diagnostics, progress))
+    fetched.push_back(wanted[index]);
   return fetched;
 }
 

@@ -1,5 +1,7 @@
 #include "trace2speedscope/symbols/symbol_path.hpp"
 
+#include <utility>
+
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/io/file.hpp"
 
@@ -15,7 +17,7 @@ void add_entry(std::string_view entry, const std::string& default_cache, std::st
   const std::vector<std::string_view> parts = split(entry, '*');
   const std::string keyword = parts.size() > 1 ? to_lower(parts.front()) : "";
   // The keyword is no location, and neither is the name of the library in symsrv*symsrv.dll*STORE.
-  std::size_t index = keyword == "srv" || keyword == "cache" ? 1 : 0;
+  std::size_t index = keyword == "srv" || keyword == "cache" || keyword == "debuginfod" ? 1 : 0;
   if (keyword == "symsrv") index = 2;
   std::string cache;
   for (; index < parts.size(); ++index) {
@@ -27,7 +29,7 @@ void add_entry(std::string_view entry, const std::string& default_cache, std::st
     }
     remove_suffix(part, "/");
     if (cache.empty()) cache = path.folders.emplace_back(shared_cache);
-    path.servers.push_back({std::string(part), cache});
+    (keyword == "debuginfod" ? path.debuginfod_servers : path.servers).push_back({std::string(part), cache});
   }
   if (keyword == "cache") shared_cache = cache;
 }
@@ -39,7 +41,7 @@ SymbolPath parse_symbol_path(const SymbolOptions& options) {
   std::string shared_cache = options.default_cache;
   for (const std::string& list : options.paths) {
     // A folder's own name may hold the characters of the syntax.
-    if (path_kind(list) == PathKind::folder) {
+    if (path_kind(list) != PathKind::missing) {
       path.folders.push_back(list);
       continue;
     }
@@ -47,7 +49,7 @@ SymbolPath parse_symbol_path(const SymbolOptions& options) {
       if (!trim(entry).empty()) add_entry(trim(entry), options.default_cache, shared_cache, path);
     }
   }
-  if (options.offline) path.servers.clear();
+  if (options.offline) return {std::move(path.folders), {}, {}};
   return path;
 }
 

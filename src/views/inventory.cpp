@@ -68,6 +68,7 @@ Unnamed unnamed_weight(const MetricView& profile) {
     if (frame.has_name && frame.marker != Marker::no_stack && frame.marker != Marker::truncated) continue;
     unnamed.weight += self[id];
     if (frame.has_module()) by_module[std::string(frame.module)] += self[id];
+    if (frame.has_module() && !frame.build_id.empty()) unnamed.build_ids.emplace(frame.module, frame.build_id);
   }
   for (const auto& entry : by_module) unnamed.modules.push_back(entry.first);
   std::stable_sort(unnamed.modules.begin(), unnamed.modules.end(),

@@ -85,6 +85,7 @@ class CodeMap {
   CodeModule& module(std::uint32_t index) { return modules_[index]; }
   [[nodiscard]] const CodeModule& module(std::uint32_t index) const { return modules_[index]; }
   [[nodiscard]] bool has_images() const { return has_images_; }
+  [[nodiscard]] bool has_elf_modules() const;
   [[nodiscard]] bool has_mappings() const { return has_mappings_; }
   [[nodiscard]] bool wants_lines() const { return wants_lines_; }
 

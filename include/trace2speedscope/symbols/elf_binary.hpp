@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // These are libelf's and libdw's.
 struct Elf;
@@ -17,12 +18,30 @@ struct Dwarf;
 
 namespace t2s {
 
-class DebugInfo;
-
 struct ElfSymbol {
   std::string_view name;    // still mangled; it lasts as long as the binary does
   std::uint64_t start = 0;  // an address
   std::uint64_t size = 0;
+};
+
+// A function, and the place in it that an address belongs to. Whatever is not known is empty or 0, and the views last
+// as long as the binary does.
+struct SourceCall {
+  // The mangled name where the compiler recorded one, and otherwise the bare one.
+  std::string_view name{};
+  // For a bare name of C++ or Rust, the function around it, perhaps mangled, and the namespaces and types in that.
+  std::string_view outer_function{};
+  std::string_view scopes{};
+  std::string_view file{};
+  std::uint32_t first_line = 0;
+  std::string_view line_file{};
+  std::uint32_t line = 0;
+};
+
+// What is wanted of a SourceCall besides its name.
+struct CallDetail {
+  bool lines = false;
+  bool scopes = false;
 };
 
 // The values of e_machine that anything here depends on.
@@ -48,7 +67,12 @@ class ElfBinary {
   virtual Elf* elf() { return nullptr; }
   // For dwarf_getcfi(): it holds only .debug_frame.
   virtual Dwarf* dwarf() { return nullptr; }
-  virtual DebugInfo* debug_info() { return nullptr; }
+
+  // Appends the function at an offset and then each call that was inlined there, the innermost last. It appends nothing
+  // if no DWARF covers the offset.
+  virtual void append_calls(std::uint64_t /*offset*/, CallDetail /*detail*/, std::vector<SourceCall>& /*calls*/) {}
+  // Whether a file with DWARF was found, even if this build cannot read it.
+  virtual bool has_debug_info() { return false; }
 };
 
 }  // namespace t2s

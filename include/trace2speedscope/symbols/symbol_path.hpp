@@ -1,5 +1,5 @@
 // Where to look for symbols. The syntax is that of _NT_SYMBOL_PATH: entries divided by semicolons, each of them DIR,
-// cache*DIR or srv*[CACHE*]...STORE.
+// cache*DIR, srv*[CACHE*]...STORE or debuginfod*[CACHE*]URL.
 #pragma once
 
 #include <string>
@@ -15,6 +15,8 @@ struct SymbolOptions {
   bool offline = false;
   // A server that connects or sends nothing for this long is given up.
   int timeout_seconds = 15;
+  // Where perf keeps copies of the binaries that it recorded, which is usually ~/.debug.
+  std::string perf_cache{};
 };
 
 struct SymbolServer {
@@ -25,6 +27,7 @@ struct SymbolServer {
 struct SymbolPath {
   std::vector<std::string> folders;
   std::vector<SymbolServer> servers;
+  std::vector<SymbolServer> debuginfod_servers;
 };
 
 SymbolPath parse_symbol_path(const SymbolOptions& options);

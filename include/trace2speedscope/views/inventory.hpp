@@ -1,6 +1,7 @@
 // What a source holds: its metrics, and its processes and threads, busiest first.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,7 @@ std::vector<ProcessAmount> process_amounts(const MetricView& profile);
 struct Unnamed {
   Weight weight = 0;
   std::vector<std::string> modules;
+  std::map<std::string, std::string> build_ids;  // by module, where the trace has one
 };
 Unnamed unnamed_weight(const MetricView& profile);
 

@@ -38,9 +38,9 @@ EventHandler::EventHandler(ReadContext& context, const TraceHeader& header)
       timer_(context.tracks, runtime_events_, source_events_, wall_, header.sampling_period),
       wall_time_(context, wall_, &unnamed_.stacks),
       code_events_(unnamed_.code, clr::CodeEvents::ModuleCase::as_written, context.options.needs),
-      system_events_(context.source, threads_, unnamed_) {
+      system_events_(context, threads_, unnamed_) {
   unnamed_.code.name_unknown_modules("ManagedModule");
-  if (unnamed_.code.wants_lines()) stacks_.mark_return_addresses();
+  if (unnamed_.code.wants_lines() || header.version >= 6) stacks_.mark_return_addresses();
   context.source.about.date = header.date;
   // Version 6 has other writers than the runtime, and does not say which one wrote it.
   if (header.version < 6) context.source.about.recorder = "EventPipe";

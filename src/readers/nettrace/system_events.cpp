@@ -6,6 +6,7 @@
 #include "thread_start.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/symbols/dotnet_map_names.hpp"
+#include "trace2speedscope/symbols/elf_files.hpp"
 
 namespace t2s::nettrace {
 namespace {
@@ -65,8 +66,12 @@ void SystemEvents::read_mapping(ByteCursor payload, ProcessId process, Nanos tim
   module.file_offset = file_offset;
   const std::uint64_t metadata_id = payload.at_end() ? 0 : payload.varint();
   if (metadata_id != 0) module.build_id = build_ids_[{metadata_id, 0}];
+  // The trace says nothing of its machine, so only a build id can find a file.
+  module.is_elf = module.kind == FrameKind::native && !module.build_id.empty();
+  module.shows_inlined_calls = options_.needs.readable;
+  module.wants_lines = unnamed_.code.wants_lines();
   if (module.kind != FrameKind::kernel) pids_with_user_code_.insert(source_.processes[index_of(process)].pid);
-  mappings_[{index_of(process), id}] = {module, range.change};
+  mappings_[{index_of(process), id}] = {module, range.change, range.start};
   unnamed_.code.add_mapping(process, range, std::move(module));
 }
 
@@ -80,8 +85,9 @@ void SystemEvents::read_mapping_metadata(ByteCursor payload) {
 
 void SystemEvents::read_symbol(ByteCursor payload, ProcessId process) {
   payload.varint();  // the symbol's own id
-  const auto& [module, change] = mappings_[{index_of(process), payload.varint()}];
-  const CodeRange range = read_range(payload, change);
+  const Mapping& owner = mappings_[{index_of(process), payload.varint()}];
+  const CodeModule& module = owner.module;
+  const CodeRange range = read_range(payload, owner.change);
   const std::string_view text = read_short_text(payload);
   if (const auto managed = parse_dotnet_map_name(text, module.path)) {
     Frame frame = managed->frame(FrameKind::managed);
@@ -89,6 +95,7 @@ void SystemEvents::read_symbol(ByteCursor payload, ProcessId process) {
     unnamed_.code.add_function(process, range, frame);
   } else if (!text.empty()) {
     const DemangledName function = demangler_.demangle(without_jit_variant(text));
+    if (is_left_to_binary(owner, range, function.name)) return;
     unnamed_.code.add_function(process, range,
                                {.name = function.name,
                                 .module = module.name,
@@ -97,6 +104,16 @@ void SystemEvents::read_symbol(ByteCursor payload, ProcessId process) {
                                 .module_path = module.path,
                                 .build_id = module.build_id});
   }
+}
+
+// The trace's symbol would hide the inlined calls and lines that the binary has for the same function.
+bool SystemEvents::is_left_to_binary(const Mapping& owner, const CodeRange& range, std::string_view name) {
+  const CodeModule& module = owner.module;
+  if (!module.is_elf || !module.shows_inlined_calls || options_.elf_files == nullptr) return false;
+  ElfBinary* binary = options_.elf_files->find(module);
+  if (binary == nullptr || !binary->has_debug_info()) return false;
+  const std::optional<ElfSymbol> same = binary->symbol_at(range.start - owner.start + module.file_offset);
+  return same && demangler_.demangle(same->name).name == name;
 }
 
 void SystemEvents::finish() {

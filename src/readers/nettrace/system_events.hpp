@@ -8,6 +8,7 @@
 
 #include "records.hpp"
 #include "thread_table.hpp"
+#include "trace2speedscope/readers/reader.hpp"
 #include "trace2speedscope/symbols/demangle.hpp"
 #include "trace2speedscope/symbols/symbolize.hpp"
 
@@ -15,8 +16,8 @@ namespace t2s::nettrace {
 
 class SystemEvents {
  public:
-  SystemEvents(StackSource& source, ThreadTable& threads, UnnamedStacks& unnamed)
-      : source_(source), threads_(threads), unnamed_(unnamed) {}
+  SystemEvents(ReadContext& context, ThreadTable& threads, UnnamedStacks& unnamed)
+      : source_(context.source), options_(context.options), threads_(threads), unnamed_(unnamed) {}
 
   // Returns whether an address may have changed its owner.
   bool read(std::uint32_t event_id, const Record& record, Nanos time);
@@ -27,12 +28,15 @@ class SystemEvents {
   struct Mapping {
     CodeModule module{"?"};
     CodeChange change = CodeChange::present_at_start();
+    std::uint64_t start = 0;
   };
   void read_mapping(ByteCursor payload, ProcessId process, Nanos time);
   void read_mapping_metadata(ByteCursor payload);
   void read_symbol(ByteCursor payload, ProcessId process);
+  bool is_left_to_binary(const Mapping& owner, const CodeRange& range, std::string_view name);
 
   StackSource& source_;
+  const ReadOptions& options_;
   ThreadTable& threads_;
   UnnamedStacks& unnamed_;
   Demangler demangler_;
