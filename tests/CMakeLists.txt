@@ -1,8 +1,10 @@
 # What the tests, the fuzzer and the benchmark share. It needs no test framework.
 add_library(t2s_builders STATIC
+  fuzz/elf_targets.cpp
   fuzz/targets.cpp
   fuzz/task_events.cpp
   support/async_run.cpp
+  support/elf_builder.cpp
   support/etl_builder.cpp
   support/file_builders.cpp
   support/in_memory.cpp

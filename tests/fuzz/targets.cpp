@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "elf_targets.hpp"
 #include "readers/clr/code_events.hpp"
 #include "readers/etl/xpress.hpp"
 #include "readers/perf_script/chunk_parser.hpp"
@@ -312,6 +313,8 @@ const std::vector<FuzzTarget>& fuzz_targets() {
        [] {
          return Seeds{pdb_specimen(), build_pdb(1, {{0x1000, 9, "f"}}, {{0x2000, 0x1000}})};
        }},
+      {"elf", read_elf, elf_seeds},
+      {"kallsyms", read_kallsyms, kallsyms_seeds},
       {"portable_pdb", read_portable_pdb, portable_pdb_seeds},
       {"assembly", read_assembly, assembly_seeds},
       {"il_maps", read_il_map, il_map_seeds},

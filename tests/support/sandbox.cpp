@@ -42,6 +42,7 @@ Ran Sandbox::run(const std::string& line) {
                       {"TMPDIR", folder_},
                       {"XDG_CACHE_HOME", path("cache")},
                       {"_NT_SYMBOL_PATH", ""},
+                      {"PERF_BUILDID_DIR", path("perf-cache")},
                       {"COLUMNS", ""},
                       {"no_proxy", "127.0.0.1"}});
   Input output(stream_source(std::move(shell.output()), std::make_shared<Meter>()));

@@ -1,0 +1,166 @@
+// What an offset in an ELF file is called.
+#include "elf_probe.hpp"
+#include "support/catch.hpp"
+#include "support/linux_trace.hpp"
+#include "symbols/elf/range_index.hpp"
+
+namespace t2s::test {
+namespace {
+
+using Sym = ElfSymbolSpec;
+
+std::string build_id_metadata() { return formatted(R"({{"type":"ELF","build_id":"{}"}})", some_build_id); }
+
+}  // namespace
+
+TEST_CASE("ELF symbols of 32 and 64 bits name their own bytes, and overloads stay apart", "[symbols]") {
+  const std::size_t word_size = GENERATE(4U, 8U);
+  ElfProbe probe({.symbols = {{"_ZN2ns1fEi", 0x300, 0x10}, {"_ZN2ns1fEd", 0x310, 8}},
+                  .exported = {{"exported", 0x320, 8}},
+                  .word_size = word_size});
+  CHECK(probe.at(0x2FF) == "?");
+  CHECK(probe.at(0x300) == "ns::f(int)");
+  CHECK(probe.at(0x30F) == "ns::f(int)");
+  CHECK(probe.at(0x310) == "ns::f(double)");
+  CHECK(probe.at(0x318) == "?");
+  CHECK(probe.at(0x320) == "exported");
+  CHECK(probe.at(UINT64_MAX) == "?");
+  CHECK(probe.warnings.empty());
+}
+
+TEST_CASE("of ELF symbols at one address, the one that perf shows is chosen", "[symbols]") {
+  for (const auto& [better, worse] :
+       std::vector<std::pair<Sym, Sym>>{{{"__a", 0x300, 8, Sym::local}, {"weak", 0x300, 8, Sym::weak}},
+                                        {{"__a", 0x300, 8, Sym::global}, {"local", 0x300, 8, Sym::local}},
+                                        {{"_a", 0x300, 8}, {"__longer", 0x300, 8}},
+                                        {{"longer", 0x300, 8}, {"a", 0x300, 8}},
+                                        {{"_Z6longerv", 0x300, 8}, {"short", 0x300, 8}}}) {
+    CHECK(ElfProbe({.symbols = {better, worse}}).at(0x304).starts_with(demangle(better.name)));
+    CHECK(ElfProbe({.symbols = {worse, better}}).at(0x304).starts_with(demangle(better.name)));
+  }
+  CHECK(ElfProbe({.symbols = {{"a", 0x300, 8}, {"b", 0x300, 8}}}).at(0x300) == "a");
+  CHECK(ElfProbe({.symbols = {{"longer", 0x300, 0}, {"b", 0x300, 0}}}).at(0x300) == "b");
+}
+
+TEST_CASE("an ELF symbol with no size reaches to the next, within its section", "[symbols]") {
+  ElfProbe probe({.symbols = {{"_init", 0x200, 0},
+                              {"label", 0x310, 0, Sym::local, Sym::label},
+                              {"$x", 0x318, 0, Sym::local, Sym::label},
+                              {"outer", 0x340, 0x40},
+                              {"inner", 0x350, 8}}});
+  CHECK(probe.at(0x208) == "_init");
+  CHECK(probe.at(0x300) == "?");
+  CHECK(probe.at(0x33F) == "label");
+  CHECK(probe.at(0x350) == "inner");
+  CHECK(probe.at(0x358) == "outer");
+}
+
+TEST_CASE("the bit that marks Thumb code is no part of an address", "[symbols]") {
+  CHECK(ElfProbe({.symbols = {{"thumb", 0x301, 8}}, .word_size = 4, .machine = 40}).at(0x300) == "thumb");
+}
+
+TEST_CASE("a PLT entry is named after the function that it leads to", "[symbols]") {
+  ElfProbe x86_64({.symbols = {{"_init", 0x200, 0}}, .imported = {"puts", "_Znwm"}});
+  CHECK(x86_64.at(0x210) == "puts@plt");
+  CHECK(x86_64.at(0x22F) == "operator new@plt(unsigned long)");
+  ElfProbe aarch64({.imported = {"puts", "free"}, .machine = 183});
+  CHECK(aarch64.at(0x210) == "?");
+  CHECK(aarch64.at(0x220) == "puts@plt");
+  CHECK(aarch64.at(0x230) == "free@plt");
+}
+
+TEST_CASE("a return address belongs to the function of its call", "[symbols]") {
+  ElfProbe probe(
+      {.symbols = {{"dies", 0x300, 0x10}, {"next", 0x310, 0x10}, {"__restore_rt", 0x320, 8}, {"apart", 0x330, 8}}});
+  CHECK(probe.at(0x310, true) == "dies");
+  CHECK(probe.at(0x338, true) == "apart");
+  CHECK(probe.at(0x320, true) == "__restore_rt");
+  CHECK(probe.at(0x330, true) == "apart");
+}
+
+TEST_CASE("where ranges overlap, the chosen end of the ids counts", "[symbols]") {
+  using elf::RangeIndex;
+  const std::vector<RangeIndex::Range> ranges{{10, 20, 0}, {20, 40, 0}, {15, 25, 2}, {15, 30, 1}, {50, UINT64_MAX, 3}};
+  std::string highest;
+  std::string lowest;
+  for (std::uint64_t address = 5; address <= 50; address += 5) {
+    highest += std::to_string(RangeIndex(ranges, RangeIndex::Winner::highest).find(address).value_or(9));
+    lowest += std::to_string(RangeIndex(ranges, RangeIndex::Winner::lowest).find(address).value_or(9));
+  }
+  CHECK(highest == "9022100993");
+  CHECK(lowest == "9000000993");
+}
+
+TEST_CASE("a nettrace's native frames are named from their binary, or else listed with its build id", "[symbols]") {
+  Sandbox box;
+  box.write("t.nettrace",
+            LinuxTrace().map(0x7000, "/opt/shop/app", build_id_metadata()).sample({0x7318, 0x7360}).finish());
+  CHECK_THAT(box.run("t2s t.nettrace").err,
+             has(formatted("no symbols for app (build id {}). --symbols takes", some_build_id)));
+  box.write("bin/app", build_elf(elf_program()));
+  const Ran ran = box.run("t2s t.nettrace --symbols bin --format folded -o -");
+  CHECK(ran.out == "main;solve 1000000\n");
+  CHECK_THAT(ran.err, !has("warning") && !has("no symbols"));
+
+  box.write("bin/app", build_elf({.symbols = elf_program().symbols}));
+  CHECK_THAT(box.run("t2s top t.nettrace --symbols bin --by line").err, has("no DWARF was found for app"));
+}
+
+#ifdef T2S_HAS_DWARF
+
+TEST_CASE("DWARF gives inlined calls and lines, each only if asked", "[symbols]") {
+  ElfSpec program = elf_program();
+  program.compresses_sections = GENERATE(false, true);
+  ElfProbe probe(program);
+  CHECK(probe.at(0x318) == "solve(int)");
+  probe.module.shows_inlined_calls = true;
+  CHECK(probe.at(0x318) == "solve(int);step(int);stir");
+  probe.module.wants_lines = probe.adds_scopes = true;
+  CHECK(probe.at(0x30F) == "solve(int) app.cpp:11");
+  CHECK(probe.at(0x310) == "solve(int) app.cpp:12;step(int) step.h:21");
+  CHECK(probe.at(0x31F) == "solve(int) app.cpp:12;step(int) step.h:22;shapes::Mixer::stir step.h:31");
+  CHECK(probe.at(0x330) == "solve(int) app.cpp:13");
+  CHECK(probe.at(0x330, true) == "solve(int) app.cpp:12;step(int) step.h:21");
+  CHECK(probe.at(0x340) == "main app.cpp:41");
+  CHECK(probe.at(0x360) == "?");
+  probe.module.shows_inlined_calls = false;
+  CHECK(probe.at(0x318) == "solve(int) app.cpp:12");
+  CHECK(probe.warnings.empty());
+}
+
+TEST_CASE("the readable view of a nettrace has inlined calls, even in a function that the trace names", "[symbols]") {
+  Sandbox box;
+  box.write("app", build_elf(elf_program()));
+  LinuxTrace trace;
+  trace.map(0x7000, "/opt/shop/app", build_id_metadata()).symbol(0x7300, "_Z5solvei");
+  box.write("t.nettrace", trace.sample({0x7318}).finish());
+  CHECK(box.succeed("t2s t.nettrace --format folded -o -") == "solve 1000000\n");
+  CHECK(box.succeed("t2s t.nettrace --format folded -o - --view readable") ==
+        "solve;step;shapes::Mixer::stir 1000000\n");
+  CHECK_THAT(box.succeed("t2s top t.nettrace --by line"), has("step.h:31"));
+}
+
+TEST_CASE("damaged DWARF costs a warning, and the symbols stay", "[symbols]") {
+  ElfSpec program = elf_program();
+  std::string& section = program.sections[GENERATE(0U, 1U, 2U)].second;
+  section.replace(section.size() / 5, npos, section.size() / 2, '\xFF');
+  ElfProbe probe(program);
+  probe.module.shows_inlined_calls = probe.module.wants_lines = true;
+  CHECK(probe.at(0x318) == "solve(int)");
+  CHECK_THAT(probe.warnings, has("skipped the inlined calls and lines in ") && has("named/app: "));
+}
+
+TEST_CASE("a pipe that an ELF file names as its shared DWARF is not opened", "[symbols]") {
+  ElfProbe probe;
+  probe.box.succeed("mkfifo pipe");
+  ElfSpec program = elf_program();
+  program.sections.emplace_back(".gnu_debugaltlink", formatted("{}{}abcd", probe.box.path("pipe"), '\0'));
+  probe.box.write("named/app", build_elf(program));
+  probe.module.shows_inlined_calls = true;
+  CHECK(probe.at(0x318) == "solve(int)");
+  CHECK_THAT(probe.warnings, has("pipe (build id 61626364), which was not found"));
+}
+
+#endif
+
+}  // namespace t2s::test
