@@ -76,7 +76,7 @@ TEST_CASE("a binary is found in the archive of its trace", "[symbols]") {
 }
 
 TEST_CASE("a stripped binary leads to its debug file, by build id or else by checksum", "[symbols]") {
-  const std::string build_id = GENERATE(whole_id, std::string());
+  const std::string build_id = GENERATE(std::string(whole_id), std::string());
   const std::string debug_file = program_of_build(build_id, true);
   ElfProbe probe;
   probe.machine = this_machine();
