@@ -1,6 +1,7 @@
 # What the tests, the fuzzer and the benchmark share. It needs no test framework.
 add_library(t2s_builders STATIC
   fuzz/elf_targets.cpp
+  fuzz/perf_data.cpp
   fuzz/targets.cpp
   fuzz/task_events.cpp
   support/async_run.cpp
@@ -11,6 +12,7 @@ add_library(t2s_builders STATIC
   support/managed_builders.cpp
   support/nettrace_builder.cpp
   support/output_readers.cpp
+  support/perf_data_builder.cpp
   support/random_traces.cpp
   support/specimens.cpp
   support/speedscope_check.cpp)

@@ -1,6 +1,8 @@
 #include "trace2speedscope/base/quantities.hpp"
 
+#include <algorithm>
 #include <array>
+#include <chrono>
 #include <optional>
 #include <span>
 
@@ -98,6 +100,19 @@ std::string format_size(std::uint64_t bytes) {
 }
 
 std::string format_share(Weight part, Weight total) { return formatted("{:.1f}%", percent_of(part, total)); }
+
+std::string format_date(std::uint64_t seconds_since_1970) {
+  namespace chrono = std::chrono;
+  const chrono::sys_seconds time(chrono::seconds(std::min<std::uint64_t>(seconds_since_1970, limits::magnitude)));
+  if (time < chrono::sys_days(chrono::year(1990) / 1 / 1) || time > chrono::sys_days(chrono::year(9999) / 1 / 1))
+    return {};
+  const chrono::sys_days day = chrono::floor<chrono::days>(time);
+  const chrono::year_month_day date(day);
+  const chrono::hh_mm_ss<chrono::seconds> clock(time - day);
+  return formatted("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", static_cast<int>(date.year()),
+                   static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
+                   clock.minutes().count(), clock.seconds().count());
+}
 
 std::string format_decimal(std::int64_t value, int decimals) {
   const std::int64_t unit = power_of_ten(decimals);

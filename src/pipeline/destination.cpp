@@ -100,7 +100,8 @@ const OutputFormat& format_for(std::string_view name, std::string_view path) {
 }
 
 // dir/app.perf.txt.gz gives dir/app. Only endings that we know go, so that my.app.v2 keeps its name.
-std::string stem_of(const std::string& path) {
+std::string stem_of(std::string path) {
+  path.erase(path.find_last_not_of(path_separators()) + 1);  // a shell completes a folder's name with a slash
   const std::string name = file_name_of(path);
   std::string_view stem = name;
   const auto remove_one_of = [&stem](std::initializer_list<std::string_view> endings) {

@@ -144,6 +144,12 @@ std::optional<std::string_view> recording_format_of(const std::string& path) {
   return std::nullopt;
 }
 
+std::string file_of_input(const std::string& path) {
+  if (path == "-" || path_kind(path) != PathKind::folder) return path;
+  const std::string main_file = join_path(path, "data");
+  return recording_format_of(main_file) == "perf" ? main_file : path;
+}
+
 std::vector<std::string> input_format_names() {
   std::vector<std::string> names;
   for (const InputFormat& format : input_formats) {

@@ -46,4 +46,7 @@ OpenTrace identify(Content content, const std::string& path, Job& job);
 // input.
 std::optional<std::string_view> recording_format_of(const std::string& path);
 
+// The file to open for an input. `perf record --threads` writes a folder, whose file `data` leads to the others.
+std::string file_of_input(const std::string& path);
+
 }  // namespace t2s

@@ -75,7 +75,9 @@ std::vector<std::string> Loader::add(const std::string& path, const std::string&
     if (job_.progress) job_.progress("Reading", done, total);
   };
   try {
-    return add(Content::open(path, {job_.options.jobs > 1, on_progress}), path, name);
+    const std::string file = file_of_input(path);
+    std::vector<std::string> parts = add(Content::open(file, {job_.options.jobs > 1, on_progress}), file, name);
+    return file == path ? parts : std::vector<std::string>();
   } catch (Error& error) {
     error.name_file(name);
     throw;
@@ -91,7 +93,7 @@ std::vector<std::string> Loader::add(Content content, const std::string& path, c
   OpenTrace trace = identify(std::move(content), path, job_);
   if (!profile_.came_from(trace.format->name)) profile_.formats.emplace_back(trace.format->name);
   // A pipe and a temporary file are called something other than their path, and have no name worth keeping.
-  const std::string file_name = name == path ? file_name_of(path) : "";
+  const std::string file_name = name == path || file_of_input(name) == path ? file_name_of(name) : "";
   const auto keep_damage = [&](About& about) {
     record_damage(about, std::span(diagnostics.entries()).subspan(first_message), path, name);
   };

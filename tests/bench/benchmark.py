@@ -80,6 +80,10 @@ def make_inputs(build: Path) -> None:
     # It ends with a whole sample, since inferno drops one that no blank line follows.
     first_gigabyte = "perf script -i data | head -c 1001M | tac | sed -n '/^$/,$p' | tac >part"
     record_until("large.perf", 1000, 35, perf + " varied {seconds} && " + first_gigabyte)
+    sample = "perf record -q -e cpu-clock -o part"
+    workload = f"{build}/native_workload varied {{seconds}}"
+    record_until("chains.data", 200, 35, f"{sample} -F 10000 -g {workload}")
+    record_until("unwound.data", 400, 25, f"{sample} -F 999 --call-graph dwarf {workload}")
     recipes = {
         "small.perf": "head -n $(($(wc -l <large.perf) / 10)) large.perf >small.perf",
         "small.perf.gz": "gzip -k small.perf",
@@ -88,7 +92,7 @@ def make_inputs(build: Path) -> None:
     for name, recipe in recipes.items():
         if not Path(name).exists():
             shell(recipe)
-    for path in sorted([*Path().glob("*.nettrace"), Path("large.perf"), *map(Path, recipes)]):
+    for path in sorted([*Path().glob("*.nettrace"), *Path().glob("*.data"), Path("large.perf"), *map(Path, recipes)]):
         print(f"{path}: {path.stat().st_size / 1e6:.0f} MB", flush=True)
 
 
@@ -153,6 +157,10 @@ def races() -> list[Race]:
     def report(name: str) -> Race:
         return Race(f"{name}, report", f"report {name} >ours.txt", f"trace2speedscope top {name} >theirs.txt")
 
+    def perf_script(name: str) -> Race:
+        theirs = f"perf script --no-inline -i {name} >theirs.txt"
+        return Race(name, f"{name} -o ours.json", theirs, lambda: require_same_total("ours.json", "theirs.txt"))
+
     summed = "--all-threads -o ours.json"
     as_many_zeros = "dd if=/dev/zero of=theirs.zeros bs=512K iflag=count_bytes count=$(wc -c <ours.json)"
     return [
@@ -181,6 +189,8 @@ def races() -> list[Race]:
         Race("large.perf, summed, one core", f"large.perf -j 1 {summed}", "wc -l large.perf"),
         Race("large.perf, summed", f"large.perf {summed}", "trace2speedscope small.perf --all-threads -o theirs.json"),
         Race("small.perf.gz, summed", f"small.perf.gz {summed}", "gzip -dc small.perf.gz >/dev/null"),
+        *map(perf_script, ("chains.data", "unwound.data")),
+        *map(both_views, ("chains.data", "unwound.data")),
         Race("large.etl, summed", f"large.etl {summed}", "cat large.etl >/dev/null"),
         *map(both_views, ("steady.nettrace", "restless.nettrace", "large.perf", "large.etl")),
         *map(report, ("steady.nettrace", "restless.nettrace", "large.perf", "large.etl")),

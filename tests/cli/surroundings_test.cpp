@@ -86,7 +86,7 @@ TEST_CASE("a signal ends perf, which first gets to remove its own files", "[cli]
         "trap '' INT; echo $$ >pid; exec sleep 60"}) {
     CAPTURE(work);
     Sandbox box;
-    box.write("t", gzipped("PERFILE2"));
+    box.write("t", gzipped("2ELIFREP"));
     box.write("perf", "#!/bin/sh\n" + work + "\n");
     const Ran ran = box.run(R"sh(chmod +x perf; PATH=$PWD:$PATH "$T2S" t -o out &
         until [ -s pid ] || ! kill -0 $!; do sleep 0.02; done

@@ -30,7 +30,7 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
     file.write(seed);
     file.commit();
   }
-  // An input that passes for perf.data must not start the real perf.
+  // A perf.data that only perf decodes must not start the real perf.
   ::setenv("PATH", "/nonexistent", 1);
   return 0;
 }

@@ -5,10 +5,11 @@
 #include <utility>
 
 #include "elf_targets.hpp"
+#include "perf_data.hpp"
 #include "readers/clr/code_events.hpp"
 #include "readers/etl/xpress.hpp"
+#include "readers/perf/jit_maps.hpp"
 #include "readers/perf_script/chunk_parser.hpp"
-#include "readers/perf_script/jit_maps.hpp"
 #include "record/trace_copy.hpp"
 #include "support/file_builders.hpp"
 #include "support/in_memory.hpp"
@@ -319,6 +320,8 @@ const std::vector<FuzzTarget>& fuzz_targets() {
       {"assembly", read_assembly, assembly_seeds},
       {"il_maps", read_il_map, il_map_seeds},
       {"perf", read_perf, perf_seeds},
+      {"perf_data", [](std::string_view bytes) { read_as("perf", bytes); }, perf_data_seeds},
+      {"jit_dump", read_jit_dump, jit_dump_seeds},
       {"maps", read_map,
        [] {
          return Seeds{

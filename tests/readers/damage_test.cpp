@@ -7,6 +7,7 @@
 #include "support/catch.hpp"
 #include "support/file_builders.hpp"
 #include "support/in_memory.hpp"
+#include "support/perf_data_builder.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
 #include "trace2speedscope/base/error.hpp"
@@ -17,7 +18,7 @@ namespace {
 
 struct Trace {
   std::string bytes;
-  // Text can end between any two samples, and nothing shows that more was to come.
+  // Text and perf's pipe can end between any two samples, and nothing shows that more was to come.
   bool shows_cuts;
 };
 
@@ -28,6 +29,8 @@ std::vector<Trace> specimens() {
           {etl_specimen({8, false, 1, 1024}), true},
           {etl_specimen({4, true, 1, 1024}), true},
           {gzipped(perf_specimen()), true},
+          {perf_data_specimen().file(), true},
+          {perf_data_specimen().pipe(), false},
           {build_zip({{"a", nettrace_specimen()}}), true},
           {speedscope_specimen(), true},
           {perf_specimen(), false}};

@@ -1,6 +1,6 @@
 #include "perf_text.hpp"
-#include "readers/perf_script/java_inlining.hpp"
-#include "readers/perf_script/jit_maps.hpp"
+#include "readers/perf/java_inlining.hpp"
+#include "readers/perf/jit_maps.hpp"
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"
 #include "trace2speedscope/base/text.hpp"

@@ -163,21 +163,4 @@ TEST_CASE("real recordings give the figures of perf report", "[perf]") {
   CHECK(total_of(wall) == 1'107'200'000 + 90'090'090);
 }
 
-TEST_CASE("perf.data goes through the user's perf, whose failure is explained", "[perf]") {
-  Sandbox box;
-  box.write("a b;c.data", "PERFILE2");
-  box.write("text", perf_specimen());
-  box.write("bin/perf", "#!/bin/sh\n[ \"$1\" = script ] && [ -f \"$3\" ] && exec cat text\n");
-  CHECK(total_of(parse_folded(
-            box.run("chmod +x bin/perf; PATH=$PWD/bin:$PATH; t2s a*.data --format folded -o -").out)) == 3 * ms);
-  CHECK(total_of(parse_folded(box.run("PATH=$PWD/bin:$PATH; cat a*.data | t2s - --format folded").out)) == 3 * ms);
-  box.write("bin/perf", "#!/bin/sh\necho 'bad magic' >&2; exit 3\n");
-  CHECK_THAT(box.run("PATH=$PWD/bin; t2s a*.data").err,
-             has("status 3: bad magic") && has("perf script --header -F comm,pid,tid,"));
-  const Ran missing = box.run("PATH=/nonexistent; t2s a*.data");
-  CHECK(missing.status == 1);
-  CHECK_THAT(missing.err, has("perf: cannot start") && has("On the machine that recorded it"));
-  CHECK(box.names() == std::vector<std::string>{"a b;c.data", "bin", "text"});
-}
-
 }  // namespace t2s::test

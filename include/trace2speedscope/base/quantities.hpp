@@ -14,6 +14,8 @@ std::string format_count(std::uint64_t count, std::string_view noun);  // 1 samp
 std::string format_duration(Nanos duration);                           // 1.23 s
 std::string format_size(std::uint64_t bytes);                          // 4.56 MB
 std::string format_share(Weight part, Weight total);                   // 12.3%
+// 2026-03-01T10:00:00Z, or nothing for a time that no recording can have.
+std::string format_date(std::uint64_t seconds_since_1970);
 // value / 10^decimals, exactly and with no trailing zeros.
 std::string format_decimal(std::int64_t value, int decimals);
 

@@ -1,4 +1,4 @@
-// perf's binary recordings, which are read through the perf program.
+// The binary recordings of perf and of Android's simpleperf.
 #pragma once
 
 #include <string_view>

@@ -1,13 +1,13 @@
 // Reads the files of one recording as one stream of events.
 #include <algorithm>
 #include <array>
-#include <chrono>
 
 #include "event_merger.hpp"
 #include "parts.hpp"
 #include "recording.hpp"
 #include "trace2speedscope/base/fill_ahead.hpp"
 #include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/readers/etl_reader.hpp"
 
 namespace t2s {
@@ -15,18 +15,9 @@ namespace {
 
 // Empty for a time that no recording can have.
 std::string format_file_time(std::uint64_t file_time) {
-  namespace chrono = std::chrono;
-  constexpr chrono::sys_days file_time_origin = chrono::year(1601) / 1 / 1;
-  const chrono::sys_seconds time =
-      file_time_origin + chrono::seconds(static_cast<std::int64_t>(file_time / etl::file_time_per_second));
-  if (time < chrono::sys_days(chrono::year(1990) / 1 / 1) || time > chrono::sys_days(chrono::year(9999) / 1 / 1))
-    return {};
-  const chrono::sys_days day = chrono::floor<chrono::days>(time);
-  const chrono::year_month_day date(day);
-  const chrono::hh_mm_ss<chrono::seconds> clock(time - day);
-  return formatted("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", static_cast<int>(date.year()),
-                   static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
-                   clock.minutes().count(), clock.seconds().count());
+  constexpr std::uint64_t seconds_from_1601_to_1970 = 11'644'473'600;
+  const std::uint64_t seconds = file_time / etl::file_time_per_second;
+  return seconds > seconds_from_1601_to_1970 ? format_date(seconds - seconds_from_1601_to_1970) : "";
 }
 
 // One thread unpacks, merges and fingerprints, while this one fills the tables.

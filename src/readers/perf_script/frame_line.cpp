@@ -1,7 +1,6 @@
 #include "frame_line.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "trace2speedscope/base/text.hpp"
 
@@ -79,36 +78,6 @@ void add_source_line(std::string_view detail, FrameLine& frame) {
 
 bool has_module_path(const FrameLine& frame) {
   return frame.inlined || frame.module.starts_with('/') || frame.module.starts_with('[');
-}
-
-bool is_interrupt_handler(std::string_view symbol) {
-  // These are the starts of names, in the kernels of x86, Arm and Xen since about 3.0.
-  static constexpr auto handlers = std::to_array<std::string_view>({"do_softirq",
-                                                                    "handle_softirqs",
-                                                                    "softirqentry_text_start",
-                                                                    "irq_enter",
-                                                                    "irq_exit",
-                                                                    "handle_irq_event",
-                                                                    "hrtimer_interrupt",
-                                                                    "do_IRQ",
-                                                                    "common_interrupt",
-                                                                    "asm_common_interrupt",
-                                                                    "sysvec_",
-                                                                    "asm_sysvec_",
-                                                                    "apic_timer_interrupt",
-                                                                    "reschedule_interrupt",
-                                                                    "call_function_interrupt",
-                                                                    "call_function_single_interrupt",
-                                                                    "ret_from_intr",
-                                                                    "gic_handle_irq",
-                                                                    "el1_irq",
-                                                                    "el1_interrupt",
-                                                                    "el1h_64_irq",
-                                                                    "irq_svc",
-                                                                    "xen_evtchn_do_upcall"});
-  remove_prefix(symbol, "__");
-  return std::any_of(handlers.begin(), handlers.end(),
-                     [&](std::string_view start) { return symbol.starts_with(start); });
 }
 
 }  // namespace t2s::perf

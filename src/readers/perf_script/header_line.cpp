@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "event_name.hpp"
 #include "frame_line.hpp"
+#include "readers/perf/event_name.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <string>
 
+#include "readers/perf/event_name.hpp"
+#include "readers/perf/sample_sink.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
 
@@ -35,12 +37,6 @@ std::string iso_date(std::string_view text) {
   return formatted("{:04}-{:02}-{:02}T{}", *year, month - months.begin() + 1, *day, time);
 }
 
-bool is_version(std::string_view text) {
-  constexpr std::size_t longest = 64;
-  const auto is_allowed = [](char c) { return is_letter(c) || is_digit(c) || contains(".-+_~", {&c, 1}); };
-  return !text.empty() && text.size() <= longest && std::all_of(text.begin(), text.end(), is_allowed);
-}
-
 }  // namespace
 
 bool is_preamble_line(std::string_view line) {
@@ -52,7 +48,17 @@ bool is_preamble_line(std::string_view line) {
 void read_preamble_line(std::string_view line, About& about) {
   const PreambleEntry entry = entry_in(line);
   if (entry.key == "captured on" && about.date.empty()) about.date = iso_date(entry.value);
-  if (entry.key == "perf version" && is_version(entry.value)) about.recorder = formatted("perf {}", entry.value);
+  if (entry.key == "perf version") set_recorder(about, "perf", entry.value);
+}
+
+std::optional<EventDescription> event_described_in(std::string_view line) {
+  if (!remove_prefix(line, "# event : name = ")) return std::nullopt;
+  const std::string_view name = line.substr(0, line.find(", "));
+  const std::string fields = std::string(line.substr(name.size())) + ",";
+  return EventDescription{.name = name,
+                          .is_clock = contains(fields, ", type = 1,") && contains(fields, ", config = 0x0,"),
+                          .rate = number_after(fields, "sample_freq } = "),
+                          .is_frequency = contains(fields, ", freq = 1,")};
 }
 
 }  // namespace t2s::perf

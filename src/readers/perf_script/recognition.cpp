@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "chunk_parser.hpp"
-#include "event_name.hpp"
 #include "preamble.hpp"
+#include "readers/perf/event_name.hpp"
 #include "trace2speedscope/base/text.hpp"
 
 namespace t2s::perf {

@@ -6,40 +6,35 @@
 #include <vector>
 
 #include "chunk_parser.hpp"
-#include "jit_maps.hpp"
+#include "readers/perf/jit_maps.hpp"
 #include "trace2speedscope/model/stack_source.hpp"
-#include "trace2speedscope/symbols/demangle.hpp"
 
 namespace t2s::perf {
 
 class StackNamer {
  public:
-  StackNamer(StackSource& source, JitMaps& maps) : source_(source), maps_(maps) {}
+  StackNamer(StackSource& source, JitMaps& maps) : source_(source), maps_(maps), namer_(source.frames) {}
 
   // Queue the samples of a chunk, and then take their stacks in that order.
   void queue(const ParsedRecord& record, std::span<const LineId> frames, FrameLineTable& lines);
   std::span<const StackWalk> take_queued() { return queued_.extend(source_.stacks); }
 
   [[nodiscard]] std::uint64_t truncated_samples() const { return truncated_samples_; }
-  // Whether .NET code went unnamed because of the way the runtime maps it.
-  [[nodiscard]] bool saw_double_mapped_code() const { return saw_double_mapped_code_; }
+  void report(Diagnostics& diagnostics) const { namer_.report(diagnostics); }
 
  private:
   bool is_truncated(const ParsedRecord& record, std::span<const LineId> frames, const FrameLineTable& lines);
   void add_frames(FrameId& cached, FrameLine line, const Header& header);
-  std::vector<FrameId> frames_of(const FrameLine& line);
-  FrameId frame_of(const FrameLine& line);
 
   StackSource& source_;
   JitMaps& maps_;
-  Demangler demangler_;
+  FrameNamer namer_;
   StackBatch queued_;
   // Some lines stand for several frames, or for one that depends on the sample. These are kept by text and context.
   TextTable special_keys_;
   std::vector<std::vector<FrameId>> special_frames_;
   std::string key_;
   std::uint64_t truncated_samples_ = 0;
-  bool saw_double_mapped_code_ = false;
 };
 
 }  // namespace t2s::perf

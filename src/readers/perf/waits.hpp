@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "event_weights.hpp"
-#include "header_line.hpp"
+#include "header.hpp"
 #include "thread_reader.hpp"
 #include "trace2speedscope/readers/wall_time.hpp"
 
@@ -23,12 +23,15 @@ namespace t2s::perf {
 
 class Waits {
  public:
-  Waits(ReadContext& context, ThreadReader& threads, const EventWeights& weights);
+  // The stacks are those of `addresses` if it is given, and else those of the context's source.
+  Waits(ReadContext& context, ThreadReader& threads, const EventWeights& weights, AddressStacks* addresses);
 
-  void add_sample(const Header& header, const ThreadEvent& event);
+  // `traced` is null unless this is a sample of sched:sched_switch that has its payload.
+  void add_sample(const Header& header, const ThreadEvent& event, const TracedSwitch* traced);
   // The idle task has no waits, but it switches to other threads.
-  void add_idle_sample(const Header& header, Nanos time);
-  void add_side_record(const Header& header, Nanos time);
+  void note_next_thread(const TracedSwitch* traced, Nanos time);
+  void add_switch_record(const Header& header, Nanos time, SwitchKind kind);
+  void add_exit_record(const Header& header, Nanos time);
   // Call this after EventWeights::finish().
   void finish();
 
@@ -50,10 +53,9 @@ class Waits {
   };
 
   State& state_of(ThreadId thread);
-  void add_traced_switch(const Header& header, ThreadEvent event);
+  void add_traced_switch(const Header& header, ThreadEvent event, const TracedSwitch* traced);
   void add_counted_switch(const ThreadEvent& event);
   void add_switch_out_record(ThreadEvent event, bool preempted);
-  void note_next_thread(std::string_view payload, Nanos time);
   void note_running(const ThreadEvent& event);
   void note_stopped(const ThreadEvent& event, Phase phase);
   StackId no_stack();
@@ -62,6 +64,7 @@ class Waits {
   ReadContext& context_;
   ThreadReader& threads_;
   const EventWeights& weights_;
+  AddressStacks* addresses_;
   MetricId wall_;
   WallTime wall_time_;
   std::vector<State> states_;  // by thread

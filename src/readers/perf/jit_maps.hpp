@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "frame_line.hpp"
+#include "frame_namer.hpp"
 #include "trace2speedscope/io/bundle.hpp"
 #include "trace2speedscope/symbols/code_snapshot.hpp"
 
@@ -40,6 +40,9 @@ class JitMaps {
   [[nodiscard]] bool empty() const { return empty_; }
   // Loads each map when it is first needed.
   std::optional<std::string_view> find(const FrameLine& frame, std::optional<std::int64_t> pid);
+  // These are the two halves of find(): in the maps of a .NET image, and in that of a process.
+  std::optional<std::string_view> find_precompiled(const FrameLine& frame, std::int64_t pid);
+  std::optional<std::string_view> find_compiled(std::uint64_t address, std::int64_t pid);
 
  private:
   struct Image {
@@ -50,7 +53,6 @@ class JitMaps {
   void read_lines(const std::string& name, Take take);
   JitMap& map_named(const std::string& name);
   Image image_in(std::int64_t pid, std::string_view file_name);
-  std::optional<std::string_view> find_precompiled(const FrameLine& frame, std::int64_t pid);
 
   Diagnostics& diagnostics_;
   Listing companions_;

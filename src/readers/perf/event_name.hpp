@@ -8,6 +8,8 @@
 //   sched:sched_switch                     sched:sched_switch
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace t2s::perf {
@@ -20,6 +22,8 @@ struct EventName {
 };
 
 EventName parse_event_name(std::string_view printed);
+// The positive number that follows a key such as "freq=", up to the next comma or slash.
+std::optional<std::int64_t> number_after(std::string_view text, std::string_view key);
 bool is_tracepoint(std::string_view printed);
 // These two take a sample at a context switch: sched:sched_switch, and the software event context-switches.
 bool is_switch_tracepoint(std::string_view printed);

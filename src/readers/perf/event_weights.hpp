@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "header_line.hpp"
+#include "header.hpp"
 #include "trace2speedscope/readers/reader.hpp"
 
 namespace t2s::perf {
@@ -22,12 +22,20 @@ enum MetricRank : std::uint8_t {
   one_pmu_rank,  // an event on one kind of core, where others have it too
 };
 
+// How an event was set up. Only some text says so.
+struct EventDescription {
+  std::string_view name{};
+  // Old versions of perf keep the name "cycles" after falling back on the clock.
+  bool is_clock = false;
+  std::optional<std::int64_t> rate{};  // samples in a second if `is_frequency`, and else the period
+  bool is_frequency = false;
+};
+
 class EventWeights {
  public:
   explicit EventWeights(ReadContext& context) : context_(context) {}
 
-  // A line of the preamble may give an event's frequency.
-  void read_comment(std::string_view line);
+  void describe(const EventDescription& description);
   // `sample` lacks its metric and weight.
   void add(const Header& header, Sample sample);
   void finish();

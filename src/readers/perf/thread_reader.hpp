@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "header_line.hpp"
+#include "header.hpp"
 #include "trace2speedscope/readers/thread_tracker.hpp"
 
 namespace t2s::perf {
@@ -21,13 +21,14 @@ class ThreadReader {
   // This names only a thread that never has a sample.
   ThreadId thread_of_side_record(const Header& header);
   // COMM and FORK records give pids where the samples have only tids. A FORK after an EXIT reuses an id.
-  void read_side_record(std::string_view record);
+  void add_fork(TaskIds task, std::optional<std::int64_t> parent_pid);
+  void add_exit(TaskIds task);
+  void add_name(TaskIds task, std::string_view name);
   // Names each process after its main thread.
   void finish();
 
  private:
   ThreadId thread_of(const Header& header);
-  void read_fork(std::int64_t pid, std::int64_t tid);
   void set_recorded_owner(std::int64_t tid);
   void name_processes();
 

@@ -10,37 +10,17 @@
 namespace t2s::perf {
 namespace {
 
-constexpr std::string_view switch_arrow = " ==> ";
-
-struct SwitchedTask {
-  std::optional<std::int64_t> tid{};
-  std::string_view state{};
-
-  [[nodiscard]] bool has_exited() const { return state.find_first_of("XZx") == 0; }
-  [[nodiscard]] bool was_preempted() const { return state.starts_with('R'); }
-};
-
-// One side of a switch reads `prev_comm=a prev_pid=1 prev_prio=120 prev_state=S` or `a:1 [120] S`.
-SwitchedTask read_switched_task(std::string_view text) {
-  constexpr std::string_view tid_key = "_pid=";
-  if (const std::size_t key = text.rfind(tid_key); key != npos) {
-    std::string_view rest = text.substr(key + tid_key.size());
-    return {parse_integer<std::int64_t>(take_word(rest)), text.substr(text.rfind('=') + 1)};
-  }
-  const std::string_view named = text.substr(0, text.rfind(" ["));
-  return {parse_integer<std::int64_t>(named.substr(named.rfind(':') + 1)), trim(text.substr(text.rfind(']') + 1))};
-}
-
 PairKey key_of_tid(std::int64_t tid) { return {static_cast<std::uint64_t>(tid), 0}; }
 
 }  // namespace
 
-Waits::Waits(ReadContext& context, ThreadReader& threads, const EventWeights& weights)
+Waits::Waits(ReadContext& context, ThreadReader& threads, const EventWeights& weights, AddressStacks* addresses)
     : context_(context),
       threads_(threads),
       weights_(weights),
+      addresses_(addresses),
       wall_(context.source.metric_id(wall_time())),
-      wall_time_(context, wall_) {}
+      wall_time_(context, wall_, addresses) {}
 
 Waits::State& Waits::state_of(ThreadId thread) {
   if (index_of(thread) >= states_.size()) states_.resize(index_of(thread) + std::size_t{1});
@@ -48,8 +28,10 @@ Waits::State& Waits::state_of(ThreadId thread) {
 }
 
 StackId Waits::no_stack() {
-  StackSource& source = context_.source;
-  if (!no_stack_) no_stack_ = source.stacks.child(StackId::root, source.frames.marker(Marker::no_stack));
+  if (no_stack_) return *no_stack_;
+  const FrameId marker = context_.source.frames.marker(Marker::no_stack);
+  no_stack_ = addresses_ != nullptr ? to_run_stack(addresses_->child(AddressStackId::root, Address::of_marker(marker)))
+                                    : context_.source.stacks.child(StackId::root, marker);
   return *no_stack_;
 }
 
@@ -80,9 +62,9 @@ void Waits::note_stopped(const ThreadEvent& event, Phase phase) {
   state = {.phase = phase, .stopped_at = event.time};
 }
 
-void Waits::add_sample(const Header& header, const ThreadEvent& event) {
-  if (header.is_of_idle_task()) return add_idle_sample(header, event.time);
-  if (is_switch_tracepoint(header.event)) return add_traced_switch(header, event);
+void Waits::add_sample(const Header& header, const ThreadEvent& event, const TracedSwitch* traced) {
+  if (header.is_of_idle_task()) return note_next_thread(traced, event.time);
+  if (is_switch_tracepoint(header.event)) return add_traced_switch(header, event, traced);
   if (header.tid.value_or(-1) < 0) return;
   if (is_switch_counter(header.event)) return add_counted_switch(event);
   // A hardware counter can take a sample in the middle of a switch, before the record.
@@ -91,39 +73,32 @@ void Waits::add_sample(const Header& header, const ThreadEvent& event) {
   if (!has_switch_records_ || !is_switching) note_running(event);
 }
 
-void Waits::add_idle_sample(const Header& header, Nanos time) {
-  if (is_switch_tracepoint(header.event)) note_next_thread(header.payload, time);
-}
-
-void Waits::note_next_thread(std::string_view payload, Nanos time) {
-  const std::size_t arrow = payload.find(switch_arrow);
+void Waits::note_next_thread(const TracedSwitch* traced, Nanos time) {
   // A record is more exact than the tracepoint, which fires some microseconds before the thread runs.
-  if (arrow == npos || has_switch_records_) return;
-  const std::optional<std::int64_t> tid = read_switched_task(payload.substr(arrow + switch_arrow.size())).tid;
-  if (!tid) return;
-  if (const std::optional<ThreadId> thread = by_traced_tid_[key_of_tid(*tid)]) note_running({*thread, time});
+  if (traced == nullptr || !traced->next_tid || has_switch_records_) return;
+  const std::optional<ThreadId> thread = by_traced_tid_[key_of_tid(*traced->next_tid)];
+  if (thread) note_running({*thread, time});
 }
 
-void Waits::add_traced_switch(const Header& header, ThreadEvent event) {
+void Waits::add_traced_switch(const Header& header, ThreadEvent event, const TracedSwitch* traced) {
   // Without a payload, the header still says which thread stopped.
-  const std::size_t arrow = header.payload.find(switch_arrow);
-  const SwitchedTask task =
-      arrow == npos ? SwitchedTask{header.tid} : read_switched_task(header.payload.substr(0, arrow));
-  note_next_thread(header.payload, event.time);
-  if (task.tid.value_or(0) <= 0) return;
+  const TracedSwitch task = traced != nullptr ? *traced : TracedSwitch{header.tid};
+  const bool has_exited = contains("XZx", {&task.previous_state, 1});
+  note_next_thread(traced, event.time);
+  if (task.previous_tid.value_or(0) <= 0) return;
   if (header.tid.value_or(-1) < 0) {
     // Several threads may share a header that has no tid, and each of them has waits of its own.
     Header with_tid = header;
-    with_tid.tid = task.tid;
+    with_tid.tid = task.previous_tid;
     event.thread = threads_.thread_of_side_record(with_tid);
   }
   note_running(event);
-  note_stopped(event, task.has_exited() ? Phase::exited : Phase::traced);
-  if (task.has_exited()) return wall_time_.stop_tracking(event.thread, event.time);
+  note_stopped(event, has_exited ? Phase::exited : Phase::traced);
+  if (has_exited) return wall_time_.stop_tracking(event.thread, event.time);
   has_traced_switches_ = true;
   skips_switches_ = skips_switches_ || header.period > 1;
-  by_traced_tid_[key_of_tid(task.tid.value_or(0))] = event.thread;
-  wall_time_.switch_out(event, task.was_preempted() ? Marker::preempted : Marker::waiting);
+  by_traced_tid_[key_of_tid(task.previous_tid.value_or(0))] = event.thread;
+  wall_time_.switch_out(event, task.previous_state == 'R' ? Marker::preempted : Marker::waiting);
 }
 
 void Waits::add_counted_switch(const ThreadEvent& event) {
@@ -137,25 +112,21 @@ void Waits::add_counted_switch(const ThreadEvent& event) {
   wall_time_.switch_out(event, Marker::waiting);
 }
 
-//   PERF_RECORD_SWITCH[_CPU_WIDE] IN|OUT [preempt] ...
-void Waits::add_side_record(const Header& header, Nanos time) {
-  std::string_view words = header.payload;
-  const std::string_view kind = take_word(words);
-  const bool is_exit = kind.starts_with("PERF_RECORD_EXIT");
-  if (!is_exit && !kind.starts_with("PERF_RECORD_SWITCH")) return;
-  has_switch_records_ = has_switch_records_ || !is_exit;
+void Waits::add_switch_record(const Header& header, Nanos time, SwitchKind kind) {
+  has_switch_records_ = true;
+  if (header.tid.value_or(0) <= 0) return;
+  const ThreadEvent event{threads_.thread_of_side_record(header), time, StackId::root, header.cpu};
+  if (kind != SwitchKind::in) return add_switch_out_record(event, kind == SwitchKind::preempted);
+  // If the switch out was lost, nothing says how long the thread had run.
+  state_of(event.thread).running_since.reset();
+  note_running(event);
+}
+
+void Waits::add_exit_record(const Header& header, Nanos time) {
   if (header.tid.value_or(0) <= 0 || !has_switch_records_) return;
   const ThreadEvent event{threads_.thread_of_side_record(header), time, StackId::root, header.cpu};
-  if (is_exit) {
-    note_running(event);
-    note_stopped(event, Phase::exited);
-  } else if (take_word(words) == "IN") {
-    // If the switch out was lost, nothing says how long the thread had run.
-    state_of(event.thread).running_since.reset();
-    note_running(event);
-  } else {
-    add_switch_out_record(event, take_word(words) == "preempt");
-  }
+  note_running(event);
+  note_stopped(event, Phase::exited);
 }
 
 void Waits::add_switch_out_record(ThreadEvent event, bool preempted) {

@@ -15,14 +15,6 @@
 namespace t2s::perf {
 namespace {
 
-std::optional<std::int64_t> number_after(std::string_view text, std::string_view key) {
-  const std::size_t start = text.find(key);
-  if (start == npos) return std::nullopt;
-  text.remove_prefix(start + key.size());
-  const auto number = parse_integer<std::uint32_t>(text.substr(0, text.find_first_of(",/")));
-  return number && *number > 0 ? std::optional<std::int64_t>(*number) : std::nullopt;
-}
-
 Nanos interval_at(std::int64_t hertz) { return 1'000'000'000 / hertz; }
 
 std::optional<Nanos> median_gap(const std::vector<Sample>& samples) {
@@ -71,19 +63,14 @@ EventWeights::Event& EventWeights::event_named(std::string_view printed) {
   return event;
 }
 
-void EventWeights::read_comment(std::string_view line) {
-  if (!remove_prefix(line, "# event : name = ")) return;
-  const std::string_view name = line.substr(0, line.find(", "));
-  if (name.empty() || name.starts_with("dummy")) return;
-  const std::string fields = std::string(line.substr(name.size())) + ",";
-  Event& event = event_named(name);
+void EventWeights::describe(const EventDescription& description) {
+  if (description.name.empty() || description.name.starts_with("dummy")) return;
+  Event& event = event_named(description.name);
   ++described_events_;
-  // Old versions keep the name "cycles" after falling back on the clock.
-  if (contains(fields, ", type = 1,") && contains(fields, ", config = 0x0,")) event.is_clock = true;
-  if (const auto number = number_after(fields, "sample_freq } = ")) {
-    event.interval = contains(fields, ", freq = 1,") ? interval_at(*number) : *number;
-    if (is_switch_tracepoint(name) && event.interval != 1) skips_switches_ = true;
-  }
+  event.is_clock = event.is_clock || description.is_clock;
+  if (!description.rate) return;
+  event.interval = description.is_frequency ? interval_at(*description.rate) : *description.rate;
+  if (is_switch_tracepoint(description.name) && event.interval != 1) skips_switches_ = true;
 }
 
 void EventWeights::choose_metric(Event& event, bool has_period) {

@@ -10,18 +10,6 @@ bool is_placeholder(std::string_view name) {
   return name.starts_with(':') && parse_integer<std::int64_t>(name.substr(1));
 }
 
-struct TaskIds {
-  std::int64_t pid = 0;
-  std::int64_t tid = 0;
-};
-
-std::optional<TaskIds> ids_in(std::string_view text, char separator) {
-  const auto pid = parse_integer<std::int64_t>(take_until(text, separator));
-  const auto tid = parse_integer<std::int64_t>(text);
-  if (!pid || !tid) return std::nullopt;
-  return TaskIds{*pid, *tid};
-}
-
 }  // namespace
 
 ThreadId ThreadReader::thread_of(const Header& header) {
@@ -46,32 +34,18 @@ ThreadId ThreadReader::thread_of_side_record(const Header& header) {
   return id;
 }
 
-//   PERF_RECORD_FORK(pid:tid):(parent's pid:tid)
-//   PERF_RECORD_EXIT(pid:tid):(parent's pid:tid)
-//   PERF_RECORD_COMM[ exec]: name:pid/tid
-void ThreadReader::read_side_record(std::string_view record) {
-  if (remove_prefix(record, "PERF_RECORD_FORK(")) {
-    const auto ids = ids_in(take_until(record, ')'), ':');
-    if (!ids) return;
-    read_fork(ids->pid, ids->tid);
-    const auto parent = remove_prefix(record, ":(") ? ids_in(take_until(record, ')'), ':') : std::nullopt;
-    if (parent && parent->pid != ids->pid) tracker_[tracker_.process(ids->pid)].parent_pid = parent->pid;
-  } else if (remove_prefix(record, "PERF_RECORD_EXIT(")) {
-    const auto ids = ids_in(take_until(record, ')'), ':');
-    if (!ids) return;
-    exited_tids_.insert(ids->tid);
-    set_recorded_owner(ids->tid);
-  } else if (remove_prefix(record, "PERF_RECORD_COMM")) {
-    take_until(record, ':');
-    const auto ids = ids_in(record.substr(record.rfind(':') + 1), '/');
-    if (!ids) return;
-    recorded_pids_[ids->tid] = ids->pid;
-    const std::string_view name = trim_front(record.substr(0, record.rfind(':')));
-    if (ids->pid == ids->tid && !name.empty()) tracker_[tracker_.process(ids->pid)].name = name;
-  }
+void ThreadReader::add_exit(TaskIds task) {
+  exited_tids_.insert(task.tid);
+  set_recorded_owner(task.tid);
 }
 
-void ThreadReader::read_fork(std::int64_t pid, std::int64_t tid) {
+void ThreadReader::add_name(TaskIds task, std::string_view name) {
+  recorded_pids_[task.tid] = task.pid;
+  if (task.pid == task.tid && !name.empty()) tracker_[tracker_.process(task.pid)].name = name;
+}
+
+void ThreadReader::add_fork(TaskIds task, std::optional<std::int64_t> parent_pid) {
+  const auto [pid, tid] = task;
   if (exited_tids_.erase(tid) > 0) {
     set_recorded_owner(tid);
     if (pid == tid) tracker_.start_process(pid);
@@ -80,6 +54,7 @@ void ThreadReader::read_fork(std::int64_t pid, std::int64_t tid) {
     if (tracker_.find_thread({}, tid)) tracker_.start_thread({}, tid);
   }
   recorded_pids_[tid] = pid;
+  if (parent_pid && parent_pid != pid) tracker_[tracker_.process(pid)].parent_pid = parent_pid;
 }
 
 void ThreadReader::set_recorded_owner(std::int64_t tid) {

@@ -31,6 +31,14 @@ EventName parse_event_name(std::string_view printed) {
   return name;
 }
 
+std::optional<std::int64_t> number_after(std::string_view text, std::string_view key) {
+  const std::size_t start = text.find(key);
+  if (start == npos) return std::nullopt;
+  text.remove_prefix(start + key.size());
+  const auto number = parse_integer<std::uint32_t>(text.substr(0, text.find_first_of(",/")));
+  return number && *number > 0 ? std::optional<std::int64_t>(*number) : std::nullopt;
+}
+
 bool is_tracepoint(std::string_view printed) { return contains(parse_event_name(printed).base, ":"); }
 
 bool is_switch_tracepoint(std::string_view printed) { return printed.starts_with("sched:sched_switch"); }

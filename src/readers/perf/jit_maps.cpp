@@ -91,7 +91,11 @@ std::optional<std::string_view> JitMaps::find_precompiled(const FrameLine& frame
 std::optional<std::string_view> JitMaps::find(const FrameLine& frame, std::optional<std::int64_t> pid) {
   if (const auto own = pid_of_map(frame.module)) pid = own;
   if (const auto found = find_precompiled(frame, pid.value_or(0))) return found;
-  return pid ? map_named(formatted("perf-{}.map", *pid)).find(frame.address) : std::nullopt;
+  return pid ? find_compiled(frame.address, *pid) : std::nullopt;
+}
+
+std::optional<std::string_view> JitMaps::find_compiled(std::uint64_t address, std::int64_t pid) {
+  return map_named(formatted("perf-{}.map", pid)).find(address);
 }
 
 }  // namespace t2s::perf
