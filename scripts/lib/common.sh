@@ -27,6 +27,7 @@ is_present() {
     libcli11-dev) has_header CLI/App.hpp ;;
     libdw-dev) has_header elfutils/libdw.h || [[ $OSTYPE == darwin* ]] ;;
     libfmt-dev) has_header fmt/core.h ;;
+    liblzma-dev) has_header lzma.h || [[ $OSTYPE == darwin* ]] ;;
     libprotozero-dev) has_header protozero/pbf_builder.hpp ;;
     libre2-dev) has_header re2/re2.h ;;
     libtomlplusplus-dev) has_header toml++/toml.h ;;
@@ -59,8 +60,8 @@ need() {
 }
 
 need_build_tools() {
-  need g++ cmake make pkg-config libcli11-dev libdw-dev libfmt-dev libprotozero-dev libre2-dev libtomlplusplus-dev \
-    libutfcpp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev "$@"
+  need g++ cmake make pkg-config libcli11-dev libdw-dev libfmt-dev liblzma-dev libprotozero-dev libre2-dev \
+    libtomlplusplus-dev libutfcpp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev "$@"
 }
 
 # build PRESET [TARGET...]: quiet unless it fails.

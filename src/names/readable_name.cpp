@@ -11,9 +11,9 @@
 #include "name_syntax.hpp"
 #include "native_names.hpp"
 #include "native_suffixes.hpp"
-#include "rust_v0.hpp"
 #include "script_names.hpp"
 #include "trace2speedscope/names/rust_legacy.hpp"
+#include "trace2speedscope/names/rust_v0.hpp"
 
 namespace t2s {
 namespace {

@@ -1,4 +1,4 @@
-#include "rust_v0.hpp"
+#include "trace2speedscope/names/rust_v0.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "name_syntax.hpp"
+#include "trace2speedscope/base/format.hpp"
 
 namespace t2s::names {
 namespace {
@@ -19,11 +20,13 @@ constexpr std::array<std::string_view, 26> rust_basic_types{
 // NOLINTBEGIN(misc-no-recursion)
 class RustV0Parser {
  public:
-  // The text starts after `_R`, which is also where references count from.
-  explicit RustV0Parser(std::string_view text) : text_(text), budget_(text.size() * work_for_each_byte) {}
+  // The text starts after `_R`, which is also where references count from. An exact name has generic arguments,
+  // lifetimes and the numbers of closures.
+  RustV0Parser(std::string_view text, bool is_exact, std::size_t budget)
+      : text_(text), is_exact_(is_exact), budget_(budget) {}
 
   std::optional<std::string> parse() {
-    path();
+    value_path();
     // What may follow is the crate that instantiated the function, and a suffix of the linker.
     if (!failed_ && is_upper(peek())) skip(&RustV0Parser::path);
     if (failed_ || (at_ < text_.size() && peek() != '.' && peek() != '$')) return std::nullopt;
@@ -32,7 +35,6 @@ class RustV0Parser {
 
  private:
   using Rule = void (RustV0Parser::*)();
-  static constexpr std::size_t work_for_each_byte = 16;
   static constexpr int deepest_nesting = 200;
 
   class Nesting {
@@ -69,7 +71,14 @@ class RustV0Parser {
 
   void write(std::string_view text) {
     if (is_writing_) name_ += text;
+    if (is_writing_ && is_exact_) spend(text.size());
   }
+
+  void write_detail(std::string_view text) {
+    if (is_exact_) write(text);
+  }
+
+  void detail(Rule rule) { is_exact_ ? (this->*rule)() : skip(rule); }
 
   // Reads past something that the name leaves out.
   void skip(Rule rule) {
@@ -91,13 +100,12 @@ class RustV0Parser {
     return value + 1;
   }
 
-  void skip_tagged_number(char tag) {
-    if (accept(tag)) number();
-  }
+  // 0 if the tag is not there, and otherwise the number plus 1.
+  std::uint64_t tagged_number(char tag) { return accept(tag) ? number() + 1 : 0; }
 
   // An identifier outside ASCII is marked with `u`. It stays in Punycode.
   std::string_view identifier() {
-    skip_tagged_number('s');
+    tagged_number('s');
     accept('u');
     std::size_t length = 0;
     if (!is_digit(peek())) failed_ = true;
@@ -125,38 +133,52 @@ class RustV0Parser {
     at_ = resume;
   }
 
-  void path() {
+  // A function's own path has `::` before its generic arguments, and a type's does not.
+  void value_path() { any_path(&RustV0Parser::value_path); }
+  void path() { any_path(&RustV0Parser::path); }
+
+  void any_path(Rule same) {
     const Nesting nesting(*this);
     switch (const char tag = next()) {
       case 'C': write(identifier()); break;
-      case 'N': nested_path(); break;
+      case 'N': nested_path(same); break;
       case 'M':
       case 'X':
       case 'Y': impl_path(tag); break;
       case 'I':
-        path();
-        while (!at_end_of_list()) skip(&RustV0Parser::generic_argument);
+        (this->*same)();
+        write_detail(same == &RustV0Parser::value_path ? "::<" : "<");
+        detail(&RustV0Parser::generic_arguments);
+        write_detail(">");
         break;
-      case 'B': reference(&RustV0Parser::path); break;
+      case 'B': reference(same); break;
       default: failed_ = true;
     }
   }
 
   // An upper-case namespace holds what the compiler made: C is for closures, and S is for shims.
-  void nested_path() {
+  void nested_path(Rule outer) {
     const char name_space = next();
-    path();
+    (this->*outer)();
+    const std::uint64_t which = tagged_number('s');
     const std::string_view name = identifier();
-    if (name_space == 'C') write("::{closure}");
-    if (is_upper(name_space) || name.empty()) return;
-    write("::");
-    write(name);
+    if (is_upper(name_space) && is_exact_) {
+      std::string_view kind(&name_space, 1);
+      if (name_space == 'C') kind = "closure";
+      if (name_space == 'S') kind = "shim";
+      write(formatted("::{{{}{}{}#{}}}", kind, name.empty() ? "" : ":", name, which));
+    } else if (name_space == 'C') {
+      write("::{closure}");
+    } else if (!is_upper(name_space) && !name.empty()) {
+      write("::");
+      write(name);
+    }
   }
 
   // M is an inherent impl, X is the impl of a trait, and Y is a trait's own definition.
   void impl_path(char tag) {
     if (tag != 'Y') {
-      skip_tagged_number('s');
+      tagged_number('s');
       skip(&RustV0Parser::path);
     }
     write("<");
@@ -168,13 +190,42 @@ class RustV0Parser {
     write(">");
   }
 
+  // Returns how many items there were.
+  std::size_t list(Rule item, std::string_view separator) {
+    std::size_t count = 0;
+    for (; !at_end_of_list(); ++count) {
+      if (count > 0) write(separator);
+      (this->*item)();
+    }
+    return count;
+  }
+
+  void generic_arguments() { list(&RustV0Parser::generic_argument, ", "); }
+
   void generic_argument() {
     if (accept('L')) {
-      number();
+      write(lifetime(number()));
     } else if (accept('K')) {
       constant();
     } else {
       type();
+    }
+  }
+
+  // Lifetimes are counted from the innermost one that is bound, and 0 is one that was erased.
+  [[nodiscard]] std::string lifetime(std::uint64_t index) const {
+    constexpr std::uint64_t letters = 26;
+    const std::uint64_t depth = bound_lifetimes_ - index;
+    if (index == 0) return "'_";
+    return depth < letters ? formatted("'{}", static_cast<char>('a' + depth)) : formatted("'_{}", depth);
+  }
+
+  void bind_lifetimes() {
+    const std::uint64_t count = tagged_number('G');
+    for (std::uint64_t index = 0; index < count && !failed_; ++index) {
+      spend(1);
+      ++bound_lifetimes_;
+      write_detail(formatted("{}{}{}", index == 0 ? "for<" : ", ", lifetime(1), index + 1 == count ? "> " : ""));
     }
   }
 
@@ -189,13 +240,18 @@ class RustV0Parser {
       case 'S':
         write("[");
         type();
-        if (tag == 'A') skip(&RustV0Parser::constant);
-        write(tag == 'A' ? "; N]" : "]");
+        if (tag == 'A') {
+          write(is_exact_ ? "; " : "; N");
+          detail(&RustV0Parser::constant);
+        }
+        write("]");
         break;
       case 'R':
       case 'Q':
-        skip_tagged_number('L');
-        write(tag == 'R' ? "&" : "&mut ");
+        write("&");
+        if (const std::uint64_t index = tagged_number('L'); index > 1)
+          write_detail(formatted("{} ", lifetime(index - 1)));
+        if (tag == 'Q') write("mut ");
         type();
         break;
       case 'P':
@@ -203,7 +259,11 @@ class RustV0Parser {
         write(tag == 'P' ? "*const " : "*mut ");
         type();
         break;
-      case 'T': type_list(); break;
+      case 'T':
+        write("(");
+        if (list(&RustV0Parser::type, ", ") == 1) write_detail(",");
+        write(")");
+        break;
       case 'F': function_type(); break;
       case 'D': trait_object(); break;
       case 'B': reference(&RustV0Parser::type); break;
@@ -217,56 +277,70 @@ class RustV0Parser {
     write(name);
   }
 
-  void type_list() {
-    write("(");
-    for (bool is_first = true; !at_end_of_list(); is_first = false) {
-      if (!is_first) write(", ");
-      type();
-    }
-    write(")");
-  }
-
   // The layout is: bound lifetimes, `U` if unsafe, `K` and an ABI, the parameters, and the return type.
   void function_type() {
-    skip_tagged_number('G');
-    accept('U');
-    if (accept('K') && !accept('C')) identifier();
-    write("fn");
-    type_list();
-    skip(&RustV0Parser::type);
+    const std::uint64_t outer_lifetimes = bound_lifetimes_;
+    bind_lifetimes();
+    if (accept('U')) write_detail("unsafe ");
+    if (accept('K')) write_detail(formatted("extern \"{}\" ", accept('C') ? "C" : replace_all(identifier(), "_", "-")));
+    write("fn(");
+    list(&RustV0Parser::type, ", ");
+    write(")");
+    if (!accept('u')) {
+      write_detail(" -> ");
+      detail(&RustV0Parser::type);
+    }
+    bound_lifetimes_ = outer_lifetimes;
   }
 
-  // The layout is: bound lifetimes, traits that each have their associated types after a `p`, and a lifetime.
+  // The layout is: bound lifetimes, traits, and a lifetime.
   void trait_object() {
-    skip_tagged_number('G');
-    for (bool is_first = true; !at_end_of_list(); is_first = false) {
-      write(is_first ? "dyn " : " + ");
-      path();
-      while (accept('p')) {
-        identifier();
-        skip(&RustV0Parser::generic_argument);
-      }
+    const std::uint64_t outer_lifetimes = bound_lifetimes_;
+    write("dyn ");
+    bind_lifetimes();
+    list(&RustV0Parser::trait, " + ");
+    bound_lifetimes_ = outer_lifetimes;
+    if (const std::uint64_t index = tagged_number('L'); index > 1)
+      write_detail(formatted(" + {}", lifetime(index - 1)));
+  }
+
+  // Associated types each follow a `p`, and are written among the generic arguments: `Fn<(u8,), Output = u8>`.
+  void trait() {
+    path();
+    while (accept('p')) {
+      const bool has_arguments = is_exact_ && is_writing_ && name_.ends_with('>');
+      if (has_arguments) name_.pop_back();
+      write_detail(formatted("{}{} = ", has_arguments ? ", " : "<", identifier()));
+      detail(&RustV0Parser::generic_argument);
+      write_detail(">");
     }
-    skip_tagged_number('L');
   }
 
   // A constant is `p` for a placeholder, a reference, or a basic type with hexadecimal digits and an underscore.
   void constant() {
-    if (accept('p')) return;
-    if (accept('B')) {
-      number();
-      return;
-    }
+    const Nesting nesting(*this);
+    if (accept('p')) return write("_");
+    if (accept('B')) return reference(&RustV0Parser::constant);
     accept('R');
-    basic_type(next());
-    while (!failed_ && next() != '_') {
-    }
+    const char tag = next();
+    if (!is_lower(tag) || rust_basic_types[static_cast<std::size_t>(tag - 'a')].empty()) failed_ = true;
+    if (accept('n')) write("-");
+    std::string digits;
+    for (char c = next(); c != '_' && !failed_; c = next()) digits += c;
+    const std::optional<std::uint64_t> value = parse_integer<std::uint64_t>(digits, 16);
+    if (!value) return write(formatted("0x{}", digits));
+    if (tag == 'b') return write(*value == 0 ? "false" : "true");
+    if (tag != 'c') return write(std::to_string(*value));
+    write(*value > ' ' && *value < '~' ? formatted("'{}'", static_cast<char>(*value))
+                                       : formatted("'\\u{{{:x}}}'", *value));
   }
 
   std::string_view text_;
+  bool is_exact_;
   std::size_t at_ = 0;
   std::size_t budget_;
   int depth_ = 0;
+  std::uint64_t bound_lifetimes_ = 0;
   bool is_writing_ = true;
   bool failed_ = false;
   std::string name_;
@@ -278,7 +352,12 @@ class RustV0Parser {
 std::optional<std::string> demangle_rust_v0(std::string_view symbol) {
   // macOS puts one more underscore before every symbol.
   if (!remove_prefix(symbol, "_R") && !remove_prefix(symbol, "__R")) return std::nullopt;
-  return RustV0Parser(symbol).parse();
+  constexpr std::size_t work_for_each_byte = 16;
+  return RustV0Parser(symbol, false, symbol.size() * work_for_each_byte).parse();
+}
+
+std::optional<std::string> spell_rust_v0(std::string_view symbol, std::size_t most_work) {
+  return remove_prefix(symbol, "_R") ? RustV0Parser(symbol, true, most_work).parse() : std::nullopt;
 }
 
 }  // namespace t2s::names

@@ -74,8 +74,12 @@ References find_references(std::string_view symbol) {
       // Numbers also stand in literals, array sizes, and the names of constructors and destructors.
       const bool is_length = !digits.empty() && symbol[at - 2] != 'L' && !contains("ACD", symbol.substr(at - 1, 1));
       const bool follows_identifier = !digits.empty() && at == identifier_end;
+      // The value of an enumeration, as in LN3app4KindE178EE, ends its literal. Few identifiers start like that.
+      const std::string_view after = rest.substr(digits.size(), 2);
+      const bool is_value = after == "EE" || after == "EJ" || after == "EL" || after == "EN";
       at += std::max<std::size_t>(digits.size(), 1);
-      if (is_length || follows_identifier) identifier_end = at + parse_integer<std::uint16_t>(digits).value_or(0);
+      if ((is_length || follows_identifier) && !is_value)
+        identifier_end = at + parse_integer<std::uint16_t>(digits).value_or(0);
     }
   }
   return found;

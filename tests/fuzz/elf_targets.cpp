@@ -6,6 +6,7 @@
 #include "symbols/elf/debug_info.hpp"
 #include "symbols/elf/elf_symbols.hpp"
 #include "symbols/elf/kallsyms.hpp"
+#include "symbols/elf/mini_debug_info.hpp"
 
 namespace t2s::test {
 namespace {
@@ -22,6 +23,7 @@ void read_elf(std::string_view bytes) {
   const elf::ElfFile file(memory_storage(std::string(bytes)), "input");
   static_cast<void>(file.debug_link());
   static_cast<void>(file.shared_debug_link());
+  static_cast<void>(elf::mini_debug_info_of(file));
   elf::SymbolTable table;
   elf::add_symbols(file, elf::SectionType::symbols, table);
   elf::add_symbols(file, elf::SectionType::dynamic_symbols, table);

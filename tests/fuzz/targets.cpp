@@ -117,6 +117,7 @@ void read_map(std::string_view bytes) {
     map.add_line(line);
     undecorate_msvc(line);
     demangle(line);
+    Demangler().demangle_as_perf(line);
   }
   for (std::uint64_t address = 0; address < 0x400; address += 0x10)
     parse_dotnet_map_name(map.find(address).value_or(""));
@@ -327,7 +328,8 @@ const std::vector<FuzzTarget>& fuzz_targets() {
          return Seeds{
              "10 40 void [A] B.C::D(string,valuetype [E]F)[T]\n0x20 8 "
              "f\n??0?$A@PEBDV?$B@$0BA@@@@@QEAA@XZ\n_ZN1a3$C$17h0123456789abcdefE\n",
-             "_Z1fIJiiEEv1XIiiES0_IS1_S1_ES0_IS2_S2_ES0_IS3_S3_ES0_IS4_S4_EDp1YIT_S5_E\n"};
+             "_Z1fIJiiEEv1XIiiES0_IS1_S1_ES0_IS2_S2_ES0_IS3_S3_ES0_IS4_S4_EDp1YIT_S5_E\n",
+             "_RINvC1a1fFG0_UK8rust_abiRL0_hQL1_hEhTuEKb1_L_DG_INtC1a1ThEp1xhB2_EL_E\n"};
        }},
       {"folded", [](std::string_view bytes) { read_as("folded", bytes); }, [] { return Seeds{folded_specimen()}; }},
       {"speedscope", read_speedscope_twice, speedscope_seeds},

@@ -1,4 +1,8 @@
 // What an offset in an ELF file is called.
+#ifdef T2S_HAS_DWARF
+#include <lzma.h>
+#endif
+
 #include "elf_probe.hpp"
 #include "support/catch.hpp"
 #include "support/linux_trace.hpp"
@@ -53,6 +57,24 @@ TEST_CASE("an ELF symbol with no size reaches to the next, within its section", 
   CHECK(probe.at(0x33F) == "label");
   CHECK(probe.at(0x350) == "inner");
   CHECK(probe.at(0x358) == "outer");
+}
+
+TEST_CASE("Rust's v0 names and thunks are spelled as perf spells them", "[symbols]") {
+  for (const auto& [symbol, name] : std::vector<std::pair<std::string, std::string>>{
+           {"_RNCINvCs12_5words3mixhE0B4_.llvm.7", "words::mix::<u8>::{closure#0}"},
+           {"_RNSNvC1a1fs_6vtable", "a::f::{shim:vtable#1}"},
+           {"_RNvXC1aINtC1a1VAhj3_ENtC1a1T2go@plt", "<a::V<[u8; 3]> as a::T>::go@plt"},
+           {"_RINvC1a1fKb1_Kc61_Kanf_KpL_TuEE", "a::f::<true, 'a', -15, _, '_, ((),)>"},
+           {"_RINvC1a1fFG0_UK8rust_abiRL0_hQL1_hEhE",
+            "a::f::<for<'a, 'b> unsafe extern \"rust-abi\" fn(&'b u8, &'a mut u8) -> u8>"},
+           {"_RINvC1a1fDG_INtC1a1ThEp1xhNtC1a1UEL_E", "a::f::<dyn for<'a> a::T<u8, x = u8> + a::U>"},
+           {"_RINvC1a1fFGzzzzzzzz_EuE", "_RINvC1a1fFGzzzzzzzz_EuE"},
+           {"_Run", "_Run"},
+           {"_ZThn8_N1a1fEi", "non-virtual thunk to a::f(int)"},
+           {"_Z1fILN1a1KE178EEvPiPS2_PS3_PS4_PS5_PS6_PS7_PS8_", "f<(a::K)178>"},
+           {"_Z1fIiE12has_operatorv", "f<int>"}}) {
+    CHECK(Demangler().demangle_as_perf(symbol).name == name);
+  }
 }
 
 TEST_CASE("the bit that marks Thumb code is no part of an address", "[symbols]") {
@@ -138,6 +160,19 @@ TEST_CASE("the readable view of a nettrace has inlined calls, even in a function
   CHECK(box.succeed("t2s t.nettrace --format folded -o - --view readable") ==
         "solve;step;shapes::Mixer::stir 1000000\n");
   CHECK_THAT(box.succeed("t2s top t.nettrace --by line"), has("step.h:31"));
+}
+
+TEST_CASE("the symbols in .gnu_debugdata name a stripped binary", "[symbols]") {
+  const std::string inner = build_elf({.symbols = {{"hidden", 0x300, 8}}, .is_debug_file = true});
+  std::string packed(lzma_stream_buffer_bound(inner.size()), '\0');
+  std::size_t size = 0;
+  REQUIRE(lzma_easy_buffer_encode(0, LZMA_CHECK_CRC32, nullptr, reinterpret_cast<const std::uint8_t*>(inner.data()),
+                                  inner.size(), reinterpret_cast<std::uint8_t*>(packed.data()), &size,
+                                  packed.size()) == LZMA_OK);
+  CHECK(ElfProbe({.sections = {{".gnu_debugdata", packed.substr(0, size)}}}).at(0x300) == "hidden");
+  ElfProbe cut({.exported = {{"exported", 0x310, 8}}, .sections = {{".gnu_debugdata", packed.substr(0, size / 2)}}});
+  CHECK(cut.at(0x310) == "exported");
+  CHECK_THAT(cut.warnings, has(".gnu_debugdata is damaged"));
 }
 
 TEST_CASE("damaged DWARF costs a warning, and the symbols stay", "[symbols]") {

@@ -23,8 +23,13 @@ class Demangler {
  public:
   // Throws Error once the symbols so far have cost far more than those of a real program do.
   DemangledName demangle(std::string_view symbol);
+  // For a symbol that comes from a binary and not from perf's text. perf also demangles Rust's v0 names, and leaves the
+  // parameters in the name of a thunk.
+  DemangledName demangle_as_perf(std::string_view symbol);
 
  private:
+  void check_cost();
+
   std::uint64_t symbols_ = 0;
   std::uint64_t work_bytes_ = 0;
 };

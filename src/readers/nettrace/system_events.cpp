@@ -113,7 +113,7 @@ bool SystemEvents::is_left_to_binary(const Mapping& owner, const CodeRange& rang
   ElfBinary* binary = options_.elf_files->find(module);
   if (binary == nullptr || !binary->has_debug_info()) return false;
   const std::optional<ElfSymbol> same = binary->symbol_at(range.start - owner.start + module.file_offset);
-  return same && demangler_.demangle(same->name).name == name;
+  return same && (demangler_.demangle(same->name).name == name || demangler_.demangle_as_perf(same->name).name == name);
 }
 
 void SystemEvents::finish() {

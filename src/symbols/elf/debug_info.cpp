@@ -221,9 +221,10 @@ class DwarfCalls : public DebugInfo {
     if (path == nullptr) return {};
     const auto [known, is_new] = paths_.try_emplace(path);
     if (is_new) {
-      // A relative folder comes from a build that hides its own, and libdw has already put it before the name.
       const std::string_view folder = text_of(unit, DW_AT_comp_dir);
-      const bool joins = *path != '/' && folder.starts_with('/');
+      // libdw has already put the unit's folder before some names, and a build that hides its own has a relative one.
+      const bool joins =
+          *path != '/' && !folder.empty() && !std::string_view(path).starts_with(formatted("{}/", folder));
       // Units reach one header by different ways, and it has to be one file to us.
       known->second = without_detours(joins ? formatted("{}/{}", folder, path) : path);
     }

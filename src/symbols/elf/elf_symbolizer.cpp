@@ -88,7 +88,7 @@ const DemangledName& ElfSymbolizer::demangled(std::string_view symbol) {
   const auto [known, is_new] = names_.try_emplace(key_.assign(symbol));
   if (!is_new) return known->second;
   try {
-    if (demangles_) return known->second = demangler_.demangle(symbol);
+    if (demangles_) return known->second = demangler_.demangle_as_perf(symbol);
   } catch (const Error& error) {
     demangles_ = false;
     diagnostics_.warn(formatted("some names stay mangled: {}", error.message()));

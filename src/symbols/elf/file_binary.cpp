@@ -6,6 +6,7 @@
 
 #include "build_id.hpp"
 #include "elf_symbols.hpp"
+#include "mini_debug_info.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 
@@ -50,6 +51,13 @@ SymbolTable& FileBinary::symbols() {
   const ElfFile* full = file_with(Part::symbol_table);
   if (full != nullptr && !attempt(*full, "symbols", [&] { add_symbols(*full, SectionType::symbols, table); }))
     table = {};
+  if (full == nullptr) {
+    const auto add_packed = [&] {
+      if (const std::optional<ElfFile> packed = mini_debug_info_of(file_))
+        add_symbols(*packed, SectionType::symbols, table);
+    };
+    if (!attempt(file_, "packed symbols", add_packed)) table = {};
+  }
   const bool is_whole = attempt(file_, "symbols", [&] {
     add_symbols(file_, SectionType::dynamic_symbols, table);
     table.sort();

@@ -61,7 +61,7 @@ const SymbolTable::Entry& SymbolTable::best_at(std::uint64_t start) {
 const SymbolTable::Entry& SymbolTable::choose(std::span<const Entry> aliases) {
   constexpr std::size_t telling_length = 4 * limits::kibibyte;
   const auto merit_of = [this](const Entry& entry) {
-    const std::string name = demangler_.demangle(string_at(entry.name, 0, telling_length)).name;
+    const std::string name = demangler_.demangle_as_perf(string_at(entry.name, 0, telling_length)).name;
     const auto underscores = static_cast<std::int64_t>(std::min(name.find_first_not_of('_'), name.size()));
     return std::tuple(entry.size > 0, entry.binding, -underscores, name.size());
   };
