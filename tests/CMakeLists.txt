@@ -12,6 +12,7 @@ add_library(t2s_builders STATIC
   support/managed_builders.cpp
   support/nettrace_builder.cpp
   support/output_readers.cpp
+  support/pdb_builder.cpp
   support/perf_data_builder.cpp
   support/random_traces.cpp
   support/specimens.cpp
@@ -26,6 +27,9 @@ target_link_libraries(make_etl PRIVATE t2s_builders)
 add_executable(print_calls EXCLUDE_FROM_ALL end_to_end/print_calls.cpp)
 target_include_directories(print_calls PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(print_calls PRIVATE t2s)
+
+add_executable(sample_every_byte EXCLUDE_FROM_ALL end_to_end/sample_every_byte.cpp)
+target_link_libraries(sample_every_byte PRIVATE t2s_builders)
 
 add_executable(native_workload EXCLUDE_FROM_ALL workloads/native/workload.cpp)
 target_compile_options(native_workload PRIVATE -O1 -fno-omit-frame-pointer -fno-optimize-sibling-calls)

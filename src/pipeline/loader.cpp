@@ -239,7 +239,7 @@ void Loader::symbolize_trace(TraceContent& content, const Bundle& bundle, const 
   profile_.takes_lines = profile_.takes_lines || code.wants_lines();
   SymbolFinder symbols(job_.options.symbols, bundle, path == "-" ? "" : path, job_.diagnostics, download_progress());
   ManagedLines lines(symbols, job_.diagnostics);
-  PdbSymbolizer pdb_symbolizer(symbols, lines);
+  PdbSymbolizer pdb_symbolizer(symbols, lines, job_.diagnostics);
   ElfSymbolizer elf_symbolizer(*content.elf_files, needs_.readable, job_.diagnostics);
   SymbolizerByFormat symbolizer(elf_symbolizer, pdb_symbolizer);
   LogicalStacks logical(content.source);

@@ -1,9 +1,10 @@
 #include "trace2speedscope/symbols/pdb.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <tuple>
+
+#include "pdb_procedure.hpp"
 
 namespace t2s {
 namespace {
@@ -29,8 +30,10 @@ constexpr std::size_t size = 64;
 
 // Two names follow the fixed part, and then padding.
 namespace module_entry {
-constexpr std::size_t symbol_stream = 34;  // u16
-constexpr std::size_t symbols_size = 36;   // u32
+constexpr std::size_t symbol_stream = 34;   // u16
+constexpr std::size_t symbols_size = 36;    // u32
+constexpr std::size_t old_lines_size = 40;  // u32
+constexpr std::size_t lines_size = 44;      // u32
 constexpr std::size_t size = 64;
 constexpr std::size_t alignment = 4;
 }  // namespace module_entry
@@ -56,15 +59,6 @@ constexpr std::size_t offset = 4;       // u32
 constexpr std::size_t section = 8;      // u16
 constexpr std::size_t name = 10;
 }  // namespace public_record
-
-namespace procedure_record {
-// These are S_LPROC32 and S_GPROC32, and the same two with _ID.
-constexpr std::array<std::uint16_t, 4> kinds{0x110F, 0x1110, 0x1146, 0x1147};
-constexpr std::size_t code_size = 12;  // u32
-constexpr std::size_t offset = 28;     // u32
-constexpr std::size_t section = 32;    // u16
-constexpr std::size_t name = 35;
-}  // namespace procedure_record
 
 // The debug streams are a list of u16 stream numbers, which may be short. These are indexes in it.
 constexpr std::size_t map_to_original_slot = 3;
@@ -109,7 +103,7 @@ Pdb::Pdb(const MsfFile& file) {
 
   read_modules(file, modules);
   const std::string records = file.stream(header.at(dbi_header::symbol_stream).u16());
-  read_symbols(ByteCursor(records));
+  read_symbols(ByteCursor(records), std::nullopt);
   sort_symbols(procedures_);
   sort_symbols(publics_);
 }
@@ -146,35 +140,42 @@ void Pdb::read_modules(const MsfFile& file, ByteCursor modules) {
   std::set<std::uint16_t> streams_read{no_stream};
   while (!modules.at_end()) {
     const ByteCursor entry = modules.take(module_entry::size);
-    modules.c_string();  // the module
+    const std::string_view name = modules.c_string();
     modules.c_string();  // its object file or library
     while (modules.position() % module_entry::alignment != 0 && !modules.at_end()) modules.u8();
     const std::uint16_t stream = entry.at(module_entry::symbol_stream).u16();
     if (!streams_read.insert(stream).second) continue;
-    const std::string records = file.stream(stream, entry.at(module_entry::symbols_size).u32());
+    const Module& module = modules_.emplace_back(
+        Module{std::string(name), stream, entry.at(module_entry::symbols_size).u32(),
+               entry.at(module_entry::old_lines_size).u32(), entry.at(module_entry::lines_size).u32()});
+    if (module.lines_size > 0 && !file_) file_ = file;
+    const std::string records = file.stream(stream, module.symbols_size);
     constexpr std::size_t signature_size = 4;
-    if (!records.empty()) read_symbols(ByteCursor(records).at(signature_size));
+    if (!records.empty())
+      read_symbols(ByteCursor(records).at(signature_size), static_cast<std::uint32_t>(modules_.size() - 1));
   }
 }
 
-void Pdb::read_symbols(ByteCursor records) {
+void Pdb::read_symbols(ByteCursor records, std::optional<std::uint32_t> module) {
   while (!records.at_end()) {
+    const std::size_t position = records.position();
     ByteCursor record = records.take(records.u16());
     const std::uint16_t kind = record.u16();
     if (kind == public_record::kind) {
       read_public(record);
-    } else if (std::count(procedure_record::kinds.begin(), procedure_record::kinds.end(), kind) > 0) {
-      read_procedure(record);
+    } else if (procedure_record::has_kind(kind)) {
+      read_procedure(record, module, position);
     }
   }
 }
 
-void Pdb::read_procedure(const ByteCursor& record) {
+void Pdb::read_procedure(const ByteCursor& record, std::optional<std::uint32_t> module, std::size_t position) {
   const Section* section = section_numbered(record.at(procedure_record::section).u16());
   if (section == nullptr) return;
   const std::uint32_t start = section->start + record.at(procedure_record::offset).u32();
   const std::uint32_t end = start + record.at(procedure_record::code_size).u32();
-  procedures_.push_back({start, end, std::string(record.at(procedure_record::name).c_string())});
+  procedures_.push_back({start, end, std::string(record.at(procedure_record::name).c_string()), module,
+                         static_cast<std::uint32_t>(position)});
 }
 
 void Pdb::read_public(const ByteCursor& record) {
@@ -192,16 +193,25 @@ const Pdb::Section* Pdb::section_numbered(std::uint16_t number) const {
   return number == 0 || number > sections_.size() ? nullptr : &sections_[number - 1U];
 }
 
+std::optional<std::uint32_t> Pdb::section_start(std::uint16_t number) const {
+  const Section* section = section_numbered(number);
+  return section == nullptr ? std::nullopt : std::optional(section->start);
+}
+
+std::optional<std::uint32_t> Pdb::original_offset(std::uint32_t offset) const {
+  if (to_original_.empty()) return offset;
+  constexpr std::uint32_t no_counterpart = 0x80000000;
+  const auto after = std::upper_bound(to_original_.begin(), to_original_.end(), std::pair(offset, UINT32_MAX));
+  if (after == to_original_.begin() || (after - 1)->second == 0 || (after - 1)->second >= no_counterpart)
+    return std::nullopt;
+  return (after - 1)->second + (offset - (after - 1)->first);
+}
+
 const Pdb::Symbol* Pdb::find(std::uint32_t offset) const {
-  if (!to_original_.empty()) {
-    constexpr std::uint32_t no_counterpart = 0x80000000;
-    const auto after = std::upper_bound(to_original_.begin(), to_original_.end(), std::pair(offset, UINT32_MAX));
-    if (after == to_original_.begin() || (after - 1)->second == 0 || (after - 1)->second >= no_counterpart)
-      return nullptr;
-    offset = (after - 1)->second + (offset - (after - 1)->first);
-  }
-  const Symbol* procedure = holder_of(procedures_, offset);
-  return procedure != nullptr ? procedure : holder_of(publics_, offset);
+  const std::optional<std::uint32_t> original = original_offset(offset);
+  if (!original) return nullptr;
+  const Symbol* procedure = holder_of(procedures_, *original);
+  return procedure != nullptr ? procedure : holder_of(publics_, *original);
 }
 
 }  // namespace t2s

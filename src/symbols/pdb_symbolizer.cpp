@@ -3,6 +3,8 @@
 #include <set>
 #include <string_view>
 
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/symbols/undecorate_msvc.hpp"
 
 namespace t2s {
@@ -37,8 +39,8 @@ void PdbSymbolizer::symbolize(const CodeModule& module, ModuleOffset offset, std
   if (pdb == nullptr || offset.bytes > UINT32_MAX) return;
   // A call that never returns can be the last instruction of its function. PerfView's figures for precompiled .NET
   // code take addresses as they are.
-  const auto bytes = static_cast<std::uint32_t>(offset.bytes);
-  const Pdb::Symbol* symbol = pdb->find(offset.is_return_address && !pdb->is_ngen() ? bytes - 1 : bytes);
+  const auto bytes = static_cast<std::uint32_t>(offset.bytes) - (offset.is_return_address && !pdb->is_ngen() ? 1U : 0U);
+  const Pdb::Symbol* symbol = pdb->find(bytes);
   if (symbol == nullptr || symbol->name.empty()) return;
   if (pdb->is_ngen()) {
     chain.push_back(precompiled_method(symbol->name));
@@ -47,6 +49,29 @@ void PdbSymbolizer::symbolize(const CodeModule& module, ModuleOffset offset, std
   const auto [name, is_new] = undecorated_names_.try_emplace(symbol);
   if (is_new) name->second = undecorate_msvc(symbol->name);
   chain.push_back({.name = name->second, .kind = FrameKind::native});
+  if (module.shows_inlined_calls) add_calls(module, *pdb, bytes, chain);
+}
+
+// The procedure's frame is the last of the chain. Its name is sound even if the PDB's lines are not.
+void PdbSymbolizer::add_calls(const CodeModule& module, const Pdb& pdb, std::uint32_t offset,
+                              std::vector<Frame>& chain) {
+  try {
+    const std::vector<PdbCall> calls = sources_.try_emplace(&pdb, pdb).first->second.calls_at(offset);
+    for (const PdbCall& call : calls) {
+      if (&call != calls.data()) chain.push_back({.name = call.name, .kind = FrameKind::native, .inlined = true});
+      if (!module.wants_lines) continue;
+      Frame& frame = chain.back();
+      frame.file = call.start.file;
+      frame.first_line = call.start.line;
+      frame.line_file = call.point.file;
+      frame.line = call.point.line;
+    }
+  } catch (const Error& error) {
+    if (damaged_.insert(&pdb).second) {
+      diagnostics_.warn(formatted("skipped some inlined calls and source lines, since the PDB of {} is damaged: {}",
+                                  module.name, error.message()));
+    }
+  }
 }
 
 }  // namespace t2s

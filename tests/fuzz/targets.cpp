@@ -14,6 +14,7 @@
 #include "support/file_builders.hpp"
 #include "support/in_memory.hpp"
 #include "support/managed_builders.hpp"
+#include "support/pdb_builder.hpp"
 #include "support/specimens.hpp"
 #include "symbols/embedded_pdb.hpp"
 #include "task_events.hpp"
@@ -26,6 +27,7 @@
 #include "trace2speedscope/record/protocol.hpp"
 #include "trace2speedscope/symbols/demangle.hpp"
 #include "trace2speedscope/symbols/dotnet_map_names.hpp"
+#include "trace2speedscope/symbols/pdb_sources.hpp"
 #include "trace2speedscope/symbols/portable_pdb.hpp"
 #include "trace2speedscope/symbols/undecorate_msvc.hpp"
 
@@ -74,6 +76,16 @@ void read_pdb(std::string_view bytes) {
   const Pdb pdb(file);
   for (std::uint32_t offset = 0; offset < 0x4000; offset += 0x110) {
     if (const Pdb::Symbol* symbol = pdb.find(offset)) undecorate_msvc(symbol->name);
+  }
+  PdbSources sources(pdb);
+  for (const Pdb::Symbol& procedure :
+       std::span(pdb.procedures()).first(std::min<std::size_t>(pdb.procedures().size(), 16))) {
+    for (std::uint32_t distance = 0; distance < 0x100; distance += 3) {
+      const std::vector<PdbCall> calls = sources.calls_at(procedure.start + distance);
+      require(calls.size() <= 1025, "inlined calls without bound");
+      require(calls.empty() || calls.front().name == pdb.find(procedure.start + distance)->name,
+              "the calls of another procedure");
+    }
   }
 }
 
@@ -313,7 +325,8 @@ const std::vector<FuzzTarget>& fuzz_targets() {
       {"xpress", decompress, [] { return Seeds{compress_xpress(std::string(400, 'a') + folded_specimen())}; }},
       {"pdb", read_pdb,
        [] {
-         return Seeds{pdb_specimen(), build_pdb(1, {{0x1000, 9, "f"}}, {{0x2000, 0x1000}})};
+         return Seeds{pdb_specimen(), build_pdb(1, {{0x1000, 9, "f"}}, {{0x2000, 0x1000}}),
+                      pdb_with_lines_specimen().finish()};
        }},
       {"elf", read_elf, elf_seeds},
       {"kallsyms", read_kallsyms, kallsyms_seeds},

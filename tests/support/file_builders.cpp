@@ -34,6 +34,8 @@ std::string add_blocks(const std::string& bytes, std::string& file) {
   return numbers.str();
 }
 
+}  // namespace
+
 std::string build_msf(const std::vector<std::string>& streams) {
   std::string file(block_size, '\0');
   ByteWriter directory;
@@ -51,8 +53,6 @@ std::string build_msf(const std::vector<std::string>& streams) {
   header.u32(directory.str().size()).u32(0).bytes(directory_map);
   return file.replace(0, header.str().size(), header.str());
 }
-
-}  // namespace
 
 std::string build_pdb(std::uint32_t age, const std::vector<PdbSymbol>& symbols,
                       const std::vector<std::pair<std::uint32_t, std::uint32_t>>& to_original) {

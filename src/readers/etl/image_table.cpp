@@ -21,6 +21,8 @@ void ImageTable::read_image(const Event& event, CodeChange change) {
   const std::string lowered = to_lower(path);
 
   CodeModule image{std::string(module_name_of(lowered)), FrameKind::native, path};
+  image.shows_inlined_calls = needs_.readable;
+  image.wants_lines = needs_.readable && needs_.lines;
   if (contains(lowered, "\\windows\\") || lowered.starts_with("\\systemroot\\")) image.kind = FrameKind::system;
   if (image.name.ends_with(".ni")) image.kind = FrameKind::managed;
   if (is_kernel_address(base, event.pointer_size)) image.kind = FrameKind::kernel;

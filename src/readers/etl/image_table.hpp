@@ -7,13 +7,14 @@
 
 #include "event.hpp"
 #include "task_table.hpp"
+#include "trace2speedscope/readers/reader.hpp"
 #include "trace2speedscope/symbols/code_map.hpp"
 
 namespace t2s::etl {
 
 class ImageTable {
  public:
-  ImageTable(CodeMap& code, TaskTable& tasks) : code_(code), tasks_(tasks) {}
+  ImageTable(CodeMap& code, TaskTable& tasks, const Needs& needs) : code_(code), tasks_(tasks), needs_(needs) {}
 
   void read_image(const Event& event, CodeChange change);
   void read_identity(const Event& event);
@@ -37,6 +38,7 @@ class ImageTable {
 
   CodeMap& code_;
   TaskTable& tasks_;
+  Needs needs_;
   PairMap<BaseAddress> bases_;
   bool has_identities_ = false;
 };

@@ -54,7 +54,7 @@ Recording::Recording(ReadContext& context, TickClock clock)
       clock_(clock),
       unnamed_(context.unnamed.emplace()),
       tasks_(context.source),
-      images_(unnamed_.code, tasks_),
+      images_(unnamed_.code, tasks_, context.options.needs),
       fragments_(unnamed_.stacks),
       joiner_(fragments_, tasks_),
       samples_(context, unnamed_.stacks, fragments_, sources_, clock),
