@@ -55,15 +55,17 @@ void PdbSymbolizer::symbolize(const CodeModule& module, ModuleOffset offset, std
 // The procedure's frame is the last of the chain. Its name is sound even if the PDB's lines are not.
 void PdbSymbolizer::add_calls(const CodeModule& module, const Pdb& pdb, std::uint32_t offset,
                               std::vector<Frame>& chain) {
+  // Code of the system stays the system's wherever it was inlined.
+  const FrameKind kind = module.kind == FrameKind::native ? FrameKind::inlined : module.kind;
   try {
     const std::vector<PdbCall> calls = sources_.try_emplace(&pdb, pdb).first->second.calls_at(offset);
     for (const PdbCall& call : calls) {
-      if (&call != calls.data()) chain.push_back({.name = call.name, .kind = FrameKind::native, .inlined = true});
+      if (&call != calls.data()) chain.push_back({.name = call.name, .kind = kind, .inlined = true});
       if (!module.wants_lines) continue;
       Frame& frame = chain.back();
       frame.file = call.start.file;
       frame.first_line = call.start.line;
-      frame.line_file = call.point.file;
+      frame.line_file = call.point.file == call.start.file ? "" : call.point.file;
       frame.line = call.point.line;
     }
   } catch (const Error& error) {
