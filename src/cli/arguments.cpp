@@ -119,7 +119,8 @@ std::variant<Request, Answer> parse_for(const CommandSpec& command, std::vector<
   for (std::string& warning : idle_options(request, line.values)) request.warnings.push_back(std::move(warning));
   std::vector<std::string>& words = command.command == record_command ? request.options.record.command : line.operands;
   words.insert(words.end(), line.after_dashes.begin(), line.after_dashes.end());
-  if (!shell_expands_wildcards()) line.operands = expand_wildcards(line.operands);
+  if (!shell_expands_wildcards() && !request.options.record.inputs_are_commands)
+    line.operands = expand_wildcards(line.operands);
   check_inputs(command, line.operands);
   request.options.inputs = std::move(line.operands);
   return request;
@@ -134,7 +135,8 @@ std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments
     return parse_for(command, std::move(arguments));
   } catch (const Error&) {
     // The first release had no such command, and converted a trace of that name.
-    if (command.command != report_command || path_kind(command.name) == PathKind::missing) throw;
+    if ((command.command & (report_command | check_command)) == 0 || path_kind(command.name) == PathKind::missing)
+      throw;
     return parse_for(command_specs().front(), whole_line);
   }
 }

@@ -7,6 +7,7 @@
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/io/file.hpp"
 #include "trace2speedscope/io/system.hpp"
+#include "trace2speedscope/pipeline/check.hpp"
 #include "trace2speedscope/pipeline/convert.hpp"
 #include "trace2speedscope/pipeline/diff.hpp"
 #include "trace2speedscope/pipeline/info.hpp"
@@ -52,6 +53,7 @@ Result run_command(const Request& request, Job& job) {
     case info_command: info(job); break;
     case report_command: report(job); break;
     case top_command: top(job); break;
+    case check_command: return {check(job) ? done : threshold_passed, job.options.output};
     case diff_command: return {diff(job) ? done : threshold_passed, job.options.output};
     case record_command: return run_record(request, job);
   }
@@ -81,8 +83,8 @@ ExitStatus run(std::vector<std::string> arguments, Job& job, Console& console) {
   const Result result = run_command(request, job);
   if (request.open && !result.written.empty()) open_result(result.written, job);
   console.warnings(job.diagnostics);
-  // These two say in their own output what they have read.
-  if (request.command != info_command && request.command != report_command) console.summary(job.diagnostics);
+  // These say in their own output what they have read.
+  if ((request.command & (info_command | report_command | check_command)) == 0) console.summary(job.diagnostics);
   return result.status;
 }
 
@@ -95,6 +97,10 @@ ExitStatus run_and_report(std::vector<std::string> arguments) {
     if (error.kind() == Error::Kind::closed_pipe) return bad_input;
     console.warnings(job.diagnostics);
     console.error(error.message());
+    // From a single recording, that status says that the profile was written.
+    const RecordOptions& recording = job.options.record;
+    if (error.kind() == Error::Kind::command && (recording.repetitions || recording.inputs_are_commands))
+      return command_failed;
     if (error.kind() != Error::Kind::usage) return bad_input;
     console.line("Try `trace2speedscope --help`.");
     return bad_usage;

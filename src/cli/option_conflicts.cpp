@@ -39,12 +39,13 @@ void let_command_line_win(const OptionValues& typed, OptionValues& configured) {
 std::vector<std::string> idle_options(const Request& request, const OptionValues& typed) {
   const Options& options = request.options;
   const bool is_diff = request.command == diff_command;
+  const bool is_check = request.command == check_command;
   const bool is_top = request.command == top_command;
   const bool by_owner = options.report.subject == TopSubject::thread || options.report.subject == TopSubject::process;
   const std::array cases{
       IdleCase{is_diff && options.output.empty(), "format open", "without -o, diff only prints its report"},
       IdleCase{is_diff && options.output == "-", "json markdown number", "-o - takes the place of the report"},
-      IdleCase{is_diff || is_top || request.command == report_command, "keep-command-line",
+      IdleCase{is_diff || is_check || is_top || request.command == report_command, "keep-command-line",
                "this report shows no command lines"},
       IdleCase{request.command == info_command,
                "names thread-frames fold group preset my-code collapse-recursion invert min-percent",
@@ -52,10 +53,15 @@ std::vector<std::string> idle_options(const Request& request, const OptionValues
       IdleCase{request.command == report_command,
                "no-waits count-samples thread-frames fold group preset collapse-recursion invert min-percent",
                "the findings need whole stacks, with their waits"},
+      IdleCase{is_check, "invert thread-frames", "a culprit is found by who calls whom"},
+      IdleCase{is_check && options.output.empty(), "open", "without -o, check only prints its verdict"},
+      IdleCase{is_check && !options.record.inputs_are_commands,
+               "runs duration events providers children recorder call-graph frequency",
+               "without --commands, check records nothing"},
       IdleCase{is_top && by_owner, "thread-frames sort", "these rows are not frames"},
       IdleCase{request.list,
                "process-id duration recorder call-graph frequency events providers children keep-trace output format "
-               "max-size open metric",
+               "runs max-size open metric",
                "--list records nothing"},
   };
   std::vector<std::string> warnings;

@@ -17,6 +17,7 @@ enum Command : unsigned {
   diff_command = 1U << 3,
   record_command = 1U << 4,
   report_command = 1U << 5,
+  check_command = 1U << 6,
 };
 
 constexpr unsigned all_commands = ~0U;
@@ -68,7 +69,7 @@ constexpr std::string_view program_name = "trace2speedscope";
 constexpr std::string_view program_summary =
     "Turns .NET nettrace, Windows ETL and Linux perf traces into speedscope files, flame graphs and reports.";
 constexpr std::string_view exit_statuses =
-    "Exit status: 0 done, 1 bad input or I/O, 2 bad usage, 3 a diff threshold was passed,\n"
-    "4 record wrote its profile but the command it launched failed.";
+    "Exit status: 0 done, 1 bad input or I/O, 2 bad usage, 3 check found a regression or a diff threshold\n"
+    "was passed, 4 the command that record or check launched failed.";
 
 }  // namespace t2s::cli

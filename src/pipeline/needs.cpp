@@ -54,6 +54,10 @@ Needs needs_of_report(const Options& options) {
   return needs;
 }
 
+Needs needs_of_check(const Options& options) {
+  return with_options({.detail = Detail::totals, .lines = true, .readable = true}, options);
+}
+
 Needs needs_of_sums(const Options& options) { return with_options({.detail = Detail::totals}, options); }
 
 }  // namespace t2s

@@ -10,6 +10,7 @@ Needs needs_of(const Destination& destination, const Options& options);
 // For `top`.
 Needs needs_of_top(const Options& options);
 Needs needs_of_report(const Options& options);
+Needs needs_of_check(const Options& options);
 // For `info` and `diff`, which look only at sums.
 Needs needs_of_sums(const Options& options);
 

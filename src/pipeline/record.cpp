@@ -2,8 +2,10 @@
 #include "trace2speedscope/pipeline/record.hpp"
 
 #include "recording.hpp"
+#include "repetitions.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
 #include "trace2speedscope/io/system.hpp"
@@ -19,6 +21,7 @@ void check_usage(const Options& options) {
   if (!wanted.command.empty() && (options.output == "-" || options.output == "/dev/stdout")) {
     throw Error::usage("-o - cannot go with a command, which keeps standard output for itself");
   }
+  if (wanted.repetitions) check_repetition_options(options);
   check_recorder_options(options);
 }
 
@@ -47,6 +50,22 @@ Destination unused_destination(const Options& options, const std::string& stem, 
   }
 }
 
+// A baseline is for `check`, which needs no time order, and is small without it.
+Profile record_repeatedly(const TracePlace& place, const Destination& destination, Job& job) {
+  job.options.all_threads = true;
+  const RecordOptions& wanted = job.options.record;
+  const std::uint32_t count = wanted.repetitions.value_or(1);
+  if (!destination.format->has_own_keys)
+    job.diagnostics.warn(
+        formatted("{} holds only the sum of the runs; `check` needs speedscope", destination.format->name));
+  Repetitions repetitions;
+  for (std::uint32_t done = 0; done < count; ++done)
+    repetitions.record(wanted.command, place, job, needs_of(destination, job.options));
+  if (!repetitions.has_samples())
+    throw Error(formatted("no run gave a sample of {}, so there is no profile to write", job.options.metric));
+  return std::move(repetitions).finish(format_count(count, "run"), job.options);
+}
+
 }  // namespace
 
 Recorded record_profile(Job& job) {
@@ -60,6 +79,10 @@ Recorded record_profile(Job& job) {
 
   const bool to_device = destination.path == "-" || path_kind(destination.path) == PathKind::other;
   const TracePlace place{to_device ? temporary_folder() : folder_of(destination.path), stem, wanted.keep_trace};
+  if (wanted.repetitions) {
+    write_profile(record_repeatedly(place, destination, job), destination, file, job);
+    return {destination.path};
+  }
   const RecordedTrace recorded = record_once(wanted.command, place, job);
   TraceFile& trace = *recorded.file;
   const record::Outcome& outcome = recorded.outcome;

@@ -22,6 +22,8 @@ std::optional<std::string> remark_on_span(const MetricView& profile) {
   const Nanos span = profile.source.about.span;
   if (profile.metric.unit != Unit::nanoseconds || span == 0 || profile.total_weight() <= span + span / 20)
     return std::nullopt;
+  if (profile.source.about.repetitions > 1)
+    return formatted("That is the sum over {} runs.", profile.source.about.repetitions);
   if (profile.metric.role == MetricRole::latency)
     return formatted("That is the sum over requests or tasks; the trace spans {}.", format_duration(span));
   return formatted("That is the sum over threads; the samples span {}.", format_duration(span));
@@ -34,7 +36,7 @@ std::optional<std::string> remark_on_processes(const MetricView& profile) {
     if (!entry.process.label().empty())
       shares.push_back(entry.process.label() + " " + format_share(entry.amount.weight, total));
   }
-  if (shares.size() < 2) return std::nullopt;
+  if (shares.size() <= std::max(1U, profile.source.about.repetitions)) return std::nullopt;
   return formatted("Busiest, for --process: {}.", list_some(shares, most_in_a_remark));
 }
 

@@ -24,6 +24,8 @@ std::string title_of(const StackSource& source) {
   if (!source.about.title.empty()) return source.about.title;
   std::vector<std::string> processes;
   for (const ProcessAmount& entry : process_amounts(MetricView(source))) {
+    if (source.about.repetitions > 1 && !entry.process.name.empty())
+      return formatted("{}, {} runs", entry.process.name, source.about.repetitions);
     const std::string& command_line = entry.process.command_line;
     if (!entry.process.label().empty())
       processes.push_back(entry.process.label() + (command_line.empty() ? "" : ": ") + command_line);
@@ -32,7 +34,8 @@ std::string title_of(const StackSource& source) {
 }
 
 WriteOptions write_options_for(const StackSource& source, const OutputFormat& format, const Options& options) {
-  return {.all_threads = options.all_threads || source.threads_summed || format.shows == OutputFormat::Shows::sums,
+  const bool was_summed = source.threads_summed || source.about.repetitions > 0;
+  return {.all_threads = options.all_threads || was_summed || format.shows == OutputFormat::Shows::sums,
           .title = title_of(source),
           .exporter = formatted("trace2speedscope {}", program_version()),
           .origin = options.selection.has_window() ? options.selection.windows().front().first : 0,

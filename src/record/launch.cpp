@@ -148,12 +148,12 @@ class Launch {
                                             status));
     }
     if (!recorder_.has_started()) {
-      throw Error::in_file(
-          name_,
+      throw Error(
           formatted(
-              "ended with status {} and never started a .NET runtime that we could trace; that needs "
+              "{}: ended with status {} and never started a .NET runtime that we could trace; that needs "
               ".NET 5 or later, with diagnostics left on. On Linux, record any other program with --recorder perf",
-              status));
+              name_, status),
+          status != 0 && !told_to_end_ ? Error::Kind::command : Error::Kind::input);
     }
     if (refusals_.count > 0) {
       diagnostics_.damage(formatted("could not trace {} of the .NET processes; the first was {}",

@@ -71,11 +71,16 @@ void merge_light_threads(StackSource& source, std::size_t kept_threads) {
     kept_processes.insert(source.thread_of(light.front()).process);
 
   const std::string name(marker_name(Marker::small));
-  const ProcessId small_process = source.add_process({std::nullopt, name, {}});
+  // The runs of a command stay apart.
+  std::vector<ProcessId> small_processes(std::max(1U, source.about.repetitions));
+  for (std::uint32_t repetition = 0; repetition < small_processes.size(); ++repetition)
+    small_processes[repetition] =
+        source.add_process({.pid = {}, .name = name, .command_line = {}, .repetition = repetition});
   std::map<ProcessId, std::size_t> merged_tracks;
   for (const Track& track : light) {
     const ProcessId own = source.thread_of(track).process;
-    const ProcessId owner = kept_processes.contains(own) ? own : small_process;
+    const std::uint32_t repetition = source.about.repetitions == 0 ? 0 : source.process_of(track).repetition;
+    const ProcessId owner = kept_processes.contains(own) ? own : small_processes[repetition];
     const auto [merged, is_new] = merged_tracks.try_emplace(owner, source.tracks.size());
     if (is_new) source.tracks.push_back({source.add_thread({owner, std::nullopt, name}), track.metric, false, {}});
     std::vector<Run>& runs = source.tracks[merged->second].runs;

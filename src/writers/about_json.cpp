@@ -17,6 +17,7 @@ Json about_json(const About& about) {
     add_if_known(entry, "format", input.format);
   }
   if (about.input_count > about.inputs.size()) json["input_count"] = about.input_count;
+  if (about.repetitions > 0) json["runs"] = about.repetitions;
   add_if_known(json, "recorder", about.recorder);
   add_if_known(json, "runtime", about.runtime);
   add_if_known(json, "date", about.date);

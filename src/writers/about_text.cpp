@@ -48,6 +48,7 @@ std::string subtitle_of(const MetricView& profile, const WriteOptions& options) 
 std::vector<std::string> about_lines(const About& about) {
   std::vector<std::string> lines;
   if (!about.inputs.empty()) lines.push_back(describe_inputs(about));
+  if (about.repetitions > 1) lines.push_back(formatted("It is the sum of {} runs.", about.repetitions));
   if (!about.options.empty()) lines.push_back(describe_options(about.options));
   for (const std::string& damage : about.damage) lines.push_back(formatted("Damage: {}.", damage));
   lines.insert(lines.end(), about.notes.begin(), about.notes.end());

@@ -8,6 +8,7 @@ namespace t2s::assets {
 extern const std::string_view labels_js;
 extern const std::string_view flame_graph_js;
 extern const std::string_view flame_graph_css;
+extern const std::string_view check_css;
 extern const std::string_view page_html;
 extern const std::string_view page_css;
 extern const std::string_view page_model_js;

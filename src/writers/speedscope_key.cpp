@@ -1,6 +1,7 @@
 #include "speedscope_key.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <set>
@@ -158,6 +159,23 @@ void add_summed_threads(const MetricView& profile, Json& key) {
   key["summed"] = true;
 }
 
+// `tracks` are those of the profile, with or without lines.
+void add_repeated_threads(const MetricView& profile, const MetricView& tracks, Json& key) {
+  add_threads(tracks, key);
+  std::size_t index = 0;
+  for (const Track& track : tracks.tracks) {
+    if (track.weight() == 0) continue;
+    Json& thread = key["threads"][index++];
+    key["processes"][thread.front().get<std::size_t>()]["run"] = tracks.source.process_of(track).repetition;
+    if (const std::optional<double> share = tracks.source.thread_of(track).cpu_share)
+      thread.push_back(std::llround(*share * cpu_share_steps));
+  }
+  const std::vector<FrameId> frames = process_frames(profile);
+  for (const FrameId frame : std::set(frames.begin(), frames.end())) {
+    if (frame != FrameId::invalid) key["process_frames"].push_back(index_of(frame));
+  }
+}
+
 }  // namespace
 
 void write_speedscope_key(const MetricView& profile, const WriteOptions& options, Output& out) {
@@ -165,7 +183,13 @@ void write_speedscope_key(const MetricView& profile, const WriteOptions& options
   if (profile.source.view != View::raw) key["view"] = stored_name(profile.source.view);
   key["about"] = about_json(profile.source.about);
   add_frame_facts(profile.frames, profile.source.view, key);
-  if (options.all_threads) {
+  // The frames that had lines may all have been unused.
+  const bool has_lines = options.lines != nullptr && options.lines->frames.has_lines();
+  const MetricView& detailed = has_lines ? *options.lines : profile;
+  const bool is_repeated = profile.source.about.repetitions > 0;
+  if (is_repeated) {
+    add_repeated_threads(profile, detailed, key);
+  } else if (options.all_threads) {
     add_summed_threads(profile, key);
   } else {
     add_threads(profile, key);
@@ -174,10 +198,9 @@ void write_speedscope_key(const MetricView& profile, const WriteOptions& options
   // The lines can be as long as the profile, so they are written as a stream, inside the closing brace.
   members.pop_back();
   out << members;
-  // The frames that had lines may all have been unused.
-  if (options.lines != nullptr && options.lines->frames.has_lines()) {
+  if (has_lines || is_repeated) {
     out << ",\n\"lines\":";
-    write_speedscope_lines(*options.lines, profile.frames, options.all_threads, out);
+    write_speedscope_lines(detailed, profile.frames, options.all_threads && !is_repeated, out);
   }
   out << '}';
 }

@@ -17,6 +17,11 @@
 //     "stacks"     two numbers for each, which count from 1: how far back its caller's stack is, and its location
 //     "profiles"   for each profile {"stacks", "weights", "gaps"}, with an entry for each run. Only an evented profile
 //                  has gaps: the time since the end of the run before, or since zero.
+//
+// A file of `record --runs` has their number in "about". The viewer gets their sum as one profile, while "threads" and
+// "lines" have an entry for each thread of each run. A process then has a "run", from 0. A thread may have a fifth
+// value, its CPU time in millionths of its wall time outside waits. "process_frames" lists the root frames for
+// processes.
 #pragma once
 
 #include "trace2speedscope/writers/write_options.hpp"

@@ -11,6 +11,7 @@
 #include "palette.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
 #include "trace2speedscope/views/flame_layout.hpp"
 
@@ -72,14 +73,16 @@ void write_box(const MetricView& profile, const FlameGraph& graph, const FlameBo
       << '\n';
 }
 
-void write_flame_graph(const MetricView& profile, const FlameGraph& graph, Output& out) {
+enum class SvgPlace : std::uint8_t { file, page };
+
+void write_flame_graph(const MetricView& profile, const FlameGraph& graph, SvgPlace place, Output& out) {
   std::uint32_t rows = 0;
   for (const FlameBox& box : graph.boxes) rows = std::max(rows, box.depth + 1);
   constexpr std::size_t letters_in_a_line = 170;
   const std::vector<std::string> about = wrap_lines(about_lines(profile.source.about), letters_in_a_line);
   const std::uint32_t graph_bottom = graph_top + rows * row_height;
   const std::size_t height = graph_bottom + about.size() * row_height + margin;
-  out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+  out << (place == SvgPlace::file ? "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" : "")
       << formatted(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">)",
                    page_width, height)
       << "\n<title>" << xml_text(graph.title) << "</title>\n<style>\n"
@@ -94,28 +97,13 @@ void write_flame_graph(const MetricView& profile, const FlameGraph& graph, Outpu
                      xml_text(about[index]))
         << '\n';
   }
-  out << "</g>\n<script><![CDATA[\n" << assets::labels_js << assets::flame_graph_js << "]]></script>\n</svg>\n";
+  constexpr std::string_view own_root = "document.documentElement";
+  const std::string_view root = place == SvgPlace::file ? own_root : R"(document.querySelector("svg"))";
+  out << "</g>\n<script><![CDATA[\n"
+      << assets::labels_js << replace_all(assets::flame_graph_js, own_root, root) << "]]></script>\n</svg>\n";
 }
 
-}  // namespace
-
-void write_svg(const MetricView& profile, const WriteOptions& options, Output& out) {
-  const Metric& metric = profile.metric;
-  const std::vector<Weight> self = profile.self_weights();
-  const std::vector<Weight> inclusive = profile.stacks.sum_subtrees(self);
-  const auto colour = [&](StackId stack) { return colour_of(profile.frames[profile.stacks[stack].frame]); };
-  const auto details = [&](StackId stack) {
-    const Weight weight = inclusive[index_of(stack)];
-    return formatted("{} ({:.2f}%), self {}", metric.format(weight), percent_of(weight, inclusive.front()),
-                     metric.format(self[index_of(stack)]));
-  };
-  write_flame_graph(profile,
-                    {options.title, subtitle_of(profile, options), legend_of(profile.frames),
-                     boxes_of(profile.stacks, inclusive), colour, details},
-                    out);
-}
-
-void write_svg_difference(const Comparison& comparison, const WriteOptions& options, Output& out) {
+void write_difference_graph(const Comparison& comparison, const WriteOptions& options, SvgPlace place, Output& out) {
   const MetricView profile(comparison.source);
   const Metric& metric = profile.metric;
   const std::vector<Weight> before = profile.stacks.sum_subtrees(comparison.old_weights);
@@ -144,7 +132,33 @@ void write_svg_difference(const Comparison& comparison, const WriteOptions& opti
                      format_share(after[id], comparison.new_total), metric.format(before[id]),
                      format_share(before[id], comparison.old_total), points(stack));
   };
-  write_flame_graph(profile, graph, out);
+  write_flame_graph(profile, graph, place, out);
+}
+
+}  // namespace
+
+void write_svg(const MetricView& profile, const WriteOptions& options, Output& out) {
+  const Metric& metric = profile.metric;
+  const std::vector<Weight> self = profile.self_weights();
+  const std::vector<Weight> inclusive = profile.stacks.sum_subtrees(self);
+  const auto colour = [&](StackId stack) { return colour_of(profile.frames[profile.stacks[stack].frame]); };
+  const auto details = [&](StackId stack) {
+    const Weight weight = inclusive[index_of(stack)];
+    return formatted("{} ({:.2f}%), self {}", metric.format(weight), percent_of(weight, inclusive.front()),
+                     metric.format(self[index_of(stack)]));
+  };
+  write_flame_graph(profile,
+                    {options.title, subtitle_of(profile, options), legend_of(profile.frames),
+                     boxes_of(profile.stacks, inclusive), colour, details},
+                    SvgPlace::file, out);
+}
+
+void write_svg_difference(const Comparison& comparison, const WriteOptions& options, Output& out) {
+  write_difference_graph(comparison, options, SvgPlace::file, out);
+}
+
+void write_svg_difference_element(const Comparison& comparison, const WriteOptions& options, Output& out) {
+  write_difference_graph(comparison, options, SvgPlace::page, out);
 }
 
 }  // namespace t2s

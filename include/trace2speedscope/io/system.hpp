@@ -46,6 +46,18 @@ class InterruptCatcher {
   [[nodiscard]] static int count();
 };
 
+// While one exists, what a child process writes to our standard output goes to our standard error.
+class OutputDiversion {
+ public:
+  OutputDiversion();
+  OutputDiversion(const OutputDiversion&) = delete;
+  OutputDiversion& operator=(const OutputDiversion&) = delete;
+  ~OutputDiversion();
+
+ private:
+  std::intptr_t own_output_;
+};
+
 // While one exists, a signal that ends the program first writes this line to standard error. Only one exists at a time.
 class SignalNotice {
  public:

@@ -13,6 +13,8 @@ namespace t2s {
 // The key of our own in a speedscope file, and the version of what it holds. Files of release 0.1.0 have no key.
 constexpr std::string_view own_key_name = "trace2speedscope";
 constexpr int own_key_version = 2;
+// Thread::cpu_share is stored as a whole number of these.
+constexpr double cpu_share_steps = 1e6;
 
 // Each is empty for a number past the enum's last value.
 std::string_view stored_name(FrameKind kind);

@@ -1,5 +1,6 @@
 #include "trace2speedscope/io/system.hpp"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -51,6 +52,15 @@ void write_standard_error(std::string_view text) {
     if (count < 0) return;
     text.remove_prefix(static_cast<std::size_t>(count));
   }
+}
+
+OutputDiversion::OutputDiversion() : own_output_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) {
+  if (own_output_ < 0 || ::dup2(STDERR_FILENO, STDOUT_FILENO) < 0) throw posix::failure("standard output", "redirect");
+}
+
+OutputDiversion::~OutputDiversion() {
+  ::dup2(static_cast<int>(own_output_), STDOUT_FILENO);
+  ::close(static_cast<int>(own_output_));
 }
 
 unsigned usable_cores() {

@@ -71,6 +71,12 @@ void write_standard_error(std::string_view text) {
   WriteFile(handle_for(Stream::error), text.data(), static_cast<DWORD>(text.size()), &count, nullptr);
 }
 
+OutputDiversion::OutputDiversion() : own_output_(reinterpret_cast<std::intptr_t>(handle_for(Stream::output))) {
+  SetStdHandle(STD_OUTPUT_HANDLE, handle_for(Stream::error));
+}
+
+OutputDiversion::~OutputDiversion() { SetStdHandle(STD_OUTPUT_HANDLE, reinterpret_cast<HANDLE>(own_output_)); }
+
 unsigned usable_cores() { return std::max(1U, std::thread::hardware_concurrency()); }
 
 std::string local_time_stamp() {

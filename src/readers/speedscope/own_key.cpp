@@ -63,6 +63,8 @@ About parse_about(const JsonTree& json) {
   });
   about.input_count =
       json.contains("input_count") ? number_below(json.at("input_count"), UINT32_MAX) : about.inputs.size();
+  if (json.contains("runs"))
+    about.repetitions = static_cast<std::uint32_t>(number_below(json.at("runs"), limits::repetitions + 1));
   about.recorder = json.value("recorder", "");
   about.runtime = json.value("runtime", "");
   about.date = json.value("date", "");
@@ -91,19 +93,25 @@ StoredFacts parse_facts(const JsonTree& json) {
   return facts;
 }
 
-StoredProcess parse_process(const JsonTree& json, std::size_t frame_count) {
+StoredProcess parse_process(const JsonTree& json, std::size_t frame_count, std::uint32_t repetitions) {
   StoredProcess stored{{std::nullopt, json.value("name", ""), json.value("command_line", "")}};
   if (json.contains("pid")) stored.process.pid = id_in(json.at("pid"));
   if (json.contains("frame")) stored.frame = number_below(json.at("frame"), frame_count);
+  if (repetitions > 0)
+    stored.process.repetition = static_cast<std::uint32_t>(number_below(json.at("run"), repetitions));
   return stored;
 }
 
 StoredThread parse_thread(const JsonTree& json, std::size_t process_count) {
-  enum Field : std::uint8_t { process_field, tid_field, name_field, samples_field };
+  enum Field : std::uint8_t { process_field, tid_field, name_field, samples_field, cpu_share_field };
   const auto field = [&json](std::size_t index) -> const JsonTree& { return json.at(index); };
   StoredThread thread{number_below(field(process_field), process_count), id_in(field(tid_field)),
                       text_in(field(name_field))};
   if (!field(samples_field).is_null()) thread.samples = number_below(field(samples_field), largest_amount);
+  if (json.size() > cpu_share_field) {
+    const std::uint64_t steps = number_below(field(cpu_share_field), static_cast<std::uint64_t>(cpu_share_steps) + 1);
+    thread.cpu_share = static_cast<double>(steps) / cpu_share_steps;
+  }
   return thread;
 }
 
@@ -164,14 +172,22 @@ StoredLines parse_lines(const JsonTree& json, const Document& document) {
   }
   const std::vector<StackId> stacks = parse_line_stacks(list_at(json, "stacks"), lines);
   lines.profiles = parse_each(json, "profiles", [&](const JsonTree& runs) { return parse_line_runs(runs, stacks); });
-  // If someone has edited what the viewer shows, the lines no longer describe it. The slack is for rounding.
-  const auto weighs_the_same = [](const ProfileEntry& a, const ProfileEntry& b) {
-    return std::abs(weight_of(a) - weight_of(b)) <= weight_of(b) * 1e-9;
-  };
-  require_fit(std::equal(lines.profiles.begin(), lines.profiles.end(), document.profiles.begin(),
-                         document.profiles.end(), weighs_the_same),
-              "lines");
   return lines;
+}
+
+// If someone has edited what the viewer shows, the lines no longer describe it. The slack is for rounding.
+void require_same_weights(const OwnKey& key, const std::vector<ProfileEntry>& ours, const Document& document) {
+  const auto is_near = [](double a, double b) { return std::abs(a - b) <= b * 1e-9; };
+  if (key.about.repetitions > 0) {
+    double sum = 0;
+    for (const ProfileEntry& profile : ours) sum += weight_of(profile);
+    return require_fit(ours.size() == key.threads.size() && is_near(sum, weight_of(document.profiles.front())), "runs");
+  }
+  const auto weighs_the_same = [&](const ProfileEntry& a, const ProfileEntry& b) {
+    return is_near(weight_of(a), weight_of(b));
+  };
+  require_fit(std::equal(ours.begin(), ours.end(), document.profiles.begin(), document.profiles.end(), weighs_the_same),
+              "lines");
 }
 
 OwnKey parse_current_key(const JsonTree& json, const Document& document, bool needs_lines) {
@@ -186,17 +202,27 @@ OwnKey parse_current_key(const JsonTree& json, const Document& document, bool ne
   key.frame_facts = parse_each(
       json, "frame_facts", [&](const JsonTree& index) -> std::size_t { return number_below(index, key.facts.size()); });
   require_fit(key.frame_facts.size() == document.frames.size(), "frames");
-  key.processes = parse_each(json, "processes",
-                             [&](const JsonTree& process) { return parse_process(process, document.frames.size()); });
+  key.processes = parse_each(json, "processes", [&](const JsonTree& process) {
+    return parse_process(process, document.frames.size(), key.about.repetitions);
+  });
   key.threads =
       parse_each(json, "threads", [&](const JsonTree& thread) { return parse_thread(thread, key.processes.size()); });
   key.summed = json.value("summed", false);
-  require_fit(!key.threads.empty() && document.profiles.size() == (key.summed ? 1 : key.threads.size()), "threads");
+  const bool is_repeated = key.about.repetitions > 0;
+  require_fit(!key.threads.empty() && !(key.summed && is_repeated) &&
+                  document.profiles.size() == (key.summed || is_repeated ? 1 : key.threads.size()),
+              "threads");
+  key.process_frames = parse_each(json, "process_frames", [&](const JsonTree& frame) -> std::size_t {
+    return number_below(frame, document.frames.size());
+  });
   const auto has_first_unit = [&](const ProfileEntry& profile) {
     return profile.unit == document.profiles.front().unit;
   };
   require_fit(std::all_of(document.profiles.begin(), document.profiles.end(), has_first_unit), "profiles");
-  if (needs_lines && json.contains("lines")) key.lines = parse_lines(json.at("lines"), document);
+  if (is_repeated || (needs_lines && json.contains("lines"))) {
+    key.lines = parse_lines(json.at("lines"), document);
+    require_same_weights(key, key.lines->profiles, document);
+  }
   return key;
 }
 

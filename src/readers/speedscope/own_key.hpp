@@ -34,6 +34,7 @@ struct StoredThread {
   std::optional<std::int64_t> tid{};
   std::string name{};
   std::optional<std::uint64_t> samples{};
+  std::optional<double> cpu_share{};
 };
 
 struct StoredLocation {
@@ -60,6 +61,8 @@ struct OwnKey {
   std::vector<StoredProcess> processes;
   std::vector<StoredThread> threads;
   bool summed = false;
+  // Of a file with repetitions, whose `lines` have a profile for each thread.
+  std::vector<std::size_t> process_frames;
   std::optional<StoredLines> lines;
 };
 

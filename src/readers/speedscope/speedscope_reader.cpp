@@ -120,7 +120,9 @@ class Importer {
     if (stack == StackId::root) stack = source_.stacks.child(stack, source_.frames.marker(Marker::no_stack));
     const auto [thread, is_new] = threads_.try_emplace(process.value_or(meaning.thread.process));
     if (is_new) {
-      thread->second = source_.add_thread({thread->first, meaning.thread.tid, meaning.thread.name});
+      Thread of_process = meaning.thread;
+      of_process.process = thread->first;
+      thread->second = source_.add_thread(std::move(of_process));
       if (const auto count = meaning.samples.find(thread->first); count != meaning.samples.end())
         sample_counts_[thread->second] = count->second;
     }

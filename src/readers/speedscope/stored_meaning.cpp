@@ -38,11 +38,16 @@ std::vector<FrameMeaning> stored_frames(const OwnKey& key, const Document& docum
   for (std::size_t index = 0; index < processes.size(); ++index) {
     if (const auto frame = key.processes[index].frame) process_of_frame[*frame] = processes[index];
   }
+  std::vector<bool> is_left_out(document.frames.size());
+  for (const std::size_t frame : key.process_frames) is_left_out[frame] = true;
   const auto meaning_of = [&](std::size_t index, std::string_view line_file, std::uint32_t line) -> FrameMeaning {
     if (process_of_frame[index]) return {FrameId::invalid, process_of_frame[index]};
+    if (is_left_out[index]) return {};
     Frame frame = stored_frame(document.frames[index], key.facts[key.frame_facts[index]], needs_lines);
-    frame.line_file = line_file;
-    frame.line = line;
+    if (needs_lines) {
+      frame.line_file = line_file;
+      frame.line = line;
+    }
     return {table.intern(frame)};
   };
   std::vector<FrameMeaning> frames;
@@ -58,6 +63,10 @@ std::vector<FrameMeaning> stored_frames(const OwnKey& key, const Document& docum
 
 void use_lines(StoredLines lines, Document& document) {
   document.stacks = std::move(lines.stacks);
+  // Repetitions have a profile for each thread, where the viewer has their sum.
+  ProfileEntry further;
+  further.unit = document.profiles.front().unit;
+  document.profiles.resize(lines.profiles.size(), further);
   for (std::size_t index = 0; index < document.profiles.size(); ++index) {
     ProfileEntry& profile = document.profiles[index];
     profile.spans = std::move(lines.profiles[index].spans);
@@ -83,7 +92,7 @@ Meaning stored_meaning(OwnKey key, Document& document, bool needs_lines, StackSo
   for (const StoredThread& thread : key.threads) {
     const ProcessId process = processes[thread.process];
     if (meaning.profiles.empty() || !key.summed)
-      meaning.profiles.push_back({{process, thread.tid, thread.name}, metric});
+      meaning.profiles.push_back({{process, thread.tid, thread.name, std::nullopt, thread.cpu_share}, metric});
     if (thread.samples) meaning.profiles.back().samples[process] = *thread.samples;
   }
   const bool has_counts = std::all_of(key.threads.begin(), key.threads.end(),

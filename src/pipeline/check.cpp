@@ -1,0 +1,76 @@
+#include "trace2speedscope/pipeline/check.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "check_sides.hpp"
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/transforms/append.hpp"
+#include "trace2speedscope/transforms/canonicalize.hpp"
+#include "trace2speedscope/transforms/match_functions.hpp"
+#include "trace2speedscope/transforms/match_modules.hpp"
+#include "trace2speedscope/transforms/reshape.hpp"
+#include "trace2speedscope/writers/check_writer.hpp"
+#include "write_profile.hpp"
+
+namespace t2s {
+namespace {
+
+Comparison join_check_sides(StackSource before, StackSource after) {
+  match_renamed_modules(before, after);
+  match_renumbered_functions(before, after);
+  const std::size_t old_threads = before.threads.size();
+  append_source(before, std::move(after));
+  check_total_weights(before);
+  // One function may have come with other facts from each side, such as its kind.
+  map_frames(before, [](FrameId /*id*/, const Frame& frame, std::string& /*buffer*/) { return frame; });
+  canonicalize(before);
+  return {std::move(before), old_threads};
+}
+
+// The picture shows functions and not lines, and the mean run of each side, as the figures above it do.
+Comparison picture_of(const Comparison& sides, const Check& check) {
+  constexpr std::uint32_t deepest = 1000;
+  StackSource source = sides.source;
+  source.about = {};
+  for (Track& track : source.tracks) {
+    const double count =
+        index_of(track.thread) < sides.old_thread_count ? check.old_repetitions : check.new_repetitions;
+    track.sum_per_stack();
+    for (Run& run : track.runs) run.weight = std::llround(static_cast<double>(run.weight) / count);
+  }
+  aggregate(source, Granularity::function);
+  limit_depth(source, deepest);
+  canonicalize(source);
+  return {std::move(source), sides.old_thread_count};
+}
+
+}  // namespace
+
+bool check(Job& job) {
+  std::optional<Destination> destination;
+  std::optional<OutputFile> file;
+  if (!job.options.output.empty()) {
+    destination = choose_destination(job.options);
+    if (destination->format->name != "html") throw Error::usage("check writes only .html files");
+    file.emplace(destination->path);
+  }
+  CheckSides loaded = load_check_sides(job);
+  CheckReport report{{}, loaded.before.source.about, loaded.after.source.about, loaded.remarks,
+                     {}, job.options.report.rows};
+  const Comparison sides = join_check_sides(std::move(loaded.before.source), std::move(loaded.after.source));
+  report.check =
+      make_check(sides, report.old_about.repetitions, report.new_about.repetitions, job.options.report.tolerance);
+  for (const Diagnostic& entry : job.diagnostics.entries()) {
+    if (entry.severity != Severity::note) report.warnings.push_back(entry.text);
+  }
+  if (destination && file) {
+    const Comparison picture = picture_of(sides, report.check);
+    const WriteOptions options{.title = "The mean run, from old to new"};
+    write_file(*file, *destination, job, [&](Output& out) { write_check_page(report, picture, options, out); });
+  }
+  print_report(job, [&](Output& out) { write_check(report, job.options.report.style, out); });
+  return report.check.verdict != CheckVerdict::regression;
+}
+
+}  // namespace t2s

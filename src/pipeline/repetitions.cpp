@@ -1,0 +1,153 @@
+#include "repetitions.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "cpu_shares.hpp"
+#include "metric_choice.hpp"
+#include "trace2speedscope/base/error.hpp"
+#include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/limits.hpp"
+#include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/transforms/append.hpp"
+
+namespace t2s {
+namespace {
+
+// Empty for a file that is a trace or a profile.
+std::string why_it_is_no_run(const std::string& path, const Job& job) {
+  Job quiet{job.options, {}, {}};
+  try {
+    identify(Content::open(path), path, quiet);
+    return {};
+  } catch (const Error& error) {
+    return error.message();
+  }
+}
+
+// A run in which no such event happened counts as zero.
+bool is_event_metric(std::string_view metric) {
+  return equal_any_case(metric, "alloc") || equal_any_case(metric, "exceptions") ||
+         equal_any_case(metric, "contention");
+}
+
+}  // namespace
+
+void Repetitions::add(Profile profile) {
+  StackSource& source = profile.source;
+  const bool is_stored = profile.came_from("speedscope") || profile.came_from("folded");
+  has_raw_profile_ = has_raw_profile_ || (is_stored && source.view == View::raw);
+  has_trace_ = has_trace_ || !is_stored;
+  for (Process& process : source.processes)
+    process.repetition = count_ + (source.about.repetitions == 0 ? 0 : process.repetition);
+  count_ += std::max(1U, source.about.repetitions);
+  if (count_ > limits::repetitions)
+    throw Error::in_file(profile.name, formatted("makes more runs than the limit of {}", limits::repetitions));
+  if (!sum_) {
+    sum_ = std::move(profile);
+    return;
+  }
+  const Metric& first = sum_->source.metrics.front();
+  const Metric& next = source.metrics.front();
+  if (!is_same_metric(first, next)) {
+    throw Error::in_file(
+        profile.name, formatted("measures {} ({}) and the run before it {} ({}); choose one with --metric", next.name,
+                                next.unit_name(), first.name, first.unit_name()));
+  }
+  for (const std::string& format : profile.formats) {
+    if (!sum_->came_from(format)) sum_->formats.push_back(format);
+  }
+  append_source(sum_->source, std::move(source));
+}
+
+std::vector<std::string> Repetitions::read_file(const std::string& path, const std::string& name, Job& job,
+                                                const Needs& needs) {
+  Loader loader(job, needs);
+  std::vector<std::string> parts = loader.add(path, name);
+  add(loader.finish());
+  return parts;
+}
+
+void Repetitions::read_folder(const std::string& folder, Job& job, const Needs& needs) {
+  // The parts of an ETL recording have longer names than the file that they are read with.
+  std::vector<std::string> names = list_folder(folder);
+  std::stable_sort(names.begin(), names.end(), [](const auto& a, const auto& b) { return a.size() < b.size(); });
+  std::set<std::string> parts;
+  Tally others;
+  for (const std::string& name : names) {
+    const std::string path = join_path(folder, name);
+    if (name.starts_with('.') || parts.contains(name) || path_kind(path) == PathKind::folder ||
+        path_kind(path) == PathKind::other || is_same_file(path, job.options.output))
+      continue;
+    if (const std::string why = why_it_is_no_run(path, job); !why.empty()) {
+      others.add(formatted("{}: {}", name, why));
+      continue;
+    }
+    for (std::string& part : read_file(path, path, job, needs)) parts.insert(std::move(part));
+  }
+  if (count_ == 0) throw Error::in_file(folder, "holds no trace or profile");
+  if (others.count == 0) return;
+  job.diagnostics.warn(formatted("{}: left out {} that could not be read as a run; the first is {}", folder,
+                                 format_count(others.count, "file"), others.first));
+}
+
+void Repetitions::read(const std::string& path, Job& job, const Needs& needs) {
+  if (path != "-" && path_kind(path) == PathKind::folder) return read_folder(path, job, needs);
+  read_file(path, path == "-" ? "standard input" : path, job, needs);
+}
+
+void Repetitions::record(const std::vector<std::string>& command, const TracePlace& place, Job& job,
+                         const Needs& needs) {
+  const RecordedTrace recorded = record_once(command, place, job);
+  TraceFile& trace = *recorded.file;
+  // What such a run did is not the work that the others did.
+  if (const std::optional<int> status = recorded.outcome.failed_status) {
+    trace.discard();
+    throw Error(formatted("{} failed with status {} in run {}", command.front(), *status, count_ + 1),
+                Error::Kind::command);
+  }
+  if (recorded.outcome.interrupted) {
+    trace.discard();
+    throw Error(formatted("stopped by a signal in run {}", count_ + 1));
+  }
+  try {
+    try {
+      read_file(trace.path(), formatted("run {} of {}", count_ + 1, command.front()), job, needs);
+    } catch (const Error& error) {
+      // A damaged recording may have lost the very events that were wanted.
+      const bool had_none = error.kind() == Error::Kind::absent_metric && job.diagnostics.first_damage() == nullptr &&
+                            is_event_metric(job.options.metric);
+      if (!had_none) throw;
+      job.diagnostics.set_file({});
+      ++count_;
+    }
+  } catch (const std::exception&) {
+    fail_recording(trace, job.options.metric, job.diagnostics);
+  }
+  trace.discard();
+}
+
+Profile Repetitions::finish(const std::string& name, const Options& options) && {
+  Profile profile = sum_ ? std::move(*sum_) : Profile();
+  profile.name = name;
+  profile.source.about.repetitions = count_;
+  try {
+    check_total_weights(profile.source);
+  } catch (Error& error) {
+    error.name_file(name);
+    throw;
+  }
+  // The system counts CPU time over the whole recording, which says nothing of a window.
+  if (!options.selection.has_window()) find_cpu_shares(profile.source);
+  return profile;
+}
+
+void check_repetition_options(const Options& options) {
+  if (options.record.pid) throw Error::usage("--runs goes with -- COMMAND, and not with -p");
+  if (!options.record.keep_trace.empty())
+    throw Error::usage("--keep-trace keeps one recording, and cannot go with --runs");
+}
+
+}  // namespace t2s

@@ -1,0 +1,44 @@
+// Runs of one command, added into one profile that keeps them apart.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "loader.hpp"
+#include "recording.hpp"
+
+namespace t2s {
+
+class Repetitions {
+ public:
+  // A profile is one run, unless it keeps several apart itself.
+  void add(Profile profile);
+  // Reads a trace, a profile, or each of those in a folder.
+  void read(const std::string& path, Job& job, const Needs& needs);
+  // Records one more run. Throws an error of the kind `command` if the command fails.
+  void record(const std::vector<std::string>& command, const TracePlace& place, Job& job, const Needs& needs);
+
+  // Whether any run had samples. The program may have thrown no exception, for example.
+  [[nodiscard]] bool has_samples() const { return sum_.has_value(); }
+  // Whether any run came from a profile that has only the raw stacks, or from a trace that has more.
+  [[nodiscard]] bool has_raw_profile() const { return has_raw_profile_; }
+  [[nodiscard]] bool has_trace() const { return has_trace_; }
+
+  // `name` is what messages call the sum. Without samples it has no metric.
+  Profile finish(const std::string& name, const Options& options) &&;
+
+ private:
+  void read_folder(const std::string& folder, Job& job, const Needs& needs);
+  std::vector<std::string> read_file(const std::string& path, const std::string& name, Job& job, const Needs& needs);
+
+  std::optional<Profile> sum_;
+  std::uint32_t count_ = 0;
+  bool has_raw_profile_ = false;
+  bool has_trace_ = false;
+};
+
+// Throws a usage error for options that do not go with several recordings.
+void check_repetition_options(const Options& options);
+
+}  // namespace t2s
