@@ -58,7 +58,7 @@ target_compile_options(t2s_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 add_dependencies(t2s_tests trace2speedscope)
 t2s_compile_by_folder(t2s_tests)
 
-set(areas base io model symbols nettrace etl async perf imports transforms views writers report record pipeline cli
+set(areas base io model symbols nettrace etl async perf imports transforms views writers report check record pipeline cli
           damage corpus)
 foreach(area ${areas})
   add_test(NAME ${area} COMMAND t2s_tests "[${area}]")
