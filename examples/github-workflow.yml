@@ -1,21 +1,25 @@
-# Copy this to .github/workflows/, and profile-in-ci.sh and the static trace2speedscope binary to tools/.
-name: Profile
+# Copy this to .github/workflows/, and the static trace2speedscope binary to tools/.
+# For a program that is not .NET, change the builds and add --recorder perf.
+name: Performance
 on: pull_request
 jobs:
-  profile:
+  check:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.event.pull_request.base.sha }}
+          path: base
       - uses: actions/setup-dotnet@v4
         with:
           dotnet-version: 10.0.x
-      - run: dotnet build benchmarks -c Release -o build
-      - name: Record and compare
-        env:
-          TRACE2SPEEDSCOPE: tools/trace2speedscope
-        run: tools/profile-in-ci.sh profile benchmarks/baseline.speedscope.json.gz dotnet build/Benchmarks.dll >>"$GITHUB_STEP_SUMMARY"
+      - run: dotnet build base/benchmarks -c Release -o old && dotnet build benchmarks -c Release -o new
+      - run: >-
+          tools/trace2speedscope check --commands 'dotnet old/Benchmarks.dll' 'dotnet new/Benchmarks.dll'
+          --markdown -o check.html >>"$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: always()
         with:
-          name: profile
-          path: profile/
+          name: check
+          path: check.html

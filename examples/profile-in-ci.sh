@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Profiles a command in CI. Usage: profile-in-ci.sh OUT_FOLDER BASELINE COMMAND...
-# It writes a profile and a flame graph, prints Markdown, and exits with 3 on a regression. To set the baseline, store
-# a run's profile.speedscope.json.gz under that name.
-#   RECORDER=perf  records with Linux perf; by default the command must be a .NET one
-#   FAIL_OVER=5    the points by which a function's share of the time may grow
-#   FAIL_TOTAL=20  the percent by which the total may grow, for a command whose work is fixed; by default any
+# It writes a profile and pictures, prints Markdown, and exits with 3 on a regression. To set the baseline, store a
+# run's profile.speedscope.json.gz under that name. Where both versions can be built, github-workflow.yml is fairer.
+#   RECORDER=perf  records any Linux program; by default the command must be a .NET one
+#   RUNS=5         how often to run the command
+#   FAIL_OVER=5    the growth to let pass, in percent of the old total; FAIL_TOTAL is the same, and wins
 set -euo pipefail
 
 if (($# < 3)); then
@@ -18,22 +18,20 @@ shift 2
 profile=$out/profile.speedscope.json.gz
 mkdir -p "$out"
 
+recorder=(--no-waits)
+[[ ${RECORDER:-} != perf ]] || recorder=(--recorder perf)
 # The command's own output goes to standard error, to keep the report clean.
-if [[ ${RECORDER:-} == perf ]]; then
-  perf record -q -e cpu-clock -F 999 -g -o "$out/perf.data" -- "$@" >&2
-  "$tool" "$out/perf.data" --all-threads --max-size 10MB -o "$profile"
-  rm "$out/perf.data"
-else
-  "$tool" record --all-threads --no-waits --max-size 10MB -o "$profile" -- "$@" >&2
-fi
+"$tool" record "${recorder[@]}" --runs "${RUNS:-5}" --max-size 10MB -o "$profile" -- "$@" >&2
 "$tool" -q "$profile" -o "$out/flames.svg"
 
+status=0
+if [[ -f $baseline ]]; then
+  "$tool" diff -q "$baseline" "$profile" -o "$out/changes.svg" >/dev/null
+  "$tool" check "$baseline" "$profile" --markdown --tolerance "${FAIL_TOTAL:-${FAIL_OVER:-5}}" -o "$out/check.html" ||
+    status=$?
+else
+  printf 'There is no baseline to compare with.\n\n'
+fi
 printf '## Top functions\n\n'
 "$tool" top -q "$profile" -n 10 --markdown
-if [[ ! -f $baseline ]]; then
-  printf '\nThere is no baseline to compare with.\n'
-  exit 0
-fi
-printf '\n## Changes against the baseline\n\n'
-"$tool" diff -q "$baseline" "$profile" -n 10 --markdown --fail-over "${FAIL_OVER:-5}" \
-  ${FAIL_TOTAL:+--fail-total "$FAIL_TOTAL"} -o "$out/changes.svg"
+exit "$status"

@@ -25,12 +25,27 @@ bool has_grown_function(const FunctionTests& tests, double tolerance) {
   return false;
 }
 
-CheckVerdict verdict_of(const FunctionTests& tests, double tolerance) {
+// A program that runs for a fixed time keeps its total, and a function that got slower takes its time from all the
+// others. If it takes from only some, those may as well have got faster.
+CheckVerdict verdict_at_fixed_total(const FunctionTests& tests, double tolerance) {
+  const double allowed = tolerance * tests.total.before;
+  CheckVerdict verdict = CheckVerdict::pass;
+  for (std::size_t index = 0; tests.total.change() >= -allowed && index < tests.functions.size(); ++index) {
+    const FunctionTest& test = tests.functions[index];
+    if (!test.relative.is_certain || test.weight.change() <= std::max(allowed, test.margin)) continue;
+    if (crowds_out_all_others(tests, index)) return CheckVerdict::regression;
+    if (is_new_work(tests, index)) verdict = CheckVerdict::unsure;
+  }
+  return verdict;
+}
+
+CheckVerdict verdict_on_total(const FunctionTests& tests, double tolerance) {
   const MeanDifference& total = tests.total;
   const double allowed = tolerance * total.before;
-  if (total.change() > allowed)
-    return total.grew(chance::of_total) || has_grown_function(tests, tolerance) ? CheckVerdict::regression
-                                                                                : CheckVerdict::unsure;
+  if (total.change() > allowed) {
+    const bool is_sure = total.grew(chance::of_total) || has_grown_function(tests, tolerance);
+    return is_sure ? CheckVerdict::regression : CheckVerdict::unsure;
+  }
   const bool is_ruled_out = total.change() + total.margin(chance::of_total) <= ruled_out_by_a_pass * allowed;
   return is_ruled_out || total.after == 0 ? CheckVerdict::pass : CheckVerdict::unsure;
 }
@@ -75,7 +90,7 @@ CheckRow row_for(const RepeatedWeights::Function& function, const FunctionTest& 
                .file = std::string(frame.line == 0 ? frame.file : frame.file_of_line()),
                .line = frame.line == 0 ? frame.first_line : frame.line,
                .change = change_within(test.weight, test.margin)};
-  // A function that grew while the total did not has only taken over from another.
+  // Under a pass, a function that grew has only taken over from another.
   const bool is_over = test.weight.change() > check.tolerance / 100 * check.total.before;
   if (is_over && check.verdict != CheckVerdict::pass && !function.traded_with_caller)
     row.verdict = row.change.low > 0 ? check.verdict : CheckVerdict::unsure;
@@ -90,7 +105,8 @@ void add_rows(const FunctionTests& tests, const FrameTable& frames, Check& check
 
   const double tolerance = check.tolerance / 100;
   std::vector<std::size_t> culprits;
-  if (tests.total.change() > tolerance * tests.total.before) culprits = find_culprits(tests, tolerance);
+  if (check.took_from_others || tests.total.change() > tolerance * tests.total.before)
+    culprits = find_culprits(tests, tolerance);
   // Without a regression, only a sure change of a share is worth a suspicion.
   if (check.verdict != CheckVerdict::regression)
     std::erase_if(culprits, [&](std::size_t index) { return !tests.functions[index].relative.is_certain; });
@@ -122,14 +138,17 @@ Check make_check(const Comparison& sides, std::uint32_t old_repetitions, std::ui
   const RepeatedWeights weights(sides, {old_repetitions, new_repetitions});
   const FunctionTests tests(weights, sides.source.metrics.front());
   Check check;
-  check.verdict = verdict_of(tests, tolerance / 100);
+  const CheckVerdict on_total = verdict_on_total(tests, tolerance / 100);
+  check.verdict = std::max(on_total, verdict_at_fixed_total(tests, tolerance / 100));
+  check.took_from_others = check.verdict != on_total;
   check.metric = sides.source.metrics.front();
   check.tolerance = tolerance;
   check.old_repetitions = old_repetitions;
   check.new_repetitions = new_repetitions;
   check.total = change_within(tests.total, tests.total.margin(chance::of_total));
   check.assumed_spread = 100 * tests.assumed_spread;
-  if (check.verdict == CheckVerdict::unsure) check.repetitions_needed = repetitions_to_settle(tests, tolerance / 100);
+  if (check.verdict == CheckVerdict::unsure && !check.took_from_others)
+    check.repetitions_needed = repetitions_to_settle(tests, tolerance / 100);
   add_rows(tests, sides.source.frames, check);
   return check;
 }

@@ -57,7 +57,7 @@ std::vector<std::size_t> culprits_by_share(const FunctionTests& tests, double to
     const RelativeGrowth& relative = tests.functions[index].relative;
     // The less sure the growth of a share is, the more of the total's growth it has to explain.
     const bool explains = (relative.is_certain && relative.estimate > std::max(least_growth / 4, tolerance / 2)) ||
-                          (relative.is_hinted && relative.estimate > growth * most_of_a_change);
+                          (relative.is_hinted && relative.estimate > std::max(growth * most_of_a_change, tolerance));
     if (explains && is_new_work(tests, index)) suspects.push_back({index, relative.estimate, relative.low});
   }
   return deepest_of_each_change(tests, std::move(suspects));
@@ -86,10 +86,26 @@ std::vector<std::size_t> culprit_by_weight(const FunctionTests& tests) {
   return {};
 }
 
+double agreeing_weight(const FunctionTests& tests, std::size_t function,
+                       const std::vector<RepeatedWeights::Witness>& witnesses) {
+  double weight = 0;
+  for (const RepeatedWeights::Witness& witness : witnesses)
+    weight += witness.growth > tests.functions[function].relative.estimate / 2 ? witness.weight : 0;
+  return weight;
+}
+
 }  // namespace
 
 bool is_new_work(const FunctionTests& tests, std::size_t function) {
-  return tests.weights.growth_seen_from_outside(function) > tests.functions[function].relative.estimate / 2;
+  return agreeing_weight(tests, function, tests.weights.witnesses_outside(function)) > 0.5;
+}
+
+bool crowds_out_all_others(const FunctionTests& tests, std::size_t function) {
+  constexpr double nearly_all = 0.9;
+  const std::vector<RepeatedWeights::Witness> witnesses = tests.weights.witnesses_outside(function);
+  const auto is_alone = [](const RepeatedWeights::Witness& witness) { return witness.weight > nearly_all; };
+  return agreeing_weight(tests, function, witnesses) > nearly_all &&
+         std::none_of(witnesses.begin(), witnesses.end(), is_alone);
 }
 
 std::vector<std::size_t> find_culprits(const FunctionTests& tests, double tolerance) {

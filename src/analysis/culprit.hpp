@@ -8,8 +8,10 @@
 
 namespace t2s {
 
-// Whether the shares of the other functions shrank as they would if this one's growth were new work.
+// Whether the shares of the other functions shrank as they would if this one's growth were new work: of most of them by
+// weight, or of nearly all and of more than one.
 bool is_new_work(const FunctionTests& tests, std::size_t function);
+bool crowds_out_all_others(const FunctionTests& tests, std::size_t function);
 
 // For a total that grew, the weightiest first. None if everything grew alike.
 std::vector<std::size_t> find_culprits(const FunctionTests& tests, double tolerance);

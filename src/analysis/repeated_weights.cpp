@@ -248,8 +248,8 @@ std::vector<bool> RepeatedWeights::nested_with(std::size_t function) const {
   return nested;
 }
 
-// The typical one is the median by weight, and a function counts with the lesser of its two shares.
-double RepeatedWeights::growth_seen_from_outside(std::size_t function) const {
+// A function weighs the lesser of its two shares.
+std::vector<RepeatedWeights::Witness> RepeatedWeights::witnesses_outside(std::size_t function) const {
   const std::vector<bool> through = stacks_through(function);
   // The last place is for the stacks that have none of the functions.
   std::vector<Sides<double>> shares(functions_.size() + 1);
@@ -258,19 +258,15 @@ double RepeatedWeights::growth_seen_from_outside(std::size_t function) const {
     Sides<double>& share = shares[std::min<std::size_t>(innermost_[id], functions_.size())];
     for (const std::size_t side : {0U, 1U}) share[side] += ending_[side][id] / passing_[side][0];
   }
-  std::vector<std::pair<double, double>> ratios;
-  double left = 0;
+  std::vector<Witness> witnesses;
+  double sum = 0;
   for (const auto& [before, after] : shares) {
     if (before == 0 || after == 0) continue;
-    ratios.emplace_back(before / after, std::min(before, after));
-    left += ratios.back().second / 2;
+    witnesses.push_back({before / after - 1, std::min(before, after)});
+    sum += witnesses.back().weight;
   }
-  std::sort(ratios.begin(), ratios.end());
-  for (const auto& [ratio, weight] : ratios) {
-    left -= weight;
-    if (left <= 0) return ratio - 1;
-  }
-  return 0;
+  for (Witness& witness : witnesses) witness.weight /= sum;
+  return witnesses;
 }
 
 }  // namespace t2s

@@ -41,9 +41,14 @@ class RepeatedWeights {
 
   // By function: whether it is a caller or a callee of this one, for half of the lighter one's weight.
   [[nodiscard]] std::vector<bool> nested_with(std::size_t function) const;
-  // By what fraction the total grew, if the typical function outside this one costs as much as before. New work shrinks
-  // the shares of all the others alike, while work that only changed its place leaves most of them as they were.
-  [[nodiscard]] double growth_seen_from_outside(std::size_t function) const;
+  // For each function that both sides have outside this one, by what fraction the total grew if that function costs as
+  // much as before. New work shrinks the shares of all the others alike, while work that only changed its place leaves
+  // most of them as they were.
+  struct Witness {
+    double growth;
+    double weight;  // they add up to 1
+  };
+  [[nodiscard]] std::vector<Witness> witnesses_outside(std::size_t function) const;
 
  private:
   static constexpr std::uint32_t none = UINT32_MAX;

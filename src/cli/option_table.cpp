@@ -56,12 +56,20 @@ void add_groups(Request& request, Value text) {
   }
 }
 
+void set_output(Request& request, Value path) {
+  request.options.output = not_empty(path);
+  std::string_view name = path;
+  if (!remove_suffix_any_case(name, ".gz")) remove_suffix_any_case(name, ".zip");
+  if (request.command == check_command && !remove_suffix_any_case(name, ".html"))
+    throw Error::usage("check writes only .html files");
+}
+
 std::vector<OptionSpec> output_options() {
   return {
       {"output",
        "FILE",
        "Where to write; - is standard output. A final .gz or .zip compresses",
-       [](Request& r, Value v) { r.options.output = not_empty(v); },
+       set_output,
        {},
        'o',
        writing_commands | diff_command | check_command},

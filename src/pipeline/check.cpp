@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "check_sides.hpp"
-#include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/transforms/append.hpp"
 #include "trace2speedscope/transforms/canonicalize.hpp"
 #include "trace2speedscope/transforms/match_functions.hpp"
@@ -52,7 +51,6 @@ bool check(Job& job) {
   std::optional<OutputFile> file;
   if (!job.options.output.empty()) {
     destination = choose_destination(job.options);
-    if (destination->format->name != "html") throw Error::usage("check writes only .html files");
     file.emplace(destination->path);
   }
   CheckSides loaded = load_check_sides(job);

@@ -84,8 +84,12 @@ std::vector<std::string> findings_of(const Check& check) {
     lines.push_back(describe_culprit(check));
   }
   lines.push_back(describe_total(check));
-  if (check.verdict == CheckVerdict::regression && check.total.low <= 0)
+  if (check.took_from_others) {
+    lines.back() +=
+        " The rest of the program shrank to make room for that function, as it does in a run of fixed length.";
+  } else if (check.verdict == CheckVerdict::regression && check.total.low <= 0) {
     lines.back() += " The total alone is too noisy to tell, but the culprit grew against the rest of the program.";
+  }
   if (check.assumed_spread > 0) {
     lines.push_back(formatted("With one run on each side there is no spread to judge by, so one of {:.0f}% is assumed.",
                               check.assumed_spread));
@@ -94,7 +98,9 @@ std::vector<std::string> findings_of(const Check& check) {
                               check.old_repetitions == 1 ? "old" : "new"));
   }
   if (check.verdict != CheckVerdict::unsure) return lines;
-  if (check.repetitions_needed == 0) {
+  if (check.took_from_others) {
+    lines.emplace_back("Either it got slower, or others got faster. A fixed amount of work would settle it.");
+  } else if (check.repetitions_needed == 0) {
     lines.emplace_back("A hundred runs on each side would not settle it. Use a quieter machine, or raise --tolerance.");
   } else {
     lines.push_back(

@@ -38,7 +38,8 @@ std::string with_cpu_time(const std::string& trace, Nanos cpu_time) {
 // The main thread works and sleeps, and another thread only sleeps.
 std::string shop_trace(unsigned work, unsigned sleep) {
   DotnetRun run;
-  run.stays(1, 0, work, "Shop.Main;Shop.Price").stays(1, work, work + sleep, "Shop.Main;Shop.Poll;System.Threading.Thread.Sleep");
+  run.stays(1, 0, work, "Shop.Main;Shop.Price")
+      .stays(1, work, work + sleep, "Shop.Main;Shop.Poll;System.Threading.Thread.Sleep");
   return run.stays(2, 0, 50, "Shop.Watch;System.Threading.Thread.Sleep").nettrace();
 }
 
@@ -77,15 +78,15 @@ TEST_CASE("the Markdown opens with the verdict, and leaves out the noise", "[che
   write_folded_runs(box, "old", 400, "<b>|hash*");
   write_folded_runs(box, "slow", 600, "<b>|hash*");
   const Ran slow = box.run("t2s check old slow --markdown -o page.html --note 'commit <1>'");
-  CHECK(slow.out.starts_with(R"(## Regression: samples +19.9%, in \<b\>\|hash\*)"));
+  CHECK(slow.out.starts_with(R"(## Regression: weight +19.9%, in \<b\>\|hash\*)"));
   CHECK_THAT(slow.out, has("| 404 | 604 | +200 | ") && has("`<b>\\|hash*`") && has(R"(commit \<1\>)"));
   CHECK_THAT(slow.out, !has("sort") && !has("main"));
   CHECK_THAT(box.run("t2s check old slow -n 0").out, has("sort"));
-  CHECK(box.succeed("t2s check old old --markdown").starts_with("## Pass: samples +0.0%\n"));
+  CHECK(box.succeed("t2s check old old --markdown").starts_with("## Pass: weight +0.0%\n"));
 
   const std::string page = box.read("page.html");
-  CHECK_THAT(page, has("<h1 class=\"regression\">Regression: samples +19.9%, in &lt;b&gt;") && has("<svg"));
-  CHECK_THAT(page, has("1,006 samples before, 1,206 after") && !has("<b>") && !has("<?xml"));
+  CHECK_THAT(page, has("<h1 class=\"regression\">Regression: weight +19.9%, in &lt;b&gt;") && has("<svg"));
+  CHECK_THAT(page, has("1,006 weight before, 1,206 after") && !has("<b>") && !has("<?xml"));
 }
 
 TEST_CASE("a folder gives a run for each recording, and says what else it holds", "[check]") {
@@ -100,12 +101,12 @@ TEST_CASE("a folder gives a run for each recording, and says what else it holds"
   box.write("empty/notes.md", "# Nothing\n");
   box.write("mixed/a.folded", "main 1\n");
   box.write("mixed/b.nettrace", shop_trace(20, 0));
-  for (const auto& [arguments, cause] : std::map<std::string, std::string>{
-           {"old empty", "empty: holds no trace or profile"},
-           {"old missing", "missing"},
-           {"old mixed", "mixed/b.nettrace: measures wall"},
-           {"old mixed/b.nettrace", "different metrics cannot be compared"},
-           {"old old --metric cpu", "has no metric 'cpu'"}}) {
+  for (const auto& [arguments, cause] :
+       std::map<std::string, std::string>{{"old empty", "empty: holds no trace or profile"},
+                                          {"old missing", "missing"},
+                                          {"old mixed", "mixed/b.nettrace: measures wall"},
+                                          {"old mixed/b.nettrace", "different metrics cannot be compared"},
+                                          {"old old --metric cpu", "has no metric 'cpu'"}}) {
     const Ran ran = box.run("t2s check " + arguments + " -o page.html");
     CHECK(ran.status == 1);
     CHECK(ran.out.empty());
@@ -141,11 +142,15 @@ TEST_CASE("a stored baseline and a fresh trace are compared at the detail that b
   for (unsigned run = 0; run < 3; ++run) {
     DotnetRun trace;
     trace.stays(1, 0, 200 + run, "Shop.Main;Shop+<Load>d__1.MoveNext").collects(1, 20, 80, 0, DotnetRun::induced);
-    box.write(formatted("fresh/{}", run), trace.stays(2, 0, 150, "Shop.Watch;System.Threading.Thread.Sleep").nettrace());
-    box.succeed(formatted("mkdir -p raw readable && t2s fresh/{0} --all-threads --no-waits -o raw/{0}.json && "
-                          "t2s fresh/{0} --view readable -o readable/{0}.json", run));
+    box.write(formatted("fresh/{}", run),
+              trace.stays(2, 0, 150, "Shop.Watch;System.Threading.Thread.Sleep").nettrace());
+    box.succeed(
+        formatted("mkdir -p raw readable && t2s fresh/{0} --all-threads --no-waits -o raw/{0}.json && "
+                  "t2s fresh/{0} --view readable -o readable/{0}.json",
+                  run));
   }
-  for (const std::string sides : {"raw fresh", "fresh raw", "readable fresh", "raw readable", "raw fresh --metric wall"}) {
+  for (const std::string sides :
+       {"raw fresh", "fresh raw", "readable fresh", "raw readable", "raw fresh --metric wall"}) {
     INFO(sides);
     const nlohmann::json result = check_as_json(box, sides, 0);
     CHECK(result["verdict"] == "pass");

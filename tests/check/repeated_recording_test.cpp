@@ -70,7 +70,8 @@ std::string crowded_trace(const std::string& argument, unsigned earlier) {
 
 TEST_CASE("a command line is split as a shell would, and nothing in it is expanded", "[check]") {
   using Words = std::vector<std::string>;
-  CHECK(split_command_line("  a  'b c'\t\"d\\\"e\\f\" g\\ h '' i'j'k\\\n") == Words{"a", "b c", "d\"e\\f", "g h", "", "ijk"});
+  CHECK(split_command_line("  a  'b c'\t\"d\\\"e\\f\" g\\ h '' i'j'k\\\n") ==
+        Words{"a", "b c", "d\"e\\f", "g h", "", "ijk"});
   CHECK(split_command_line(R"(a $HOME * `b` '|' \; 'c\')") == Words{"a", "$HOME", "*", "`b`", "|", ";", "c\\"});
   CHECK_THROWS_WITH(split_command_line("a 'b"), has("never closed"));
   CHECK_THROWS_WITH(split_command_line("a >out"), has("no shell"));
@@ -84,12 +85,14 @@ TEST_CASE("--runs keeps the runs apart for check, and the other commands see the
   REQUIRE(ran.status == 0);
   const auto figures = [&](const std::string& arguments) {
     const nlohmann::json result = nlohmann::json::parse(box.succeed("t2s check --json " + arguments));
-    return formatted("{} {} {} {}", result["old_runs"].dump(), result["metric"].dump(), result["old_total"].dump(), result["high"].dump());
+    return formatted("{} {} {} {}", result["old_runs"].dump(), result["metric"].dump(), result["old_total"].dump(),
+                     result["high"].dump());
   };
   // The runs are of 200, 201 and 202 ms, so the margin is 4.604 * 1 ms * sqrt(2 / 3).
   CHECK(figures("base.json base.json --metric wall").starts_with("3 \"wall\" 201000000 3759"));
   CHECK(figures("base.json base.json").starts_with("3 \"cpu\" 100500000 "));
-  CHECK(box.succeed("t2s base.json --format folded -o -") == "Shop.Main;Shop.Price 303000000\nShop.Main;Shop.Print 300000000\n");
+  CHECK(box.succeed("t2s base.json --format folded -o -") ==
+        "Shop.Main;Shop.Price 303000000\nShop.Main;Shop.Print 300000000\n");
   nlohmann::json stored = nlohmann::json::parse(box.read("base.json"));
   CHECK(stored["profiles"].size() == 1);
   CHECK(stored["profiles"][0]["endValue"] == 603 * ms);
@@ -109,7 +112,8 @@ TEST_CASE("--runs keeps the runs apart for check, and the other commands see the
 
 TEST_CASE("--commands records both in alternation, and keeps their output out of the result", "[check]") {
   Sandbox box;
-  const Ran ran = run_with_runtimes(box, R"(check --commands 'sh app old' 'sh app "slow one"' --runs 3 --json)", pricing_trace);
+  const Ran ran =
+      run_with_runtimes(box, R"(check --commands 'sh app old' 'sh app "slow one"' --runs 3 --json)", pricing_trace);
   INFO(ran.err);
   CHECK(ran.status == 3);
   CHECK(box.read("order") == "old\nslow one\nold\nslow one\nold\nslow one\n");
@@ -123,14 +127,16 @@ TEST_CASE("--commands records both in alternation, and keeps their output out of
 TEST_CASE("a run with no exception counts as zero", "[check]") {
   Sandbox box;
   const std::string options = " --runs 2 --metric exceptions --json";
-  const Ran throwing = run_with_runtimes(box, "check --commands 'sh app old' 'sh app throwing'" + options, pricing_trace);
+  const Ran throwing =
+      run_with_runtimes(box, "check --commands 'sh app old' 'sh app throwing'" + options, pricing_trace);
   INFO(throwing.err);
   CHECK(throwing.status == 3);
   const nlohmann::json result = nlohmann::json::parse(throwing.out);
   CHECK(result["old_total"] == 0);
   CHECK(result["new_total"] == 30);
   CHECK(result["rows"][0]["name"] == "Shop.Price");
-  const Ran mended = run_with_runtimes(box, "check --commands 'sh app throwing' 'sh app old' -o p.html" + options, pricing_trace);
+  const Ran mended =
+      run_with_runtimes(box, "check --commands 'sh app throwing' 'sh app old' -o p.html" + options, pricing_trace);
   CHECK(nlohmann::json::parse(mended.out)["verdict"] == "pass");
   const Ran none = run_with_runtimes(box, "check --commands 'sh app old' 'sh app old'" + options, pricing_trace);
   CHECK(nlohmann::json::parse(none.out)["verdict"] == "pass");
@@ -138,7 +144,8 @@ TEST_CASE("a run with no exception counts as zero", "[check]") {
 
 TEST_CASE("a command that fails gives no verdict and no baseline", "[check]") {
   Sandbox box;
-  const Ran checked = run_with_runtimes(box, "check --commands 'sh app old' 'sh app new 7' -o page.html", pricing_trace);
+  const Ran checked =
+      run_with_runtimes(box, "check --commands 'sh app old' 'sh app new 7' -o page.html", pricing_trace);
   CHECK(checked.status == 4);
   CHECK(checked.out.empty());
   CHECK_THAT(checked.err, has("no verdict: of the new command, sh failed with status 7 in run 1"));

@@ -73,7 +73,8 @@ class Simulation {
         drawn_total += drawn[stack] = std::max(0.0, time + std::sqrt(time) * normal());
       }
       Track track;
-      track.thread = source.add_thread({source.add_process({.pid = {}, .name = {}, .command_line = {}, .repetition = repetition}), {}, {}});
+      track.thread = source.add_thread(
+          {source.add_process({.pid = {}, .name = {}, .command_line = {}, .repetition = repetition}), {}, {}});
       for (const auto& [stack, time] : drawn) {
         const auto samples = static_cast<std::uint32_t>(std::lround(time * total / drawn_total));
         if (samples > 0) track.runs.push_back({0, 0, samples * ms, add_stack(source, stack), samples});

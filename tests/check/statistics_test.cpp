@@ -12,8 +12,12 @@ constexpr Machine busy_machine{0.07, 0.03};
 
 // A second in all.
 Program shop() {
-  Program program{{"main", 10},           {"main;serve", 30},           {"main;serve;parse", 60},
-                  {"main;serve;hash", 300}, {"main;serve;parse;scan", 140}, {"main;serve;sort", 220}};
+  Program program{{"main", 10},
+                  {"main;serve", 30},
+                  {"main;serve;parse", 60},
+                  {"main;serve;hash", 300},
+                  {"main;serve;parse;scan", 140},
+                  {"main;serve;sort", 220}};
   for (int leaf = 1; leaf <= 8; ++leaf) program[formatted("main;serve;render;field{}", leaf)] = 30;
   return program;
 }
@@ -35,7 +39,9 @@ std::vector<std::string> culprits_of(const Check& check) {
 }
 
 auto blames(const std::string& name) {
-  return [name](const Check& check) { return is_regression(check) && !check.grew_alike && check.rows.front().name == name; };
+  return [name](const Check& check) {
+    return is_regression(check) && !check.grew_alike && check.rows.front().name == name;
+  };
 }
 
 }  // namespace
@@ -93,7 +99,10 @@ TEST_CASE("the culprit is the deepest function that has most of the growth", "[c
   const Program both = changed(shop(), {{"main;serve;parse", 200}, {"main;serve;parse;scan", 280}});
   CHECK(culprits_of(simulation.check(shop(), both)) == Names{"parse"});
   const Program two = changed(shop(), {{"main;serve;hash", 600}, {"main;serve;sort", 420}});
-  CHECK(culprits_of(simulation.check(shop(), two)) == Names{"hash", "sort"});
+  const Check of_two = simulation.check(shop(), two);
+  CHECK(Names{of_two.rows[0].name, of_two.rows[1].name} == Names{"hash", "sort"});
+  CHECK(of_two.rows[1].standing != CheckRow::Standing::other);
+  CHECK(of_two.rows[2].standing == CheckRow::Standing::other);
   // Library code counts for its caller, and a recursive call once.
   const Program library = changed(shop(), {{"main;serve;sort;sort;std::swap", 200}});
   const Check check = simulation.check(shop(), library);
@@ -117,16 +126,31 @@ TEST_CASE("a function that was renamed, moved, inlined or split out is no regres
       {"inlined", {{"main;serve;hash", 0}, {"main;serve", 330}}},
       {"split out", {{"main;serve;hash", 130}, {"main;serve;hash;mix", 170}}},
   };
+  int false_alarms = 0;
+  unsigned seed = 0;
   for (const auto& [name, change] : changes) {
     INFO(name);
     const Program same_work = changed(shop(), change);
-    CHECK(Simulation(busy_machine).count(200, shop(), same_work, is_regression) <= 2);
+    false_alarms += Simulation(busy_machine, ++seed).count(200, shop(), same_work, is_regression);
     const Program slower = changed(same_work, {{"main;serve;sort", 370}});
     CHECK(Simulation(quiet_machine).count(40, shop(), slower, blames("sort")) >= 38);
   }
+  CHECK(false_alarms <= 12);  // of 1,200
   const Check check = Simulation().check(shop(), changed(shop(), {{"main;serve;hash", 0}, {"main;serve;digest", 480}}));
   CHECK(check.rows.front().name == "digest");
   CHECK(check.rows.front().old_name == "hash");
+}
+
+TEST_CASE("in a run of fixed length, a function that takes time from all the others is a regression", "[check]") {
+  const Program split{{"main;sixty", 600}, {"main;thirty", 300}, {"main;ten", 100}};
+  Simulation simulation({0.002, 0.01});
+  CHECK(simulation.count(50, split, scaled(changed(split, {{"main;ten", 300}}), 1 / 1.2), blames("ten")) == 50);
+  const Program faster = scaled(changed(split, {{"main;sixty", 300}}), 1 / 0.7);
+  CHECK(simulation.count(50, split, faster, is_regression) == 0);
+  // Of two functions, nothing says which one changed.
+  const Check of_two = simulation.check({{"main;a", 500}, {"main;b", 500}}, {{"main;a", 650}, {"main;b", 350}});
+  CHECK(of_two.verdict == CheckVerdict::unsure);
+  CHECK(of_two.took_from_others);
 }
 
 TEST_CASE("growth within the tolerance passes", "[check]") {

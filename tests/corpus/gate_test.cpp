@@ -35,8 +35,9 @@ TEST_CASE("check finds the planted regressions of a native program, and no other
   CHECK(gate_culprit(check_gate_runs(*folder, "dom0", "dom[12]")) == "hash_all");
   CHECK(check_gate_runs(*folder, "base same*", "faster*")["verdict"] == "pass");
   CHECK(check_gate_runs(*folder, "sp0", "sp1")["rows"][0]["name"] == "validate");
-  for (const auto& [first, second] : {std::pair("base same[1-4]", "same[5-9] same10"), std::pair("sq[0-4]", "sq[5-9] sq10"),
-                                      std::pair("sq3", "sq8"), std::pair("node-before", "node-comment-added")}) {
+  for (const auto& [first, second] :
+       {std::pair("base same[1-4]", "same[5-9] same10"), std::pair("sq[0-4]", "sq[5-9] sq10"), std::pair("sq3", "sq8"),
+        std::pair("node-before", "node-comment-added")}) {
     CHECK(gate_culprit(check_gate_runs(*folder, first, second)) == "no regression");
     CHECK(gate_culprit(check_gate_runs(*folder, second, first)) == "no regression");
   }

@@ -72,7 +72,7 @@ class Perf(InFolder):
 
     def test_the_ci_recipe_takes_a_renamed_build_for_the_same_program(self):
         def recipe(program, extra, status):
-            words = (str(ROOT / "examples/profile-in-ci.sh"), "out", "baseline.json.gz", program, "split", "3", extra)
+            words = (str(ROOT / "examples/profile-in-ci.sh"), "out", "baseline.json.gz", program, "split", "0.6", extra)
             return self.command(*words, status=status, env={"TRACE2SPEEDSCOPE": PROGRAM, "RECORDER": "perf"})
 
         for name in ("before", "after"):

@@ -10,7 +10,8 @@
 
 namespace t2s {
 
-enum class CheckVerdict : std::uint8_t { pass, regression, unsure };
+// From the best to the worst.
+enum class CheckVerdict : std::uint8_t { pass, unsure, regression };
 
 // The mean weight of a run on each side, and the bounds of its change.
 struct Change {
@@ -51,6 +52,8 @@ struct Check {
   double assumed_spread = 0;
   // A regression in which no function stands out.
   bool grew_alike = false;
+  // The verdict is not that of the total: a function grew, and others shrank to make room for it.
+  bool took_from_others = false;
   std::vector<CheckRow> rows;  // in the order of their standing
 };
 
