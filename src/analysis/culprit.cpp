@@ -64,7 +64,7 @@ std::vector<std::size_t> culprits_by_share(const FunctionTests& tests, double to
 }
 
 // A function that has nearly all the weight can double and hardly change its share. It is the culprit if the growth is
-// its own, or if the little that is outside it did not keep pace.
+// in no callee of the application's; else it only stands for the whole program.
 std::vector<std::size_t> culprit_by_weight(const FunctionTests& tests) {
   constexpr double nearly_all_growth = 0.85;
   const std::vector<RepeatedWeights::Function>& functions = tests.weights.functions();
@@ -77,12 +77,8 @@ std::vector<std::size_t> culprit_by_weight(const FunctionTests& tests) {
   }
   if (!deepest) return {};
   const RepeatedWeights::Function& function = functions[*deepest];
-  const double outside = tests.total.before - function.inclusive[0];
-  const double outside_growth = growth - tests.functions[*deepest].weight.change();
   const bool is_its_own = function.self[1] - function.self[0] >= most_of_a_change * growth;
-  const bool outside_lags =
-      outside > tests.total.before / 25 && outside_growth / outside < growth / tests.total.before / 4;
-  if (is_its_own || outside_lags || tests.total.before == 0) return {*deepest};
+  if (is_its_own || function.inclusive[0] <= most_of_a_change * tests.total.before) return {*deepest};
   return {};
 }
 

@@ -111,6 +111,9 @@ TEST_CASE("the culprit is the deepest function that has most of the growth", "[c
 
   const Program dominated{{"main;hash", 930}, {"main;sort", 70}};
   CHECK(culprits_of(simulation.check(dominated, changed(dominated, {{"main;hash", 1200}}))) == Names{"hash"});
+  // Start-up does not keep pace, and main is still no culprit.
+  const Program started = changed(scaled(shop(), 1.2), {{"[runtime]", 80}});
+  CHECK(simulation.check(changed(shop(), {{"[runtime]", 80}}), started).grew_alike);
   // A program that is all library still has a culprit.
   const Program foreign{{"std::run;std::sort", 500}, {"std::run;std::find", 500}};
   CHECK(culprits_of(simulation.check(foreign, changed(foreign, {{"std::run;std::find", 800}}))) == Names{"std::find"});

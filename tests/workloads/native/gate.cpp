@@ -14,6 +14,8 @@ namespace gate {
 using Number = std::uint64_t;
 
 inline __attribute__((always_inline)) Number mix(Number value, int turns) {
+  // A leaf that sets up no frame would hide its caller from a walk of the frame pointers.
+  asm volatile("" : : "r"(__builtin_frame_address(0)));
   for (int turn = 0; turn < turns; ++turn) value = (value ^ (value >> 29)) * 0x9E3779B97F4A7C15U + 1;
   return value;
 }
