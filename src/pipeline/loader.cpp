@@ -232,6 +232,8 @@ void Loader::select(StackSource& source, MetricId metric) {
 }
 
 void Loader::symbolize_trace(TraceContent& content, const Bundle& bundle, const std::string& path) {
+  // The reader of perf text may have used this machine's binaries, and the debug files of --symbols.
+  profile_.takes_lines = profile_.takes_lines || content.elf_files->is_recording_machine();
   if (!content.unnamed) return;
   const CodeMap& code = content.unnamed->code;
   profile_.takes_symbols = profile_.takes_symbols || code.has_images() || code.has_elf_modules();

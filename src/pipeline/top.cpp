@@ -45,8 +45,12 @@ void note_restless_threads(const Profile& profile, Diagnostics& diagnostics) {
 }
 
 std::string_view how_to_get_positions(const Profile& profile) {
-  if (!profile.came_from("nettrace") && !profile.came_from("etl"))
-    return "perf prints them with `perf script -F +srcline`";
+  if (!profile.came_from("nettrace") && !profile.came_from("etl")) {
+    if (!profile.takes_elf_files)
+      return "convert perf.data itself, or use `perf script --header` on the machine that recorded, or `-F +srcline`";
+    return profile.source.view == View::raw ? "native code has them only in the readable view"
+                                            : "only code whose DWARF is found has them (see --symbols)";
+  }
   return profile.source.view == View::raw ? ".NET code has them only in the readable view"
                                           : "only .NET code whose portable PDB is found has them";
 }

@@ -162,6 +162,28 @@ TEST_CASE("the readable view of a nettrace has inlined calls, even in a function
   CHECK_THAT(box.succeed("t2s top t.nettrace --by line"), has("step.h:31"));
 }
 
+TEST_CASE("perf text gains lines and inlined calls, but only from the machine and function that it names",
+          "[symbols]") {
+  Sandbox box;
+  const std::string app = box.write("app", build_elf(elf_program()));
+  const auto convert = [&](const std::string& host, std::string_view frames, std::string_view command) {
+    box.write("t.txt",
+              formatted("# hostname : {}\n# os release : {}\n# arch : {}\napp 1 1.0: 5 cycles:\n{}\n", host,
+                        this_machine().os_release, this_machine().architecture, replace_all(frames, "APP", app)));
+    return box.succeed(formatted("t2s {} t.txt", command));
+  };
+  const std::string here = this_machine().host_name;
+  const std::string_view frames = "\t318 solve (APP)\n\t330 solve (APP)\n\t348 main (APP)\n";
+  const std::string_view readable = "--view readable --format folded -o -";
+  CHECK(convert(here, frames, readable) == "main;solve;step;solve;step;shapes::Mixer::stir 5\n");
+  CHECK_THAT(convert(here, frames, "top --by line"), has("step.h:31"));
+  CHECK(convert(here, frames, "--format folded -o -") == "main;solve;solve 5\n");
+  CHECK(convert("elsewhere", frames, readable) == "main;solve;solve 5\n");
+  CHECK(convert(here, "\t318 other (APP)\n", readable) == "other 5\n");
+  CHECK(convert(here, "\t318 stir (inlined)\n\t318 step (inlined)\n\t318 solve (APP)\n", readable) ==
+        "solve;step;shapes::Mixer::stir 5\n");
+}
+
 TEST_CASE("the symbols in .gnu_debugdata name a stripped binary", "[symbols]") {
   const std::string inner = build_elf({.symbols = {{"hidden", 0x300, 8}}, .is_debug_file = true});
   std::string packed(lzma_stream_buffer_bound(inner.size()), '\0');

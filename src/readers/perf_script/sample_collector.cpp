@@ -9,7 +9,11 @@
 namespace t2s::perf {
 
 SampleCollector::SampleCollector(ReadContext& context, const Listing& companions)
-    : context_(context), maps_(companions, context.diagnostics), namer_(context.source, maps_), sink_(context) {}
+    : context_(context),
+      maps_(companions, context.diagnostics),
+      binaries_(context),
+      namer_(context.source, maps_, binaries_),
+      sink_(context) {}
 
 template <class Visit>
 void SampleCollector::for_each_record(const Chunk& chunk, Visit visit) const {
@@ -26,6 +30,7 @@ void SampleCollector::add(const Chunk& chunk, FrameLineTable& lines) {
   for (const std::string_view comment : chunk.comments) {
     if (const auto event = event_described_in(comment)) sink_.describe(*event);
     read_preamble_line(comment, context_.source.about);
+    binaries_.read_comment(comment);
   }
   for_each_record(chunk, [&](const ParsedRecord& record) {
     if (!record.header.is_side_record() && !record.is_idle) namer_.queue(record, chunk.frames_of(record), lines);

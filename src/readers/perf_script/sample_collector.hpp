@@ -23,6 +23,7 @@ class SampleCollector {
 
   ReadContext& context_;
   JitMaps maps_;
+  BinaryLines binaries_;
   StackNamer namer_;
   SampleSink sink_;
   std::uint64_t lines_read_ = 0;

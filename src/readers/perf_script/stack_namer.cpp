@@ -24,6 +24,7 @@ void StackNamer::queue(const ParsedRecord& record, std::span<const LineId> frame
     if (cached != FrameId::invalid) {
       container = id;
       named.push_back(cached);
+      if (binaries_.is_active()) index -= add_from_binary(frames.first(index + 1), lines);
       continue;
     }
     FrameLine line = lines[id].value_or(FrameLine{});
@@ -34,8 +35,26 @@ void StackNamer::queue(const ParsedRecord& record, std::span<const LineId> frame
       line.module = lines[container]->module;
     }
     add_frames(cached, line, record.header);
+    if (binaries_.is_active() && cached != FrameId::invalid) index -= add_from_binary(frames.first(index + 1), lines);
   }
   queued_.end_stack(StackId::root);
+}
+
+// Replaces the frame that was added last, which is that of the last of these lines, by what its binary says. Returns
+// how many of the other lines that stands for: the calls that perf found inlined at the same address.
+std::size_t StackNamer::add_from_binary(std::span<const LineId> frames, const FrameLineTable& lines) {
+  const std::uint64_t address = lines[frames.back()].value_or(FrameLine{}).address;
+  std::size_t callees = frames.size() - 1;
+  const auto callee = [&] { return lines[frames[callees - 1]].value_or(FrameLine{}); };
+  while (callees > 0 && callee().inlined && callee().address == address) --callees;
+  // The kernel is entered at an instruction, and not by a call.
+  const bool is_return_address = callees > 0 && !is_kernel_address(callee().address);
+  std::vector<FrameId>& named = queued_.frames();
+  const std::span<const FrameId> chain = binaries_.frames_for(named.back(), {address, is_return_address});
+  if (chain.empty()) return 0;
+  named.pop_back();
+  named.insert(named.end(), chain.begin(), chain.end());
+  return frames.size() - 1 - callees;
 }
 
 bool StackNamer::is_truncated(const ParsedRecord& record, std::span<const LineId> frames, const FrameLineTable& lines) {

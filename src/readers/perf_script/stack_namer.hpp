@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "binary_lines.hpp"
 #include "chunk_parser.hpp"
 #include "readers/perf/jit_maps.hpp"
 #include "trace2speedscope/model/stack_source.hpp"
@@ -13,7 +14,8 @@ namespace t2s::perf {
 
 class StackNamer {
  public:
-  StackNamer(StackSource& source, JitMaps& maps) : source_(source), maps_(maps), namer_(source.frames) {}
+  StackNamer(StackSource& source, JitMaps& maps, BinaryLines& binaries)
+      : source_(source), maps_(maps), binaries_(binaries), namer_(source.frames) {}
 
   // Queue the samples of a chunk, and then take their stacks in that order.
   void queue(const ParsedRecord& record, std::span<const LineId> frames, FrameLineTable& lines);
@@ -25,9 +27,11 @@ class StackNamer {
  private:
   bool is_truncated(const ParsedRecord& record, std::span<const LineId> frames, const FrameLineTable& lines);
   void add_frames(FrameId& cached, FrameLine line, const Header& header);
+  std::size_t add_from_binary(std::span<const LineId> frames, const FrameLineTable& lines);
 
   StackSource& source_;
   JitMaps& maps_;
+  BinaryLines& binaries_;
   FrameNamer namer_;
   StackBatch queued_;
   // Some lines stand for several frames, or for one that depends on the sample. These are kept by text and context.
