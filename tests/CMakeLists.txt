@@ -31,6 +31,9 @@ target_link_libraries(print_calls PRIVATE t2s)
 add_executable(sample_every_byte EXCLUDE_FROM_ALL end_to_end/sample_every_byte.cpp)
 target_link_libraries(sample_every_byte PRIVATE t2s_builders)
 
+add_executable(fixed_work EXCLUDE_FROM_ALL bench/fixed_work.cpp)
+target_compile_options(fixed_work PRIVATE -O1 -fno-omit-frame-pointer)
+
 add_executable(native_workload EXCLUDE_FROM_ALL workloads/native/workload.cpp)
 target_compile_options(native_workload PRIVATE -O1 -fno-omit-frame-pointer -fno-optimize-sibling-calls)
 find_package(Threads REQUIRED)

@@ -64,6 +64,13 @@ void PerfMapRequests::ask(std::int64_t pid) {
   try {
     tell_runtime(facts, enable_perf_map_command(), timeout_);
     asked_.insert(pid);
+    if (map_files_of({pid}).empty()) {
+      diagnostics_.warn(
+          formatted("process {0} lists its .NET code in a folder of its own, as in a container, so that code has no "
+                    "names. Record "
+                    "inside the container, or copy its perf-*.map beside the kept trace as perf-{0}.map",
+                    pid));
+    }
   } catch (const Error& error) {
     diagnostics_.warn(
         formatted("process {} gives no names for its .NET code: {}. Start it with DOTNET_PerfMapEnabled=3", pid,
