@@ -94,8 +94,9 @@ PerfDataBuilder& PerfDataBuilder::side_record(std::uint32_t type, const std::str
 }
 
 PerfDataBuilder& PerfDataBuilder::map(const PerfMapping& mapping) {
-  std::string identity =
-      mapping.build_id.empty() ? "" : ByteWriter().u32(mapping.build_id.size()).bytes(mapping.build_id).str();
+  std::string identity = mapping.build_id.empty()
+                             ? perf_words({0, mapping.inode})
+                             : ByteWriter().u32(mapping.build_id.size()).bytes(mapping.build_id).str();
   identity.resize(24);
   ByteWriter out;
   out.bytes(task_ids(mapping.pid, mapping.pid)).u64(mapping.start).u64(mapping.size).u64(mapping.file_offset);

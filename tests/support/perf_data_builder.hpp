@@ -66,6 +66,7 @@ struct PerfMapping {
   std::int32_t pid = 10;  // -1 is the kernel
   std::uint64_t time = 0;
   std::uint64_t file_offset = 0;
+  std::uint64_t inode = 0;
   std::string build_id{};  // as bytes
 };
 

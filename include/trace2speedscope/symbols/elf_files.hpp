@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -22,6 +24,10 @@ struct RecordingMachine {
   std::string os_release{};
   std::string architecture{};
   std::string kernel_build_id{};
+  // For a trace that does not name its machine: some files that were mapped, by path, and where the kernel's code
+  // ended.
+  std::map<std::string, std::uint64_t> inodes{};
+  std::uint64_t end_of_kernel = 0;
 };
 
 class ElfFiles {

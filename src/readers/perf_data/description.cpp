@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "trace2speedscope/base/format.hpp"
+#include "mapping_record.hpp"
 #include "trace2speedscope/base/text.hpp"
 
 namespace t2s::perf {
@@ -20,7 +20,7 @@ void read_build_id(const Record& record, Description& description) {
   if ((record.misc & misc::build_id_has_size) != 0) id = id.substr(0, size);
   std::string_view path = text_before_zero(bytes.rest());
   // perf lists the kernel under the path of its vmlinux if it found one.
-  if (mode == CpuMode::kernel && base_name(path).starts_with("vmlinux")) path = "[kernel.kallsyms]";
+  if (mode == CpuMode::kernel && base_name(path).starts_with("vmlinux")) path = kernel_path;
   description.build_ids[std::string(path)] = build_id_digits(id);
 }
 
@@ -74,13 +74,6 @@ void read_attribute_record(ByteCursor bytes, EventTable& events) {
 }
 
 }  // namespace
-
-std::string build_id_digits(std::string_view bytes) {
-  if (bytes.find_first_not_of('\0') == npos) return {};
-  std::string digits;
-  for (const char byte : bytes) digits += formatted("{:02x}", static_cast<unsigned>(static_cast<std::uint8_t>(byte)));
-  return digits;
-}
 
 void Description::read_feature(std::uint64_t feature, ByteCursor bytes) {
   // perf leaves a section empty where it has nothing to say.

@@ -36,7 +36,4 @@ struct Description {
   [[nodiscard]] std::string name_of(const EventAttribute& event) const;
 };
 
-// Empty if all bytes are zero, which is how perf writes an id that it could not read.
-std::string build_id_digits(std::string_view bytes);
-
 }  // namespace t2s::perf

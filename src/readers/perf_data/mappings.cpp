@@ -11,7 +11,6 @@
 namespace t2s::perf {
 namespace {
 
-constexpr std::string_view kernel_path = "[kernel.kallsyms]";
 // Each copy takes about 80 bytes. A build that starts a million programs stays below this.
 constexpr std::uint64_t most_inherited_mappings = 50'000'000;
 
@@ -31,43 +30,6 @@ MappedFile::Kind kind_of_user_file(std::string_view path) {
 
 }  // namespace
 
-struct Mappings::MappingRecord {
-  std::int64_t pid = 0;
-  std::uint64_t start = 0;
-  std::uint64_t size = 0;
-  std::uint64_t file_offset = 0;
-  std::uint64_t inode = 0;
-  std::string build_id{};
-  bool is_executable = true;
-  bool is_android_jit = false;
-  std::string_view path{};
-};
-
-//   i32 pid, i32 tid, u64 start, u64 size, u64 file offset, path
-// mmap2 has more before the path: the file's identity in 24 bytes, u32 protection and u32 flags.
-Mappings::MappingRecord Mappings::read_mapping(const Record& record) {
-  constexpr std::uint32_t may_execute = 4;
-  constexpr std::uint32_t simpleperf_jit_symbols = 0x4000;
-  ByteCursor bytes = record.bytes();
-  MappingRecord mapping{
-      .pid = read_task_id(bytes), .start = bytes.skip(4).u64(), .size = bytes.u64(), .file_offset = bytes.u64()};
-  mapping.is_executable = (record.misc & misc::mapping_is_data) == 0;
-  if (record.type == RecordType::mmap2) {
-    ByteCursor identity = bytes.take(24);
-    if ((record.misc & misc::mapping_has_build_id) != 0) {
-      const std::uint8_t size = identity.take(4).u8();
-      mapping.build_id = build_id_digits(identity.rest().substr(0, size));
-    } else {
-      mapping.inode = identity.skip(4 + 4).u64();  // after the device's two numbers
-    }
-    const std::uint32_t protection = bytes.take(8).u32();
-    mapping.is_executable = (protection & may_execute) != 0;
-    mapping.is_android_jit = (protection & simpleperf_jit_symbols) != 0;
-  }
-  mapping.path = text_before_zero(bytes.rest());
-  return mapping;
-}
-
 void Mappings::add_mapping(const Record& record) {
   const CpuMode mode = cpu_mode_of(record);
   if (mode == CpuMode::guest_kernel || mode == CpuMode::guest_user) return;
@@ -75,11 +37,13 @@ void Mappings::add_mapping(const Record& record) {
   if (mode == CpuMode::kernel) return add_kernel_mapping(mapping);
   if (const std::string_view name = base_name(mapping.path); name.starts_with("jit-") && name.ends_with(".dump"))
     jit_dumps_[mapping.pid] = mapping.path;
+  // No caller lies in plain memory. A JIT compiler makes its code writable for a moment, and it stays code all the
+  // same.
+  if (is_anonymous(mapping.path) && !mapping.is_executable) return;
   own_space(mapping.pid)
       .insert(mapping.start, mapping.size, {&file_for(mapping, false), mapping.start, mapping.file_offset});
 }
 
-// The kernel's own record reads [kernel.kallsyms]_text, and has the address of that symbol for its file offset.
 void Mappings::add_kernel_mapping(const MappingRecord& mapping) {
   MappingRecord named = mapping;
   std::string_view reference = mapping.path;
@@ -114,10 +78,9 @@ void Mappings::add_kernel_symbol(const Record& record) {
 }
 
 MappedFile& Mappings::file_for(const MappingRecord& mapping, bool is_kernel) {
-  const bool has_perf_map = !is_kernel && mapping.is_executable && is_anonymous(mapping.path);
+  const bool has_perf_map = !is_kernel && is_anonymous(mapping.path);
   MappedFile::Kind kind = is_kernel ? MappedFile::Kind::elf : kind_of_user_file(mapping.path);
-  if (!is_kernel && is_anonymous(mapping.path))
-    kind = has_perf_map ? MappedFile::Kind::compiled : MappedFile::Kind::other;
+  if (has_perf_map) kind = MappedFile::Kind::compiled;
   if (mapping.is_android_jit) kind = MappedFile::Kind::other;
   const bool is_of_process = kind == MappedFile::Kind::compiled || kind == MappedFile::Kind::assembly;
   const std::int64_t owner = is_of_process ? mapping.pid : -static_cast<std::int64_t>(is_kernel);

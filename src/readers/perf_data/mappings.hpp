@@ -11,6 +11,7 @@
 #include <unordered_map>
 
 #include "description.hpp"
+#include "mapping_record.hpp"
 #include "range_map.hpp"
 #include "trace2speedscope/symbols/elf_files.hpp"
 
@@ -91,8 +92,6 @@ class Mappings {
   [[nodiscard]] std::string_view symbol_at(const Mapping& mapping, std::uint64_t address) const;
 
  private:
-  struct MappingRecord;
-  static MappingRecord read_mapping(const Record& record);
   void add_kernel_mapping(const MappingRecord& mapping);
   MappedFile& file_for(const MappingRecord& mapping, bool is_kernel);
   RangeMap<Mapping>& own_space(std::int64_t pid);

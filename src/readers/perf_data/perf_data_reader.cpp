@@ -32,6 +32,33 @@ std::optional<std::string> undecoded_content(const Description& description) {
   return std::nullopt;
 }
 
+// A recording that ends early does not name its machine. Its first mappings can still show that it is this one.
+void add_first_mappings(const Container& container, RecordingMachine& machine) {
+  constexpr std::size_t most_records = 5000;
+  constexpr std::size_t enough_files = 8;
+  const std::unique_ptr<RecordStream> records = container.open_records();
+  for (std::size_t count = 0; count < most_records && machine.inodes.size() < enough_files; ++count) {
+    const std::optional<Record> record = records->next();
+    if (!record) return;
+    if (record->type != RecordType::mmap && record->type != RecordType::mmap2) continue;
+    try {
+      const MappingRecord mapping = read_mapping(*record);
+      if (mapping.path.starts_with(kernel_path)) machine.end_of_kernel = mapping.start + mapping.size;
+      if (mapping.inode != 0 && mapping.is_executable) machine.inodes.emplace(mapping.path, mapping.inode);
+    } catch (const Error&) {
+      return;  // The reader reports this record when it comes to it.
+    }
+  }
+}
+
+RecordingMachine machine_of(const Container& container, const Description& description) {
+  RecordingMachine machine{description.host_name, description.os_release, description.architecture};
+  if (const auto kernel = description.build_ids.find(kernel_path); kernel != description.build_ids.end())
+    machine.kernel_build_id = kernel->second;
+  if (machine.host_name.empty()) add_first_mappings(container, machine);
+  return machine;
+}
+
 void describe_recording(const Description& description, ReadContext& context) {
   set_recorder(context.source.about, description.recorder, description.version);
   if (description.seconds_since_1970) context.source.about.date = format_date(*description.seconds_since_1970);
@@ -137,11 +164,7 @@ void read_perf_data(Bundle& bundle, ReadContext& context) {
   }
 
   const perf::Container container(file, description);
-  if (ElfFiles* files = context.options.elf_files) {
-    const auto kernel = description.build_ids.find("[kernel.kallsyms]");
-    files->set_machine({description.host_name, description.os_release, description.architecture,
-                        kernel != description.build_ids.end() ? kernel->second : ""});
-  }
+  if (ElfFiles* files = context.options.elf_files) files->set_machine(perf::machine_of(container, description));
   if (const std::optional<std::string> content = perf::undecoded_content(description)) {
     const std::optional<std::string> failure = read_through_perf();
     if (!failure)

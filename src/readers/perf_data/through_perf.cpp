@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "mapping_record.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
@@ -41,7 +42,7 @@ std::vector<std::string> command_for(const std::string& path, const Description&
                                    "-F",
                                    fields_for(description.events)};
   // With no build id to check, perf would take the names of this machine's kernel.
-  if (!description.build_ids.contains("[kernel.kallsyms]") && (files == nullptr || !files->is_recording_machine()))
+  if (!description.build_ids.contains(kernel_path) && (files == nullptr || !files->is_recording_machine()))
     command.insert(command.end(), {"--kallsyms", null_device()});
   return command;
 }

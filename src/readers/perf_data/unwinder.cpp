@@ -166,7 +166,7 @@ std::optional<UnwindEnd> Unwinder::leave_stub(Frame& frame, const StackCopy& sta
 bool Unwinder::starts_threads(const Place& place) const {
   constexpr auto starts = std::to_array<std::string_view>(
       {"_start", "_dl_start_user", "__clone", "clone", "__clone3", "clone3", "thread_start", "__start_context",
-       "runtime.goexit", "runtime.rt0_go", "runtime.mstart", "runtime.mcall", "runtime.morestack"});
+       "runtime.goexit", "runtime.clone", "runtime.rt0_go", "runtime.mstart", "runtime.mcall", "runtime.morestack"});
   MappedFile& file = *place.mapping->file;
   ElfBinary* binary = mappings_.binary_of(file);
   if (binary == nullptr) return false;

@@ -1,5 +1,6 @@
 #include "trace2speedscope/symbols/elf_files.hpp"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -18,7 +19,15 @@ namespace {
 constexpr std::string_view vdso_path = "[vdso]";
 constexpr std::string_view deleted_suffix = " (deleted)";
 
+// The program itself may have been rebuilt since. Two machines seldom give even two files the same numbers.
+bool has_these_inodes(const std::map<std::string, std::uint64_t>& inodes) {
+  return std::count_if(inodes.begin(), inodes.end(), [](const auto& file) {
+           return elf::is_ordinary_path(file.first) && inode_of(file.first) == file.second;
+         }) >= 2;
+}
+
 bool is_this_machine(const RecordingMachine& machine) {
+  if (machine.host_name.empty()) return has_these_inodes(machine.inodes);
   const MachineNames names = this_machine_names();
   if (names.host_name.empty() || machine.host_name != names.host_name || machine.os_release != names.os_release ||
       machine.architecture != names.architecture)

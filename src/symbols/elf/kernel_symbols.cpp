@@ -56,6 +56,9 @@ std::unique_ptr<ElfBinary> KernelSymbols::find(const CodeModule& module, const R
   const std::string build_id = checked_build_id(has_own_id ? module.build_id : machine.kernel_build_id);
   const Wanted vmlinux{build_id, formatted("/boot/vmlinux-{}", machine.os_release), "vmlinux",
                        formatted("/lib/modules/{}/build", Wanted{{}, machine.os_release}.file_name())};
+  // Without the kernel's release, the same machine may have been booted into another kernel since.
+  if (is_recording_machine && machine.os_release.empty())
+    is_recording_machine = running_kernel_ends_at(machine.end_of_kernel);
   std::unique_ptr<ElfBinary> found;
   if (is_kernel_itself(module)) found = from_vmlinux(search_.find_here(vmlinux, Part::symbol_table), vmlinux, module);
   for (const std::string& path : lists_for(build_id, is_recording_machine)) {
@@ -65,6 +68,13 @@ std::unique_ptr<ElfBinary> KernelSymbols::find(const CodeModule& module, const R
   found = from_vmlinux(search_.find(vmlinux, Part::symbol_table), vmlinux, module);
   if (!found) search_.warn_of_other_build(vmlinux);
   return found;
+}
+
+// Versions of perf differ in which of these symbols they end the kernel's mapping at.
+bool KernelSymbols::running_kernel_ends_at(std::uint64_t address) {
+  Kallsyms* list = address != 0 ? open_list(std::string(running_list)) : nullptr;
+  return list != nullptr &&
+         (list->kernel().start_of("_etext") == address || list->kernel().start_of("_edata") == address);
 }
 
 std::unique_ptr<ElfBinary> KernelSymbols::from_vmlinux(const ElfFile* file, const Wanted& wanted,

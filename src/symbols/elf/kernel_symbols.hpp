@@ -26,6 +26,7 @@ class KernelSymbols {
   std::unique_ptr<ElfBinary> from_vmlinux(const ElfFile* file, const Wanted& wanted, const CodeModule& module);
   std::unique_ptr<ElfBinary> from_list(const std::string& path, const CodeModule& module);
   std::vector<std::string> lists_for(const std::string& build_id, bool is_recording_machine);
+  bool running_kernel_ends_at(std::uint64_t address);
   Kallsyms* open_list(const std::string& path);
 
   ElfSearch& search_;
