@@ -67,8 +67,7 @@ void PerfMapRequests::ask(std::int64_t pid) {
     if (map_files_of({pid}).empty()) {
       diagnostics_.warn(
           formatted("process {0} lists its .NET code in a folder of its own, as in a container, so that code has no "
-                    "names. Record "
-                    "inside the container, or copy its perf-*.map beside the kept trace as perf-{0}.map",
+                    "names. Record inside the container, or copy its perf-*.map beside the kept trace as perf-{0}.map",
                     pid));
     }
   } catch (const Error& error) {

@@ -123,7 +123,9 @@ LocationChain AddressLocations::chain_in_module(const CodeRange& range, const Ad
   const CodeModule& module = code_.module(range.owner);
   const ModuleOffset offset{address.value - range.start + module.file_offset,
                             address.role == Address::Role::return_address};
-  const PairKey key{offset.bytes, std::uint64_t{file.id} * 2 + (offset.is_return_address ? 1U : 0U)};
+  // One recording may have both unwound stacks and chains of frame pointers, and only the first show inlined calls.
+  const std::uint64_t ways = (module.shows_inlined_calls ? 2U : 0U) + (offset.is_return_address ? 1U : 0U);
+  const PairKey key{offset.bytes, std::uint64_t{file.id} * 4 + ways};
   return symbolized_.find_or_make(key, [&] { return ask_symbolizer(module, offset, file.unnamed); });
 }
 

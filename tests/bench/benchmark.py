@@ -68,7 +68,22 @@ def record_requests(name: str, service: Path, count: int) -> None:
     Path("part").rename(name)
 
 
-def make_inputs(build: Path) -> None:
+def make_perf_data(build: Path) -> None:
+    sample = "perf record -q -e cpu-clock -o part"
+    workload = f"{build}/native_workload varied {{seconds}}"
+    record_until("chains.data", 200, 35, f"{sample} -F 10000 -g {workload}")
+    for name, megabytes in (("plain.data", 20), ("tenth.data", 2)):
+        record_until(
+            name, megabytes, 1.2 * megabytes, f"{sample} -F 10000 -g {workload.replace(' varied ', ' split ')}"
+        )
+    record_until("unwound.data", 400, 25, f"{sample} -F 999 --call-graph dwarf {workload}")
+    source = Path(__file__).resolve().parents[1] / "workloads/native/workload.cpp"
+    compile_again = f"while g++ -std=c++20 -O2 -c {source} -o /dev/null; do :; done"
+    compiler = f"{sample} -F 999 --call-graph dwarf timeout {{seconds}} sh -c '{compile_again}' || test $? = 124"
+    record_until("compiler.data", 50, 7, compiler)
+
+
+def make_other_inputs(build: Path) -> None:
     workload = f"dotnet {build}/workloads/Workload.dll"
     record = f"trace2speedscope record --all-threads -o /dev/null --keep-trace part -- {workload}"
     perf = f"perf record -q -e cpu-clock -F 10000 -g -o data {build}/native_workload"
@@ -80,10 +95,6 @@ def make_inputs(build: Path) -> None:
     # It ends with a whole sample, since inferno drops one that no blank line follows.
     first_gigabyte = "perf script -i data | head -c 1001M | tac | sed -n '/^$/,$p' | tac >part"
     record_until("large.perf", 1000, 35, perf + " varied {seconds} && " + first_gigabyte)
-    sample = "perf record -q -e cpu-clock -o part"
-    workload = f"{build}/native_workload varied {{seconds}}"
-    record_until("chains.data", 200, 35, f"{sample} -F 10000 -g {workload}")
-    record_until("unwound.data", 400, 25, f"{sample} -F 999 --call-graph dwarf {workload}")
     recipes = {
         "small.perf": "head -n $(($(wc -l <large.perf) / 10)) large.perf >small.perf",
         "small.perf.gz": "gzip -k small.perf",
@@ -92,8 +103,6 @@ def make_inputs(build: Path) -> None:
     for name, recipe in recipes.items():
         if not Path(name).exists():
             shell(recipe)
-    for path in sorted([*Path().glob("*.nettrace"), *Path().glob("*.data"), Path("large.perf"), *map(Path, recipes)]):
-        print(f"{path}: {path.stat().st_size / 1e6:.0f} MB", flush=True)
 
 
 def measure(line: str, output: str) -> Cost:
@@ -189,8 +198,10 @@ def races() -> list[Race]:
         Race("large.perf, summed, one core", f"large.perf -j 1 {summed}", "wc -l large.perf"),
         Race("large.perf, summed", f"large.perf {summed}", "trace2speedscope small.perf --all-threads -o theirs.json"),
         Race("small.perf.gz, summed", f"small.perf.gz {summed}", "gzip -dc small.perf.gz >/dev/null"),
-        *map(perf_script, ("chains.data", "unwound.data")),
-        *map(both_views, ("chains.data", "unwound.data")),
+        *map(perf_script, ("chains.data", "plain.data", "unwound.data", "compiler.data")),
+        *map(both_views, ("chains.data", "unwound.data", "compiler.data")),
+        Race("chains.data, unwritten", "chains.data -o /dev/null", "perf script --no-inline -i chains.data >/dev/null"),
+        Race("plain.data, summed", f"plain.data {summed}", "trace2speedscope tenth.data --all-threads -o theirs.json"),
         Race("large.etl, summed", f"large.etl {summed}", "cat large.etl >/dev/null"),
         *map(both_views, ("steady.nettrace", "restless.nettrace", "large.perf", "large.etl")),
         *map(report, ("steady.nettrace", "restless.nettrace", "large.perf", "large.etl")),
@@ -221,10 +232,17 @@ def main() -> None:
     os.environ["PATH"] = f"{build}{os.pathsep}{os.environ['PATH']}"
     folder.mkdir(parents=True, exist_ok=True)
     os.chdir(folder)
-    make_inputs(build)
+    only_perf_data = sys.argv[4:] == ["perf.data"]
+    make_perf_data(build)
+    if not only_perf_data:
+        make_other_inputs(build)
+    for path in sorted(Path().iterdir()):
+        if path.suffix in (".nettrace", ".data", ".perf", ".gz", ".etl"):
+            print(f"{path}: {path.stat().st_size / 1e6:.0f} MB", flush=True)
     print("\n| Work | Ours | Against | Our share of its time | Of its memory |\n| --- | --- | --- | --- | --- |")
     for race in races():
-        run(race, rounds)
+        if ".data" in race.title or not only_perf_data:
+            run(race, rounds)
 
 
 if __name__ == "__main__":

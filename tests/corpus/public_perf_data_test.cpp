@@ -66,7 +66,8 @@ TEST_CASE("public perf.data files give all their samples, and no name from this 
     if (file.starts_with("perf_")) continue;  // simpleperf's have their own symbols
     const Stacks stacks =
         parse_folded(box.succeed(formatted("PATH=/nonexistent; t2s '{}' --format folded -o -", *path)));
-    for (const auto& [function, weight] : self_of(stacks)) CHECK_THAT(function, Catch::Matchers::EndsWith("!?"));
+    for (const auto& [function, weight] : self_of(stacks))
+      CHECK_THAT(function, Catch::Matchers::EndsWith("!?") || Catch::Matchers::Equals("[waiting]"));
   }
 }
 

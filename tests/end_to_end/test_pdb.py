@@ -28,7 +28,10 @@ class WindowsPdb(InFolder):
         words = (SYMBOLIZER, "--obj=p.exe", "--relative-address", "--output-style=JSON", "--functions=short")
         answers = subprocess.run(words, input=offsets, cwd=self.folder, capture_output=True, text=True, check=True)
         return [
-            [(call["FunctionName"], Path(call["FileName"]).name, call["Line"]) for call in reversed(json.loads(answer)["Symbol"])]
+            [
+                (call["FunctionName"], Path(call["FileName"]).name, call["Line"])
+                for call in reversed(json.loads(answer)["Symbol"])
+            ]
             for answer in answers.stdout.splitlines()
         ]
 

@@ -44,7 +44,14 @@ class PerfData(InFolder):
         self.assert_stacks_of_perf_script()
 
     def test_each_counter_of_a_group_has_the_periods_of_perf_report(self):
-        self.record("-e", "{cpu-clock,page-faults}:S", "--per-thread", "sh", "-c", "seq 3000000 >/dev/null; exec ls -R /usr/include")
+        self.record(
+            "-e",
+            "{cpu-clock,page-faults}:S",
+            "--per-thread",
+            "sh",
+            "-c",
+            "seq 3000000 >/dev/null; exec ls -R /usr/include",
+        )
         report = self.command("perf", "report", "-i", "data", "--stdio", "--no-group").stdout
         totals = [int(count) for count in re.findall(r"Event count \(approx.\): (\d+)", report)]
         metrics = json.loads(self.tool("info", "data", "--json").stdout)["metrics"]
@@ -54,7 +61,9 @@ class PerfData(InFolder):
         self.record("-e", "cpu-clock", "-F", "499", "--call-graph", "dwarf", *VARIED)
         stacks = self.stacks("data")
         rooted = re.compile(r"[^;]*!_*(clone3?|start|dl_start_user);")
-        self.assertGreater(sum(weight for stack, weight in stacks.items() if rooted.match(stack)), 0.97 * stacks.total())
+        self.assertGreater(
+            sum(weight for stack, weight in stacks.items() if rooted.match(stack)), 0.97 * stacks.total()
+        )
 
         self.record("-e", "cpu-clock", "-F", "499", "--call-graph", "dwarf,128", *VARIED)
         stacks = self.stacks("data")

@@ -58,6 +58,8 @@ TEST_CASE("the files of perf record --threads are read as one, in the order of t
     CHECK(self_of(parse_folded(box.succeed(formatted("t2s {} --strict --format folded -o -", input)))) == expected);
   box.succeed("t2s run.data/");
   CHECK(box.names() == std::vector<std::string>{"run.data", "run.speedscope.json"});
+  CHECK_THAT(box.succeed("mkdir runs; for n in 1 2 3; do cp -r run.data runs/$n; done; t2s check runs run.data"),
+             has("over 3 old runs and 1 new run"));
   CHECK_THAT(box.run("rm run.data/data.0; t2s top run.data --strict").err, has("data.0 to data.1 are missing"));
   CHECK_THAT(box.run("rm run.data/data.1; t2s top run.data").err, has("name the whole folder"));
 }
@@ -154,6 +156,23 @@ TEST_CASE("an address is named by what was mapped there at the time of the sampl
   CHECK(loaded.stacks() == Stacks{{"q!other", 1}, {"p!a", 2}, {"p!c", 4}, {"p!b", 24}, {"?!?", 32}});
   REQUIRE(loaded.source.threads.size() == 3);
   CHECK(loaded.source.threads[1].name == "p");
+}
+
+TEST_CASE("a chain that comes again and again follows the mappings of its own process and time", "[perf]") {
+  PerfDataBuilder data = recording_of_abc();
+  data.symbols("/q", {{0, 0x100, "other"}});
+  std::uint64_t time = 0;
+  for (const bool is_remapped : {false, true}) {
+    if (is_remapped) data.map({.path = "/q", .start = 0x1200, .size = 0x100, .time = ++time});
+    for (int round = 0; round < 100; ++round) {
+      data.sample({++time, {0x1210, 0x1110}, 1});
+      data.sample({.time = ++time, .chain = {0x1210, 0x1110}, .period = 2, .pid = 11, .tid = 11});
+      data.sample({.time = ++time, .chain = {0x1210, 0x1110}, .period = 4, .pid = 0, .tid = 0});
+    }
+  }
+  const Loaded loaded = load_bytes(data.file());
+  CHECK(loaded.stacks() == Stacks{{"p!a;p!b", 100}, {"p!a;q!other", 100}, {"?!?;?!?", 400}});
+  CHECK_THAT(loaded.messages(), has("200 samples of the idle task"));
 }
 
 TEST_CASE("a call that ends its function is not taken for the next one", "[perf]") {

@@ -6,6 +6,7 @@
 #include "elf_probe.hpp"
 #include "support/catch.hpp"
 #include "support/linux_trace.hpp"
+#include "support/perf_data_builder.hpp"
 #include "symbols/elf/range_index.hpp"
 
 namespace t2s::test {
@@ -160,6 +161,24 @@ TEST_CASE("the readable view of a nettrace has inlined calls, even in a function
   CHECK(box.succeed("t2s t.nettrace --format folded -o - --view readable") ==
         "solve;step;shapes::Mixer::stir 1000000\n");
   CHECK_THAT(box.succeed("t2s top t.nettrace --by line"), has("step.h:31"));
+}
+
+TEST_CASE("one address has inlined calls in an unwound raw stack, and none in a chain", "[symbols]") {
+  Sandbox box;
+  box.write("app", build_elf(elf_program()));
+  const std::uint64_t address = 0x70318;
+  const std::uint64_t fields = usual_perf_fields | perf_identifier;
+  PerfDataBuilder data(
+      {{.fields = fields},
+       {.name = "page-faults", .config = 2, .fields = fields | perf_registers | perf_stack, .registers = 7U << 6}});
+  std::string id;
+  for (std::size_t digit = 0; digit < some_build_id.size(); digit += 2)
+    id += static_cast<char>(std::stoi(std::string(some_build_id.substr(digit, 2)), nullptr, 16));
+  data.text_feature(6, "x86_64").map({.path = "/elsewhere/app", .start = 0x70000, .build_id = id});
+  data.sample({.chain = {address}}).sample({.event = 1, .registers = {0, 0x9000, address}, .stack = {0}});
+  box.write("perf.data", data.file());
+  CHECK(box.succeed("t2s perf.data --format folded -o -") == "solve 1000\n");
+  CHECK_THAT(box.succeed("t2s perf.data --metric page-faults --format folded -o -"), has("solve;step;"));
 }
 
 TEST_CASE("perf text gains lines and inlined calls, but only from the machine and function that it names",

@@ -67,6 +67,9 @@ class AddressStacks {
   AddressStackId add(ByteCursor addresses, std::size_t pointer_size, Address::Role caller_role);
   // Many stacks are added faster together: queue them, and add_queued() calls take(id) for each, in that order.
   void queue(AddressStackId parent, ByteCursor addresses, std::size_t pointer_size, Address::Role caller_role);
+  // A stack may also be queued call by call, from the outermost.
+  void queue_call(Address address) { queued_.frames().push_back(id_at<FrameId>(addresses_.intern(address))); }
+  void end_queued_calls(AddressStackId parent) { queued_.end_stack(to_run_stack(parent)); }
   template <class Take>
   void add_queued(Take take) {
     for (const StackWalk& walk : queued_.extend(tree_)) take(from_run_stack(walk.stack));

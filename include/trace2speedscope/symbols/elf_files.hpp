@@ -47,6 +47,8 @@ class ElfFiles {
   // Null if nothing trustworthy is found. The answer is kept by path, build id and inode, and lasts as long as this
   // object does. It may download from the servers in --symbols.
   ElfBinary* find(const CodeModule& module);
+  // Uses another thread for what find() will probably need for the kernel.
+  void read_kernel_symbols_ahead();
   // Downloads, several at once, what find() would fetch one by one.
   void prefetch(std::span<const CodeModule* const> modules);
 

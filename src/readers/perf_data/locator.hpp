@@ -28,8 +28,8 @@ class Locator {
  public:
   Locator(ReadContext& context, UnnamedStacks& unnamed, Mappings& mappings, const Listing& companions);
 
-  // The stack in which `parent` calls this place. `time` is as JitNames::find() takes it.
-  AddressStackId call(AddressStackId parent, const Place& place, std::optional<std::uint64_t> time);
+  // Queues this place as the next call of a stack. `time` is as JitNames::find() takes it.
+  void call(const Place& place, std::optional<std::uint64_t> time);
   void report() const { namer_.report(context_.diagnostics); }
 
  private:
@@ -38,8 +38,8 @@ class Locator {
     bool shows_inlined_calls = false;
     std::uint64_t start = 0;
   };
-  AddressStackId call_in_file(AddressStackId parent, const Place& place);
-  AddressStackId call_named(AddressStackId parent, const MappedFile& file, std::string_view symbol);
+  void call_in_file(const Place& place);
+  void call_named(const MappedFile& file, std::string_view symbol);
   std::uint64_t start_of_image(const MappedFile& file, std::uint64_t part, bool shows_inlined_calls);
 
   ReadContext& context_;

@@ -34,6 +34,7 @@ void Mappings::add_mapping(const Record& record) {
   const CpuMode mode = cpu_mode_of(record);
   if (mode == CpuMode::guest_kernel || mode == CpuMode::guest_user) return;
   const MappingRecord mapping = read_mapping(record);
+  ++version_;
   if (mode == CpuMode::kernel) return add_kernel_mapping(mapping);
   if (const std::string_view name = base_name(mapping.path); name.starts_with("jit-") && name.ends_with(".dump"))
     jit_dumps_[mapping.pid] = mapping.path;
@@ -68,6 +69,7 @@ void Mappings::add_kernel_symbol(const Record& record) {
   const std::uint32_t size = bytes.u32();
   const std::uint16_t type = bytes.u16();
   if ((bytes.u16() & is_removed) != 0) return;
+  ++version_;
   MappedFile& file = files_.emplace_back();
   file.id = static_cast<std::uint32_t>(files_.size());
   file.kind = MappedFile::Kind::kernel_symbol;
@@ -127,6 +129,7 @@ void Mappings::start_process(std::int64_t pid, std::optional<std::int64_t> paren
   std::shared_ptr<RangeMap<Mapping>> space = inherited != processes_.end() ? inherited->second : nullptr;
   processes_[pid] = std::move(space);
   jit_dumps_.erase(pid);
+  ++version_;
 }
 
 SpaceView Mappings::space_of(CpuMode mode, std::int64_t pid) const {

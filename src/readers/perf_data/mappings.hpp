@@ -81,6 +81,8 @@ class Mappings {
   // Throws once the copies that children have made of their parents' mappings are past a limit.
   void check_size() const;
 
+  // This changes whenever an address may have got another meaning.
+  [[nodiscard]] std::uint64_t version() const { return version_; }
   [[nodiscard]] SpaceView space_of(CpuMode mode, std::int64_t pid) const;
   // The path of the jitdump file that a process mapped to make it known, or null.
   [[nodiscard]] const std::string* jit_dump_of(std::int64_t pid) const;
@@ -103,6 +105,7 @@ class Mappings {
   // A child shares its parent's map until either maps something.
   std::unordered_map<std::int64_t, std::shared_ptr<RangeMap<Mapping>>> processes_;
   std::uint64_t copied_ranges_ = 0;
+  std::uint64_t version_ = 0;
   RangeMap<Mapping> kernel_;
   std::string reference_symbol_;
   std::uint64_t reference_address_ = 0;

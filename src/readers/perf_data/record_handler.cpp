@@ -43,6 +43,7 @@ std::string_view RecordHandler::thread_name(std::optional<std::int64_t> tid) {
 
 void RecordHandler::add(const Record& record, const EventAttribute& event) {
   if (record.type == RecordType::sample) return add_sample(record, event);
+  add_queued_samples();
   try {
     add_side_record(record, event);
   } catch (const Error& error) {
@@ -61,16 +62,33 @@ void RecordHandler::add_sample(const Record& record, const EventAttribute& event
   Header& header = sample.header;
   header.comm = thread_name(header.tid);
   header.event = name_of(event);
+  constexpr std::size_t batch = 64;
+  const bool is_of_group = !sample.counters.empty() && (event.counter_fields & counter_field::id) != 0;
+  if (is_of_group || queued_.size() == batch) add_queued_samples();
   try {
-    const std::optional<StackId> stack = stacks_.stack_of(sample, event);
-    if (!sample.counters.empty() && (event.counter_fields & counter_field::id) != 0)
-      return add_group_samples(sample, event, stack);
+    const bool has_stack = stacks_.queue(sample, event);
+    if (is_of_group)
+      return add_group_samples(sample, event, has_stack ? std::optional(stacks_.take_queued()[0]) : std::nullopt);
     const auto traced =
         is_switch_tracepoint(header.event) ? description_.tracepoints.read_switch(sample.raw) : std::nullopt;
-    sink_.add_sample(header, stack, traced ? &*traced : nullptr);
+    queued_.push_back({header, traced, record.offset, has_stack});
   } catch (const Error& error) {
     throw Error::at_offset(record.offset, error.message());
   }
+}
+
+void RecordHandler::add_queued_samples() {
+  if (queued_.empty()) return;
+  auto stack = stacks_.take_queued().begin();
+  for (const QueuedSample& sample : queued_) {
+    try {
+      sink_.add_sample(sample.header, sample.has_stack ? std::optional(*stack++) : std::nullopt,
+                       sample.traced ? &*sample.traced : nullptr);
+    } catch (const Error& error) {
+      throw Error::at_offset(sample.offset, error.message());
+    }
+  }
+  queued_.clear();
 }
 
 // With `-e '{cycles,instructions}:S'`, a sample holds the running total of each counter. As in perf, it then stands for
@@ -163,6 +181,7 @@ void RecordHandler::add_task_record(const Record& record, Header header) {
 }
 
 void RecordHandler::finish() {
+  add_queued_samples();
   context_.advice_if_empty = "Record some with `perf record -g -- COMMAND`";
   sink_.add_lost(std::max(lost_from_buffers_, lost_in_all_));
   sink_.finish();

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "readers/perf/sample_sink.hpp"
 #include "stack_maker.hpp"
@@ -21,6 +22,14 @@ class RecordHandler {
   void finish();
 
  private:
+  // Samples wait here, since their stacks are added faster together. Any other record ends the wait.
+  struct QueuedSample {
+    Header header;
+    std::optional<TracedSwitch> traced;
+    std::uint64_t offset = 0;
+    bool has_stack = false;
+  };
+  void add_queued_samples();
   void add_sample(const Record& record, const EventAttribute& event);
   void add_group_samples(const SampleRecord& sample, const EventAttribute& event, std::optional<StackId> stack);
   void add_side_record(const Record& record, const EventAttribute& event);
@@ -35,6 +44,7 @@ class RecordHandler {
   Mappings mappings_;
   SampleSink sink_;
   StackMaker stacks_;
+  std::vector<QueuedSample> queued_;
   std::unordered_map<const EventAttribute*, std::string> event_names_;
   std::unordered_map<std::int64_t, std::string> thread_names_;  // by tid
   PairMap<std::uint64_t> counter_values_;

@@ -37,7 +37,25 @@ StackMaker::StackMaker(ReadContext& context, UnnamedStacks& unnamed, const Descr
       truncated_(
           stacks_.child(AddressStackId::root, Address::of_marker(context.source.frames.marker(Marker::truncated)))) {}
 
-std::optional<StackId> StackMaker::stack_of(const SampleRecord& sample, const EventAttribute& event) {
+// Nothing if the stack depends on more than the chain and the mappings: on registers, or on the time.
+std::optional<PairKey> StackMaker::key_of_chain(const SampleRecord& sample, const EventAttribute& event) const {
+  const std::int64_t pid = sample.header.pid.value_or(-1);
+  if (sample.call_chain.empty() || !sample.user_registers.empty() || sample.header.is_of_idle_task() ||
+      mappings_.jit_dump_of(pid) != nullptr)
+    return std::nullopt;
+  const std::uint64_t owner =
+      static_cast<std::uint64_t>(pid) << 32 | std::uint64_t{event.most_frames} << 8 | index_of(sample.mode);
+  const PairKey chain = fingerprint_of(sample.call_chain);
+  return PairKey{chain.first ^ mappings_.version(), chain.second ^ owner};
+}
+
+bool StackMaker::queue(const SampleRecord& sample, const EventAttribute& event) {
+  std::optional<PairKey> key = key_of_chain(sample, event);
+  if (key && slot_for(*key).key == *key) {
+    stacks_.end_queued_calls(slot_for(*key).stack);
+    queued_keys_.emplace_back();
+    return true;
+  }
   places_.clear();
   Chain chain = read_chain(sample, event);
   if (!sample.user_registers.empty() && chain.first_user_frame) {
@@ -45,16 +63,28 @@ std::optional<StackId> StackMaker::stack_of(const SampleRecord& sample, const Ev
   } else if (!sample.user_registers.empty() && event.has(field::user_stack)) {
     chain.is_truncated = !add_unwound_frames(sample, event);
   }
+  // A truncated chain has to be counted each time, and an empty one gets the sample's own address.
+  if (chain.is_truncated || places_.empty()) key.reset();
   if (places_.empty() && sample.ip)
     places_.push_back({mappings_.space_of(sample.mode, sample.header.pid.value_or(-1)).find(*sample.ip), *sample.ip});
-  if (sample.header.is_of_idle_task() && !is_in_interrupt()) return std::nullopt;
+  if (sample.header.is_of_idle_task() && !is_in_interrupt()) return false;
 
-  AddressStackId stack = chain.is_truncated ? truncated_ : AddressStackId::root;
-  if (places_.empty())
-    stack = stacks_.child(stack, Address::of_marker(context_.source.frames.marker(Marker::no_stack)));
+  if (places_.empty()) stacks_.queue_call(Address::of_marker(context_.source.frames.marker(Marker::no_stack)));
   const std::optional<std::uint64_t> time = monotonic_time_of(sample, event);
-  for (auto place = places_.rbegin(); place != places_.rend(); ++place) stack = locator_.call(stack, *place, time);
-  return to_run_stack(stack);
+  for (auto place = places_.rbegin(); place != places_.rend(); ++place) locator_.call(*place, time);
+  stacks_.end_queued_calls(chain.is_truncated ? truncated_ : AddressStackId::root);
+  queued_keys_.push_back(key);
+  return true;
+}
+
+std::span<const StackId> StackMaker::take_queued() {
+  taken_.clear();
+  stacks_.add_queued([this](AddressStackId stack) {
+    if (const std::optional<PairKey>& key = queued_keys_[taken_.size()]) slot_for(*key) = {*key, stack};
+    taken_.push_back(to_run_stack(stack));
+  });
+  queued_keys_.clear();
+  return taken_;
 }
 
 StackMaker::Chain StackMaker::read_chain(const SampleRecord& sample, const EventAttribute& event) {

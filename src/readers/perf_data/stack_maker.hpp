@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "locator.hpp"
@@ -17,8 +18,10 @@ class StackMaker {
   StackMaker(ReadContext& context, UnnamedStacks& unnamed, const Description& description, Mappings& mappings,
              const Listing& companions);
 
-  // Nothing for a sample of the idle task, unless it was serving an interrupt.
-  std::optional<StackId> stack_of(const SampleRecord& sample, const EventAttribute& event);
+  // Returns false, and queues nothing, for a sample of the idle task that was not serving an interrupt.
+  bool queue(const SampleRecord& sample, const EventAttribute& event);
+  // The stacks of the queued samples, in their order. The result lasts until the next call.
+  std::span<const StackId> take_queued();
   void report(SampleSink& sink) const;
 
  private:
@@ -26,6 +29,13 @@ class StackMaker {
     std::optional<std::size_t> first_user_frame;
     bool is_truncated = false;
   };
+  // Most samples repeat a recent chain, and then need no look at its addresses.
+  struct RecentChain {
+    PairKey key;
+    AddressStackId stack = AddressStackId::root;
+  };
+  [[nodiscard]] std::optional<PairKey> key_of_chain(const SampleRecord& sample, const EventAttribute& event) const;
+  RecentChain& slot_for(const PairKey& key) { return recent_[key.hash() % recent_.size()]; }
   Chain read_chain(const SampleRecord& sample, const EventAttribute& event);
   bool add_unwound_frames(const SampleRecord& sample, const EventAttribute& event);
   void add_skipped_caller(const SampleRecord& sample, const EventAttribute& event, std::size_t leaf);
@@ -42,6 +52,9 @@ class StackMaker {
   std::vector<Place> places_;  // of the current sample, from the leaf outwards
   PairMap<std::uint8_t> serves_interrupts_;
   AddressStackId truncated_;
+  std::vector<RecentChain> recent_ = std::vector<RecentChain>(std::size_t{1} << 15);
+  std::vector<std::optional<PairKey>> queued_keys_;  // of the chains to remember
+  std::vector<StackId> taken_;
 
   std::size_t longest_chain_ = 0;
   std::size_t depth_limit_ = kernel_depth_limit;

@@ -65,6 +65,10 @@ class ElfFiles::State {
     return known->second = kernel_parts_.emplace_back(kernel_.find(module, machine_, is_recording_machine_)).get();
   }
 
+  void read_kernel_symbols_ahead() {
+    if (is_recording_machine_) kernel_.read_running_list_ahead();
+  }
+
   void prefetch(std::span<const CodeModule* const> modules) {
     if (!search_.has_servers()) return;
     std::vector<elf::Wanted> binaries;
@@ -147,6 +151,8 @@ void ElfFiles::set_machine(RecordingMachine machine) { state_->set_machine(std::
 bool ElfFiles::is_recording_machine() const { return state_->is_recording_machine(); }
 
 ElfBinary* ElfFiles::find(const CodeModule& module) { return state_->find(module); }
+
+void ElfFiles::read_kernel_symbols_ahead() { state_->read_kernel_symbols_ahead(); }
 
 void ElfFiles::prefetch(std::span<const CodeModule* const> modules) { state_->prefetch(modules); }
 

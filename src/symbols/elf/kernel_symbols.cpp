@@ -8,6 +8,7 @@
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/base/threads.hpp"
 
 namespace t2s::elf {
 namespace {
@@ -109,10 +110,26 @@ std::vector<std::string> KernelSymbols::lists_for(const std::string& build_id, b
   return paths;
 }
 
+void KernelSymbols::read_running_list_ahead() {
+  if (reading_ahead_.valid() || lists_.contains(std::string(running_list))) return;
+  reading_ahead_ = try_start_thread([this] {
+    try {
+      read_ahead_.emplace(read_whole_file(std::string(running_list), largest_list));
+    } catch (const Error&) {
+      return;  // open_list() tries again, and says what is wrong.
+    }
+  });
+}
+
 Kallsyms* KernelSymbols::open_list(const std::string& path) {
   const auto [known, is_new] = lists_.try_emplace(path);
+  if (path == running_list && reading_ahead_.valid()) {
+    reading_ahead_.get();
+    known->second = std::move(read_ahead_);
+  }
   try {
-    if (is_new && path_kind(path) == PathKind::file) known->second.emplace(read_whole_file(path, largest_list));
+    if (is_new && !known->second && path_kind(path) == PathKind::file)
+      known->second.emplace(read_whole_file(path, largest_list));
   } catch (const Error& error) {
     search_.skip(path, "symbols", error.message());
   }

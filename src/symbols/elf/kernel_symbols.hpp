@@ -1,6 +1,7 @@
 // Finds names for one recorded kernel and its modules: in a vmlinux, in a saved kallsyms, or in this machine's own.
 #pragma once
 
+#include <future>
 #include <map>
 #include <memory>
 #include <optional>
@@ -21,6 +22,8 @@ class KernelSymbols {
 
   // Null if nothing trustworthy is found. The result must not outlast this object.
   std::unique_ptr<ElfBinary> find(const CodeModule& module, const RecordingMachine& machine, bool is_recording_machine);
+  // Starts to read this machine's list on another thread. The kernel needs a tenth of a second to print it.
+  void read_running_list_ahead();
 
  private:
   std::unique_ptr<ElfBinary> from_vmlinux(const ElfFile* file, const Wanted& wanted, const CodeModule& module);
@@ -31,6 +34,8 @@ class KernelSymbols {
 
   ElfSearch& search_;
   std::map<std::string, std::optional<Kallsyms>> lists_;
+  std::optional<Kallsyms> read_ahead_;
+  std::future<void> reading_ahead_;  // is last, so that the thread ends before the rest does
 };
 
 }  // namespace t2s::elf
