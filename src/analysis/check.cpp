@@ -25,6 +25,20 @@ bool has_grown_function(const FunctionTests& tests, double tolerance) {
   return false;
 }
 
+// Neighbours on a machine slow code that waits for memory far more than code that computes. So where everything grew,
+// a steady function shows it more sharply than the total does. It must have kept its share, as work that only moved
+// into it would not.
+bool has_grown_in_step(const FunctionTests& tests, double tolerance) {
+  constexpr double least_share = 0.1;
+  if (!tests.total.grew(chance::of_its_total)) return false;
+  const double tail = chance::of_a_steady_function / static_cast<double>(tests.functions.size());
+  return std::any_of(tests.functions.begin(), tests.functions.end(), [&](const FunctionTest& test) {
+    const MeanDifference& weight = test.weight;
+    return weight.before > least_share * tests.total.before && weight.change() > tolerance * weight.before &&
+           weight.grew(tail) && !test.relative.is_certain;
+  });
+}
+
 // A program that runs for a fixed time keeps its total, and a function that got slower takes its time from all the
 // others. If it takes from only some, those may as well have got faster.
 CheckVerdict verdict_at_fixed_total(const FunctionTests& tests, double tolerance) {
@@ -43,10 +57,11 @@ CheckVerdict verdict_on_total(const FunctionTests& tests, double tolerance) {
   const MeanDifference& total = tests.total;
   const double allowed = tolerance * total.before;
   if (total.change() > allowed) {
-    const bool is_sure = total.grew(chance::of_total) || has_grown_function(tests, tolerance);
+    const bool is_sure =
+        total.grew(chance::of_total) || has_grown_function(tests, tolerance) || has_grown_in_step(tests, tolerance);
     return is_sure ? CheckVerdict::regression : CheckVerdict::unsure;
   }
-  const bool is_ruled_out = total.change() + total.margin(chance::of_total) <= ruled_out_by_a_pass * allowed;
+  const bool is_ruled_out = total.change() + total.margin(chance::of_a_miss) <= ruled_out_by_a_pass * allowed;
   return is_ruled_out || total.after == 0 ? CheckVerdict::pass : CheckVerdict::unsure;
 }
 
@@ -58,10 +73,11 @@ std::uint32_t repetitions_to_settle(const FunctionTests& tests, double tolerance
   if (tests.assumed_spread > 0) return usual;
   const MeanDifference& total = tests.total;
   const double allowed = tolerance * total.before;
-  const double distance = total.change() > allowed ? total.change() : ruled_out_by_a_pass * allowed - total.change();
+  const bool is_over = total.change() > allowed;
+  const double distance = is_over ? total.change() : ruled_out_by_a_pass * allowed - total.change();
   for (auto count = static_cast<std::uint32_t>(std::min(total.old_count, total.new_count)) + 1; count <= most;
        ++count) {
-    if (room * total.margin_with(count, chance::of_total) < distance) return count;
+    if (room * total.margin_with(count, is_over ? chance::of_total : chance::of_a_miss) < distance) return count;
   }
   return 0;
 }

@@ -15,10 +15,14 @@ namespace t2s {
 // The probability that noise alone passes each test. All are one-sided.
 namespace chance {
 constexpr double of_total = 0.005;
+// For a pass: that the growth is twice the tolerance, and noise hid it.
+constexpr double of_a_miss = 0.05;
 constexpr double of_any_function = 0.025;  // shared among all that are tested
 // For a function whose share grew: that its weight grew too, and that the total did.
 constexpr double of_its_weight = 0.025;
 constexpr double of_its_total = 0.1;
+// For a function whose weight grew as the total did. This too is shared among all that are tested.
+constexpr double of_a_steady_function = 0.005;
 // For naming a culprit once the regression is known.
 constexpr double of_a_hint = 0.025;
 }  // namespace chance

@@ -54,8 +54,11 @@ bool check(Job& job) {
     file.emplace(destination->path);
   }
   CheckSides loaded = load_check_sides(job);
-  CheckReport report{{}, loaded.before.source.about, loaded.after.source.about, loaded.remarks,
-                     {}, job.options.report.rows};
+  CheckReport report;
+  report.old_about = loaded.before.source.about;
+  report.new_about = loaded.after.source.about;
+  report.remarks = loaded.remarks;
+  report.rows = job.options.report.rows;
   const Comparison sides = join_check_sides(std::move(loaded.before.source), std::move(loaded.after.source));
   report.check =
       make_check(sides, report.old_about.repetitions, report.new_about.repetitions, job.options.report.tolerance);

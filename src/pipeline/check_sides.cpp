@@ -134,9 +134,8 @@ void settle_wall_time(CheckSides& sides, const std::string& metric, Options& opt
                          "does not say how much CPU time its threads used; `record --runs` keeps that");
   }
   sides.remarks.emplace_back(
-      "This is wall time outside the known waits, which a busy machine stretches. With `record --runs` on both sides "
-      "it "
-      "would be CPU time.");
+      "This is wall time outside the known waits, which a busy machine stretches. With `record --runs` on both "
+      "sides it would be CPU time.");
 }
 
 void warn_of_unlike_filters(const CheckSides& sides, Diagnostics& diagnostics) {

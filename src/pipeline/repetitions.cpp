@@ -77,7 +77,7 @@ void Repetitions::read_folder(const std::string& folder, Job& job, const Needs& 
   std::set<std::string> parts;
   Tally others;
   for (const std::string& name : names) {
-    const std::string path = join_path(folder, name);
+    const std::string path = file_of_input(join_path(folder, name));
     if (name.starts_with('.') || parts.contains(name) || path_kind(path) == PathKind::folder ||
         path_kind(path) == PathKind::other || is_same_file(path, job.options.output))
       continue;

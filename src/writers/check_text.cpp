@@ -88,7 +88,7 @@ std::vector<std::string> findings_of(const Check& check) {
     lines.back() +=
         " The rest of the program shrank to make room for that function, as it does in a run of fixed length.";
   } else if (check.verdict == CheckVerdict::regression && check.total.low <= 0) {
-    lines.back() += " The total alone is too noisy to tell, but the culprit grew against the rest of the program.";
+    lines.back() += " The total alone is too noisy to tell, but its steadier parts are not.";
   }
   if (check.assumed_spread > 0) {
     lines.push_back(formatted("With one run on each side there is no spread to judge by, so one of {:.0f}% is assumed.",

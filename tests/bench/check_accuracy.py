@@ -142,7 +142,9 @@ def table_row(workload: Workload, variant: Variant, size: int, checks: int) -> s
     growth = sum(result["new_total"] for result in results) / sum(result["old_total"] for result in results) - 1
     cells = [workload.language, variant.label, f"{growth:+.1%}"]
     cells += [f"{verdicts[verdict] / checks:.1%}" for verdict in ("pass", "unsure", "regression")]
-    cells.append(f"{sum(is_right(result, variant.culprit) for result in results) / checks:.1%}" if variant.culprit else "")
+    cells.append(
+        f"{sum(is_right(result, variant.culprit) for result in results) / checks:.1%}" if variant.culprit else ""
+    )
     return f"| {' | '.join(cells)} |"
 
 
@@ -194,7 +196,9 @@ def main() -> None:
             for variant in VARIANTS:
                 print(table_row(workload, variant, options.pool, options.checks), flush=True)
         noise = ", ".join(describe_noise(workload, options.pool) for workload in workloads)
-        print(f"\n{options.checks} checks a row from {options.pool} rounds, on {os.cpu_count()} cores at a load of {load:.1f}.")
+        print(
+            f"\n{options.checks} checks a row from {options.pool} rounds, on {os.cpu_count()} cores at a load of {load:.1f}."
+        )
         print(f"Mean and standard deviation of the unchanged runs: {noise}.")
 
 

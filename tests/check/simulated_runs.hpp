@@ -6,6 +6,7 @@
 #include <numbers>
 #include <random>
 #include <string>
+#include <string_view>
 
 #include "support/in_memory.hpp"
 #include "trace2speedscope/analysis/check.hpp"
@@ -27,8 +28,9 @@ inline Program scaled(Program program, double factor) {
 
 // Standard deviations, as fractions.
 struct Machine {
-  double speed_spread = 0.02;  // of a whole run
-  double stack_spread = 0.01;  // of each stack within it, beyond what sampling adds
+  double speed_spread = 0.02;       // of a whole run
+  double stack_spread = 0.01;       // of each stack within it, beyond what sampling adds
+  std::string_view steady_stack{};  // has none of the second
 };
 
 class Simulation {
@@ -68,7 +70,8 @@ class Simulation {
       double total = 0;
       double drawn_total = 0;
       for (const auto& [stack, usual] : program) {
-        const double time = usual * slowness * std::exp(machine_.stack_spread * normal());
+        const double spread = stack == machine_.steady_stack ? 0 : machine_.stack_spread;
+        const double time = usual * slowness * std::exp(spread * normal());
         total += time;
         drawn_total += drawn[stack] = std::max(0.0, time + std::sqrt(time) * normal());
       }

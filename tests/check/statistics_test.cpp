@@ -85,6 +85,13 @@ TEST_CASE("a regression of 15% is caught, with its culprit first", "[check]") {
   CHECK(Simulation(busy_machine).count(200, shop(), with_validation(), blames("validate")) >= 160);
 }
 
+TEST_CASE("where everything grew, a steady function shows it though the total is noisy", "[check]") {
+  const Program program{{"main;compute", 4000}, {"main;allocate", 6000}};
+  const Machine machine{0.01, 0.1, "main;compute"};
+  CHECK(Simulation(machine).count(200, program, scaled(program, 1.15), is_regression) >= 190);
+  CHECK(Simulation(machine).count(1000, program, program, is_regression) <= 10);
+}
+
 TEST_CASE("no speed-up fails, though it raises every other share", "[check]") {
   for (const Machine machine : {quiet_machine, busy_machine}) {
     CHECK(Simulation(machine).count(200, shop(), changed(shop(), {{"main;serve;hash", 150}}), is_regression) == 0);
