@@ -1,9 +1,9 @@
 """Measures how often `check` is right, and prints it as a table.
 
-Hundreds of fresh checks would take hours, so a pool of runs is recorded once. In each round of the pool every variant of
-the workload runs once, for about a second, and the unchanged one twice. A check takes five rounds at random, and from
-each an unchanged run for OLD and the variant's for NEW. The checks share their runs, so they are not independent: a rate
-is that of this pool, and another pool gives another.
+Hundreds of fresh checks would take hours, so a pool of runs is recorded once. In each round of the pool every variant
+of the workload runs once, for about a second, and the unchanged one twice. A check takes five rounds at random, and
+from each an unchanged run for OLD and the variant's for NEW. The checks share their runs, so they are not independent:
+a rate is that of this pool, and another pool gives another.
 """
 
 import argparse
@@ -196,9 +196,8 @@ def main() -> None:
             for variant in VARIANTS:
                 print(table_row(workload, variant, options.pool, options.checks), flush=True)
         noise = ", ".join(describe_noise(workload, options.pool) for workload in workloads)
-        print(
-            f"\n{options.checks} checks a row from {options.pool} rounds, on {os.cpu_count()} cores at a load of {load:.1f}."
-        )
+        machine = f"{os.cpu_count()} cores at a load of {load:.1f}"
+        print(f"\n{options.checks} checks a row from {options.pool} rounds, on {machine}.")
         print(f"Mean and standard deviation of the unchanged runs: {noise}.")
 
 

@@ -1,7 +1,8 @@
 """Measures how much `record --recorder perf` and `perf record` slow a program, and prints it as a table.
 
-The program does a fixed amount of work and times itself, so neither recorder's start nor its conversion counts. Each round
-runs it alone and under both recorders, in a new order. A figure is the median over the rounds of a ratio within one round.
+The program does a fixed amount of work and times itself, so neither recorder's start nor its conversion counts. Each
+round runs it alone and under both recorders, in a new order. A figure is the median over the rounds of a ratio within
+one round.
 """
 
 import random
