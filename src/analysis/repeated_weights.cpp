@@ -220,6 +220,11 @@ void RepeatedWeights::weigh_one_sample() {
                               : passing_[side][0] * repetitions_[side] / samples[side];
     sample_weight_ = std::max(sample_weight_, weight);
   }
+  // A wait is one long sample, but its length was measured and is no matter of chance.
+  constexpr double longest_period = 10e6;
+  const Metric& metric = sides_.source.metrics.front();
+  if (metric.unit == Unit::nanoseconds && metric.role != MetricRole::cpu)
+    sample_weight_ = std::min(sample_weight_, longest_period);
 }
 
 std::vector<bool> RepeatedWeights::stacks_through(std::size_t function) const {
@@ -233,17 +238,22 @@ std::vector<bool> RepeatedWeights::stacks_through(std::size_t function) const {
 
 std::vector<bool> RepeatedWeights::nested_with(std::size_t function) const {
   const std::vector<bool> through = stacks_through(function);
-  std::vector<double> weights(stacks_.size());
-  for (std::size_t id = 0; id < weights.size(); ++id) weights[id] = through[id] ? ending_[0][id] + ending_[1][id] : 0;
-  weights = sum_towards_root(stacks_, std::move(weights));
-  std::vector<double> shared(functions_.size());
-  for (std::size_t id = 1; id < weights.size(); ++id) {
-    if (index_of(entries_[id]) == id) shared[function_at(entries_[id])] += weights[id];
+  std::vector<Sides<double>> shared(functions_.size());
+  for (const std::size_t side : {0U, 1U}) {
+    std::vector<double> weights(stacks_.size());
+    for (std::size_t id = 0; id < weights.size(); ++id) weights[id] = through[id] ? ending_[side][id] : 0;
+    weights = sum_towards_root(stacks_, std::move(weights));
+    for (std::size_t id = 1; id < weights.size(); ++id) {
+      if (index_of(entries_[id]) == id) shared[function_at(entries_[id])][side] += weights[id];
+    }
   }
   std::vector<bool> nested(functions_.size());
   for (std::size_t other = 0; other < nested.size(); ++other) {
-    nested[other] = 2 * shared[other] >=
-                    std::min(both_sides(functions_[other].inclusive), both_sides(functions_[function].inclusive));
+    const Sides<double>& whole = functions_[other].inclusive;
+    const double change = whole[1] - whole[0];
+    nested[other] =
+        2 * both_sides(shared[other]) >= std::min(both_sides(whole), both_sides(functions_[function].inclusive)) ||
+        (change != 0 && 2 * (shared[other][1] - shared[other][0]) / change >= 1);
   }
   return nested;
 }

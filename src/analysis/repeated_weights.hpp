@@ -39,7 +39,8 @@ class RepeatedWeights {
   // What one sample weighs, on the side where that is more.
   [[nodiscard]] double sample_weight() const { return sample_weight_; }
 
-  // By function: whether it is a caller or a callee of this one, for half of the lighter one's weight.
+  // By function: whether it is a caller or a callee of this one, for half of the lighter one's weight or
+  // half of its own change.
   [[nodiscard]] std::vector<bool> nested_with(std::size_t function) const;
   // For each function that both sides have outside this one, by what fraction the total grew if that function costs as
   // much as before. New work shrinks the shares of all the others alike, while work that only changed its place leaves

@@ -435,10 +435,14 @@ const std::vector<CommandSpec>& command_specs() {
 
 const std::vector<OptionGroup>& option_groups() {
   static const std::vector<OptionGroup> groups{
-      {"Recording", recording_options()},           {"Output", output_options()},
-      {"What a profile shows", content_options()},  {"Selecting (each may be repeated)", selecting_options()},
-      {"Reshaping", reshaping_options()},           {"Report", report_options()},
-      {"Symbols for ETL traces", symbol_options()}, {"General", general_options()},
+      {"Recording", recording_options()},
+      {"Output", output_options()},
+      {"What a profile shows", content_options()},
+      {"Selecting (each may be repeated)", selecting_options()},
+      {"Reshaping", reshaping_options()},
+      {"Report", report_options()},
+      {"Symbols", symbol_options()},
+      {"General", general_options()},
   };
   return groups;
 }

@@ -101,7 +101,9 @@ std::vector<std::string> findings_of(const Check& check) {
   if (check.took_from_others) {
     lines.emplace_back("Either it got slower, or others got faster. A fixed amount of work would settle it.");
   } else if (check.repetitions_needed == 0) {
-    lines.emplace_back("A hundred runs on each side would not settle it. Use a quieter machine, or raise --tolerance.");
+    lines.emplace_back(
+        "A hundred runs on each side would not settle it. Give each run more work, use a quieter machine, or raise "
+        "--tolerance.");
   } else {
     lines.push_back(
         formatted("About {0} runs on each side would settle it: record with --runs {0}.", check.repetitions_needed));

@@ -137,7 +137,7 @@ def table_row(workload: Workload, variant: Variant, size: int, checks: int) -> s
     chance = random.Random(variant.name)
     draws = [draw(workload, variant, size, chance) for _ in range(checks)]
     with ThreadPoolExecutor(os.cpu_count()) as threads:
-        results = list(threads.map(lambda sides: workload.check(*sides), draws))
+        results: list[Any] = list(threads.map(workload.check, *zip(*draws, strict=True)))
     verdicts = Counter(result["verdict"] for result in results)
     growth = sum(result["new_total"] for result in results) / sum(result["old_total"] for result in results) - 1
     cells = [workload.language, variant.label, f"{growth:+.1%}"]

@@ -46,7 +46,7 @@ def change(rounds: list[dict[str, list[int]]], name: str, base: str, clock: int)
 
 
 def measure(setting: Setting, program: str, workload: str, count: int, folder: str) -> str:
-    recorders = {
+    recorders: dict[str, list[str]] = {
         "alone": [],
         "ours": [program, "record", "--recorder", "perf", *setting.ours.split(), "-o", "out.folded", "--"],
         "perf": ["perf", "record", "--no-buildid", "--no-bpf-event", *setting.perfs.split(), "-o", "data", "--"],

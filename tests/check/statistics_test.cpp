@@ -110,6 +110,9 @@ TEST_CASE("the culprit is the deepest function that has most of the growth", "[c
   CHECK(Names{of_two.rows[0].name, of_two.rows[1].name} == Names{"hash", "sort"});
   CHECK(of_two.rows[1].standing != CheckRow::Standing::other);
   CHECK(of_two.rows[2].standing == CheckRow::Standing::other);
+  // The leaves grew too, but only under their new caller.
+  CHECK(simulation.check(scaled(shop(), 10), scaled(with_validation(), 10)).rows[1].standing ==
+        CheckRow::Standing::other);
   // Library code counts for its caller, and a recursive call once.
   const Program library = changed(shop(), {{"main;serve;sort;sort;std::swap", 200}});
   const Check check = simulation.check(shop(), library);
@@ -195,6 +198,18 @@ TEST_CASE("a few samples prove nothing, even if every run has the same", "[check
         {source.add_thread({process, {}, {}}), {}, false, {{0, 0, samples * ms, add_stack(source, "main"), samples}}});
   }
   CHECK(make_check(Comparison(std::move(source), 3), 3, 3, 5).verdict == CheckVerdict::unsure);
+}
+
+TEST_CASE("one long wait in each run is measured, and is judged by its spread alone", "[check]") {
+  StackSource source;
+  source.metrics.push_back(wall_time());
+  for (std::uint32_t index = 0; index < 10; ++index) {
+    const ProcessId process = source.add_process({.pid = {}, .name = {}, .command_line = {}, .repetition = index % 5});
+    const Nanos wait = (index < 5 ? 100 : 130) * ms + index;
+    source.tracks.push_back(
+        {source.add_thread({process, {}, {}}), {}, false, {{0, 0, wait, add_stack(source, "main"), 1}}});
+  }
+  CHECK(is_regression(make_check(Comparison(std::move(source), 5), 5, 5, 5)));
 }
 
 TEST_CASE("with one run on each side only a gross change is settled", "[check]") {
