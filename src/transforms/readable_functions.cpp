@@ -1,6 +1,8 @@
 #include "trace2speedscope/transforms/readable_functions.hpp"
 
+#include <algorithm>
 #include <compare>
+#include <functional>
 #include <tuple>
 
 #include "trace2speedscope/base/format.hpp"
@@ -62,6 +64,26 @@ std::string suffix_for(std::string_view file_name, bool files_differ, int number
   return formatted(" ({}{}{})", file_name, number.empty() ? "" : " ", number);
 }
 
+// A function may have a position at some of its addresses only, such as those that were looked up in a binary. That
+// makes no second function, or its name would depend on whether lines were read.
+void share_only_position(const std::vector<std::size_t>& functions, std::vector<ReadableName>& names,
+                         const std::function<Frame(std::size_t)>& frame_of) {
+  const auto is_placed = [&](std::size_t function) { return !names[function].file.empty(); };
+  const auto first = std::find_if(functions.begin(), functions.end(), is_placed);
+  if (first == functions.end()) return;
+  const ReadableName placed = names[*first];
+  const auto is_same = [&](std::size_t function) {
+    const ReadableName& name = names[function];
+    return is_placed(function) ? name.file == placed.file && name.line == placed.line && name.column == placed.column
+                               : name.line == 0 && frame_of(function).name == frame_of(*first).name;
+  };
+  if (!std::all_of(functions.begin(), functions.end(), is_same)) return;
+  for (const std::size_t function : functions) {
+    ReadableName& name = names[function];
+    std::tie(name.file, name.line, name.column) = std::tie(placed.file, placed.line, placed.column);
+  }
+}
+
 // The last `parts` names of a path.
 std::string_view path_ending(std::string_view path, int parts) {
   std::size_t start = path.size();
@@ -99,6 +121,7 @@ void ReadableFunctions::tell_apart(const std::vector<FrameId>& first_frames) {
   }
   for (const std::vector<std::size_t>& functions : sharers) {
     if (functions.size() < 2) continue;
+    share_only_position(functions, names_, [&](std::size_t function) { return frames_[first_frames[function]]; });
     std::map<Definition, std::vector<std::size_t>> definitions;
     for (const std::size_t function : functions)
       definitions[definition_of(frames_[first_frames[function]], names_[function])].push_back(function);
