@@ -24,6 +24,9 @@ t2s_compile_by_folder(t2s_builders)
 add_executable(make_etl EXCLUDE_FROM_ALL bench/make_etl.cpp)
 target_link_libraries(make_etl PRIVATE t2s_builders)
 
+add_executable(make_traces EXCLUDE_FROM_ALL browser/make_traces.cpp)
+target_link_libraries(make_traces PRIVATE t2s_builders)
+
 add_executable(print_calls EXCLUDE_FROM_ALL end_to_end/print_calls.cpp)
 target_include_directories(print_calls PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(print_calls PRIVATE t2s)

@@ -80,10 +80,10 @@ build_dotnet_workload() {
     --disable-build-servers --artifacts-path "$1/artifacts" -o "$1" >&2
 }
 
-# Installs the viewer, the browser's driver and the linter for JavaScript.
+# Installs the viewer, the browser's driver and the linters for JavaScript.
 need_node_modules() {
   command -v npm >/dev/null || need nodejs npm
-  [[ -d $root/tests/browser/node_modules ]] || (cd "$root/tests/browser" && npm install --no-audit --no-fund --no-package-lock >&2)
+  (cd "$root/tests/browser" && { npm ls >/dev/null 2>&1 || npm install --no-audit --no-fund --no-package-lock >&2; })
 }
 
 # copy_licences FOLDER [PACKAGE...]: those of the libraries inside a static binary. Slim images leave documents out,

@@ -1,6 +1,5 @@
 #include "trace2speedscope/pipeline/check.hpp"
 
-#include <cmath>
 #include <utility>
 
 #include "check_sides.hpp"
@@ -10,6 +9,7 @@
 #include "trace2speedscope/transforms/match_modules.hpp"
 #include "trace2speedscope/transforms/reshape.hpp"
 #include "trace2speedscope/writers/check_writer.hpp"
+#include "trace2speedscope/writers/html.hpp"
 #include "write_profile.hpp"
 
 namespace t2s {
@@ -27,19 +27,9 @@ Comparison join_check_sides(StackSource before, StackSource after) {
   return {std::move(before), old_threads};
 }
 
-// The picture shows functions and not lines, and the mean run of each side, as the figures above it do.
-Comparison picture_of(const Comparison& sides, const Check& check) {
-  constexpr std::uint32_t deepest = 1000;
+Comparison picture_of(const Comparison& sides, const OutputFormat& format) {
   StackSource source = sides.source;
-  source.about = {};
-  for (Track& track : source.tracks) {
-    const double count =
-        index_of(track.thread) < sides.old_thread_count ? check.old_repetitions : check.new_repetitions;
-    track.sum_per_stack();
-    for (Run& run : track.runs) run.weight = std::llround(static_cast<double>(run.weight) / count);
-  }
-  aggregate(source, Granularity::function);
-  limit_depth(source, deepest);
+  limit_depth(source, format.deepest);
   canonicalize(source);
   return {std::move(source), sides.old_thread_count};
 }
@@ -66,9 +56,8 @@ bool check(Job& job) {
     if (entry.severity != Severity::note) report.warnings.push_back(entry.text);
   }
   if (destination && file) {
-    const Comparison picture = picture_of(sides, report.check);
-    const WriteOptions options{.title = "The mean run, from old to new"};
-    write_file(*file, *destination, job, [&](Output& out) { write_check_page(report, picture, options, out); });
+    const Comparison picture = picture_of(sides, *destination->format);
+    write_file(*file, *destination, job, [&](Output& out) { write_check_page(report, picture, out); });
   }
   print_report(job, [&](Output& out) { write_check(report, job.options.report.style, out); });
   return report.check.verdict != CheckVerdict::regression;

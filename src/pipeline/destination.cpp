@@ -13,7 +13,6 @@
 #include "trace2speedscope/writers/chromium.hpp"
 #include "trace2speedscope/writers/dot.hpp"
 #include "trace2speedscope/writers/folded.hpp"
-#include "trace2speedscope/writers/html.hpp"
 #include "trace2speedscope/writers/pprof.hpp"
 #include "trace2speedscope/writers/speedscope.hpp"
 #include "trace2speedscope/writers/svg.hpp"
@@ -74,15 +73,17 @@ constexpr std::array output_formats{
                  .how_to_open = "Open it in a browser.",
                  .deepest = 1000,
                  .viewer = Viewer::browser,
-                 .usual_view = UsualView::readable},
+                 .usual_view = UsualView::readable,
+                 .has_findings = true},
     OutputFormat{.name = "html",
                  .ending = ".html",
-                 .write = write_html,
+                 .write = nullptr,
                  .shows = Shows::sums,
                  .how_to_open = "Open it in a browser.",
                  .deepest = speedscope_depth,
                  .viewer = Viewer::browser,
-                 .usual_view = UsualView::readable},
+                 .usual_view = UsualView::readable,
+                 .has_findings = true},
     OutputFormat{.name = "dot",
                  .ending = ".dot",
                  .write = write_dot,

@@ -20,6 +20,7 @@ struct OutputFormat {
 
   std::string_view name;
   std::string_view ending;
+  // Null for the page, which holds more than one profile.
   void (*write)(const MetricView& profile, const WriteOptions& options, Output& out);
   void (*write_difference)(const Comparison& comparison, const WriteOptions& options, Output& out) = nullptr;
   Shows shows;
@@ -33,12 +34,16 @@ struct OutputFormat {
   bool has_own_keys = false;
   // Whether its timeline shows requests, collections and the like.
   bool has_events = false;
+  // Whether it shows the findings of `report`.
+  bool has_findings = false;
   // Whether it has room for a title and notes.
   bool has_about = true;
   bool has_modules = true;
   bool has_fractions = true;
   bool has_units = true;
   bool always_gzipped = false;
+
+  [[nodiscard]] bool is_page() const { return write == nullptr; }
 };
 
 enum class Packing : std::uint8_t { none, gzip, zip };

@@ -6,12 +6,14 @@
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/pipeline/diff.hpp"
 #include "trace2speedscope/transforms/append.hpp"
 #include "trace2speedscope/transforms/canonicalize.hpp"
 #include "trace2speedscope/transforms/match_functions.hpp"
 #include "trace2speedscope/transforms/match_modules.hpp"
 #include "trace2speedscope/transforms/reshape.hpp"
+#include "trace2speedscope/writers/html.hpp"
 #include "write_profile.hpp"
 
 namespace t2s {
@@ -123,18 +125,32 @@ std::vector<std::string> passed_thresholds(const Comparison& comparison, const s
   return faults;
 }
 
-void write_picture(BothSides both, const Destination& destination, OutputFile& file, Job& job) {
+Comparison picture_of_sides(BothSides both, const OutputFormat& format, Job& job) {
   StackSource& source = both.source;
   add_owner_frames(source, both.process_roots, job.options.thread_frames);
-  adapt_to_format(source, *destination.format, job.diagnostics);
-  limit_depth(source, destination.format->deepest);
+  adapt_to_format(source, format, job.diagnostics);
+  limit_depth(source, format.deepest);
   canonicalize(source);
+  return {std::move(source), both.old_thread_count};
+}
+
+void write_picture(const Comparison& picture, const DiffReport& report, const Destination& destination,
+                   OutputFile& file, Job& job) {
   WriteOptions options{.title = job.options.title};
   if (options.title.empty())
     options.title =
         formatted("From {} to {}", file_name_of(job.options.inputs[0]), file_name_of(job.options.inputs[1]));
-  const Comparison shown(std::move(source), both.old_thread_count);
-  const auto write_content = [&](Output& out) { destination.format->write_difference(shown, options, out); };
+  std::vector<std::string> warnings;
+  for (const Diagnostic& entry : job.diagnostics.entries()) {
+    // The page is passed on, and a warning may name an input.
+    std::string text = entry.text;
+    for (const std::string& input : job.options.inputs) text = replace_all(text, input, file_name_of(input));
+    if (entry.severity == Severity::warning) warnings.push_back(std::move(text));
+  }
+  const auto write_content = [&](Output& out) {
+    if (destination.format->is_page()) return write_diff_page(report, picture, options.title, warnings, out);
+    destination.format->write_difference(picture, options, out);
+  };
   note_written(destination, write_file(file, destination, job, write_content), job);
 }
 
@@ -146,17 +162,21 @@ bool diff(Job& job) {
   std::optional<OutputFile> file;
   if (!job.options.output.empty()) {
     destination = choose_destination(job.options);
-    if (destination->format->write_difference == nullptr) throw Error::usage("diff writes only .svg and .folded files");
+    if (destination->format->write_difference == nullptr && !destination->format->is_page())
+      throw Error::usage("diff writes only .html, .svg and .folded files");
     file.emplace(destination->path);
   }
   BothSides both = load_both(job);
-  if (destination && file) write_picture(both, *destination, *file, job);
+  std::optional<Comparison> picture;
+  if (destination) picture = picture_of_sides(both, *destination->format, job);
 
   add_owner_frames(both.source, false, job.options.thread_frames);
   canonicalize(both.source);
   const Comparison comparison(std::move(both.source), both.old_thread_count);
   DiffReport report{comparison, both.old_about, both.new_about, comparison.changes(), {}};
   report.faults = passed_thresholds(comparison, report.rows, wanted);
+  report.has_thresholds = wanted.fail_over || wanted.fail_total;
+  if (picture && destination && file) write_picture(*picture, report, *destination, *file, job);
   for (const std::string& fault : report.faults) job.diagnostics.warn(fault);
   report.rows.resize(std::min(report.rows.size(), wanted.row_limit()));
   if (job.options.output != "-") print_report(job, [&](Output& out) { write_diff(report, wanted.style, out); });

@@ -87,6 +87,7 @@ std::vector<std::string> Loader::add(const std::string& path, const std::string&
 std::vector<std::string> Loader::add(Content content, const std::string& path, const std::string& name) {
   Diagnostics& diagnostics = job_.diagnostics;
   profile_.name = ++input_count_ == 1 ? name : format_count(input_count_, "input");
+  profile_.paths.push_back(path);
   diagnostics.set_file(name);
   const std::size_t first_message = diagnostics.entries().size();
 

@@ -13,7 +13,8 @@ namespace t2s {
 struct Profile {
   // Its first metric is the one that was chosen.
   StackSource source;
-  std::string name;  // of its input, for messages
+  std::string name;                // of its input, for messages
+  std::vector<std::string> paths;  // of its inputs; "-" for one that is no file
   std::vector<std::string> formats;
   // Every metric that the selection has, the default first.
   std::vector<MetricAmount> metrics;

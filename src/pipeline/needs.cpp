@@ -26,9 +26,24 @@ bool shows_time(const Destination& destination, const Options& options) {
   return destination.format->shows == OutputFormat::Shows::timelines && !options.all_threads;
 }
 
+bool goes_by_functions(const Reshaping& wanted) { return wanted.collapse_recursion || wanted.min_percent > 0; }
+
+Needs needs_of_findings(const Options& options) {
+  const bool is_readable = options.reshaping.view != View::raw || asks_for_latency(options);
+  // A run's count of samples cannot be divided among slices of time.
+  const Detail detail = options.reshaping.count_samples ? Detail::samples : Detail::runs;
+  return with_options({.detail = options.record.repetitions ? Detail::totals : detail,
+                       .lines = true,
+                       .other_metrics = true,
+                       .readable = is_readable,
+                       .latency = is_readable,
+                       .events = is_readable},
+                      options);
+}
+
 Needs needs_of(const Destination& destination, const Options& options) {
-  // These two go by functions: a recursive call has a line of its own, and each line is lighter than its function.
-  const bool merges_lines = options.reshaping.collapse_recursion || options.reshaping.min_percent > 0;
+  if (destination.format->has_findings) return needs_of_findings(options);
+  const bool merges_lines = goes_by_functions(options.reshaping);
   return with_options({.detail = shows_time(destination, options) ? Detail::runs : Detail::totals,
                        .lines = destination.format->lines != OutputFormat::Lines::none && !merges_lines,
                        .readable = destination.format->usual_view == UsualView::readable,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "shaping.hpp"
+#include "readings.hpp"
 #include "trace2speedscope/analysis/report.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -13,17 +13,6 @@
 
 namespace t2s {
 namespace {
-
-// The findings rest on whole stacks with their waits, so only the options that select and name have a say.
-Reshaping reshaping_for_report(const Reshaping& typed) {
-  Reshaping wanted = typed;
-  wanted.view = View::readable;
-  wanted.raw_names = typed.view == View::raw;
-  wanted.grouping = {};
-  wanted.no_waits = wanted.invert = wanted.count_samples = wanted.collapse_recursion = false;
-  wanted.min_percent = 0;
-  return wanted;
-}
 
 std::string shell_word(std::string_view word) {
   const auto is_plain = [](char c) { return is_letter(c) || is_digit(c) || contains("._-/:+=", {&c, 1}); };
@@ -53,14 +42,8 @@ std::string arguments_for_top(const Options& options) {
 void report(Job& job) {
   const Options& options = job.options;
   Profile profile = load(options.inputs, job, needs_of_report(options), true);
-  StackSource& source = profile.source;
-  if (source.metrics.empty()) throw Error::in_file(profile.name, "has neither samples nor events to report on");
-  forget_cpu_times_of_a_part(source, options);
-  const RawEvidence raw = gather_raw_evidence(source);
-  if (!source.tracks.empty())
-    reshape(profile, reshaping_for_report(options.reshaping), UsualView::readable, job.diagnostics);
-  source.events.sort();
-  const Report diagnosis = make_report(source, raw);
+  if (profile.source.metrics.empty()) throw Error::in_file(profile.name, "has neither samples nor events to report on");
+  const Report diagnosis = diagnose(std::move(profile), options, job.diagnostics);
   const ReportLayout layout{options.report.style, options.report.rows, arguments_for_top(options)};
   print_report(job, [&](Output& out) { write_report(diagnosis, layout, out); });
 }

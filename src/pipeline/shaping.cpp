@@ -12,6 +12,7 @@
 #include "trace2speedscope/model/validate.hpp"
 #include "trace2speedscope/transforms/repair.hpp"
 #include "trace2speedscope/transforms/reshape.hpp"
+#include "trace2speedscope/transforms/waiting_threads.hpp"
 
 namespace t2s {
 namespace {
@@ -65,6 +66,7 @@ void filter_and_group(Profile& profile, ViewStacks& stacks, const std::optional<
   const bool drops = wanted.no_waits || has_filters(wanted);
   const std::vector<Weight> leaves_before = drops ? MetricView(source).leaf_weights() : std::vector<Weight>();
   consider_waits(source, stacks, wanted.no_waits, remarks, diagnostics);
+  if (wanted.waits_apart) set_waits_apart(source, stacks.waiting());
   if (names) apply_filters(source, stacks, *names, wanted, diagnostics);
   stacks.apply();
   validate_after("filtering", source);
@@ -96,6 +98,7 @@ FunctionSet functions_matching(const StackSource& source, const FrameNames& name
 
 void change_shape(StackSource& source, const Reshaping& wanted) {
   std::vector<AppliedOption>& applied = source.about.options;
+  if (wanted.merges_lines) aggregate(source, Granularity::function);
   if (wanted.collapse_recursion) {
     collapse_recursion(source);
     applied.push_back({"--collapse-recursion"});

@@ -147,6 +147,10 @@ bool threads_crowd_out_stacks(const Reduced& start, const Search& search, bool s
 
 }  // namespace
 
+std::optional<Reduced> shorten_to_size(const Reduced& start, std::uint64_t limit, const MeasureSize& measure) {
+  return with_light_stacks_shortened(start, Search(limit, measure));
+}
+
 std::optional<Reduced> fit_to_size(StackSource source, std::uint64_t limit, bool sums_threads,
                                    const MeasureSize& measure) {
   const Search search(limit, measure);

@@ -23,4 +23,7 @@ using MeasureSize = std::function<std::uint64_t(Reduced candidate)>;
 std::optional<Reduced> fit_to_size(StackSource source, std::uint64_t limit, bool sums_threads,
                                    const MeasureSize& measure);
 
+// Only the last of those steps, which shortens light stacks.
+std::optional<Reduced> shorten_to_size(const Reduced& start, std::uint64_t limit, const MeasureSize& measure);
+
 }  // namespace t2s

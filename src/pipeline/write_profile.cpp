@@ -3,6 +3,9 @@
 #include <optional>
 #include <utility>
 
+#include "make_page.hpp"
+#include "page_budget.hpp"
+#include "readings.hpp"
 #include "shaping.hpp"
 #include "size_budget.hpp"
 #include "trace2speedscope/base/error.hpp"
@@ -12,26 +15,13 @@
 #include "trace2speedscope/model/validate.hpp"
 #include "trace2speedscope/transforms/canonicalize.hpp"
 #include "trace2speedscope/transforms/reshape.hpp"
+#include "trace2speedscope/transforms/waiting_threads.hpp"
 
 namespace t2s {
 namespace {
 
 // speedscope's users report crashes from about 65 MB.
 constexpr std::uint64_t comfortable_size = 50'000'000;
-
-// Unless the user gave one, a profile is named after its processes.
-std::string title_of(const StackSource& source) {
-  if (!source.about.title.empty()) return source.about.title;
-  std::vector<std::string> processes;
-  for (const ProcessAmount& entry : process_amounts(MetricView(source))) {
-    if (source.about.repetitions > 1 && !entry.process.name.empty())
-      return formatted("{}, {} runs", entry.process.name, source.about.repetitions);
-    const std::string& command_line = entry.process.command_line;
-    if (!entry.process.label().empty())
-      processes.push_back(entry.process.label() + (command_line.empty() ? "" : ": ") + command_line);
-  }
-  return processes.empty() ? "Profile" : list_some(processes, 3);
-}
 
 WriteOptions write_options_for(const StackSource& source, const OutputFormat& format, const Options& options) {
   const bool was_summed = source.threads_summed || source.about.repetitions > 0;
@@ -73,7 +63,8 @@ void write_finished(const Finished& finished, const OutputFormat& format, Output
 }
 
 // Stops as soon as the limit is passed.
-std::uint64_t measure(const Finished& finished, const Destination& destination, std::uint64_t limit, const Job& job) {
+std::uint64_t measure(const WriteContent& write_content, const Destination& destination, std::uint64_t limit,
+                      const Job& job) {
   struct OverLimit {};
   std::uint64_t size = 0;
   const auto count = [&](std::string_view bytes) {
@@ -82,8 +73,7 @@ std::uint64_t measure(const Finished& finished, const Destination& destination, 
     if (size > limit) throw OverLimit{};
   };
   try {
-    emit(
-        destination, job.options.jobs, [&](Output& out) { write_finished(finished, *destination.format, out); }, count);
+    emit(destination, job.options.jobs, write_content, count);
   } catch (const OverLimit&) {
     return UINT64_MAX;
   }
@@ -100,36 +90,99 @@ bool drop_events_unless_they_fit(StackSource& source, std::uint64_t limit, const
   return true;
 }
 
+Error cannot_fit(std::uint64_t limit, const Destination& destination) {
+  return Error(formatted("--max-size {} cannot be met, even with every stack and thread folded away. Raise it{}",
+                         format_size(limit), destination.packing == Packing::none ? ", or compress the output" : ""));
+}
+
 // Turns off `options.own_keys` if nothing fits with them.
 Reduced fit(StackSource source, const Destination& destination, WriteOptions& options, std::uint64_t limit, Job& job) {
   canonicalize(source);
   const MeasureSize measure_size = [&](Reduced candidate) {
-    return measure(finish(std::move(candidate), *destination.format, options, job.options.thread_frames), destination,
-                   limit, job);
+    const Finished finished = finish(std::move(candidate), *destination.format, options, job.options.thread_frames);
+    return measure([&](Output& out) { write_finished(finished, *destination.format, out); }, destination, limit, job);
   };
   if (destination.format->has_events && drop_events_unless_they_fit(source, limit, measure_size))
     job.diagnostics.note(formatted("To fit {}: no requests, collections or other events.", format_size(limit)));
   // Our keys take some hundred bytes when all else is given up, so only a tiny limit can need a second try.
   constexpr std::uint64_t room_for_own_keys = 100'000;
-  const bool may_retry = destination.format->has_own_keys && limit < room_for_own_keys;
+  const bool may_retry =
+      (destination.format->has_own_keys || destination.format->has_findings) && limit < room_for_own_keys;
   std::optional<StackSource> spare = may_retry ? std::optional(source) : std::nullopt;
   std::optional<Reduced> reduced = fit_to_size(std::move(source), limit, job.options.all_threads, measure_size);
   if (!reduced && spare) {
     options.own_keys = false;
     reduced = fit_to_size(std::move(*spare), limit, job.options.all_threads, measure_size);
   }
-  if (!reduced) {
-    throw Error(formatted("--max-size {} cannot be met, even with every stack and thread folded away. Raise it{}",
-                          format_size(limit), destination.packing == Packing::none ? ", or compress the output" : ""));
-  }
+  if (!reduced) throw cannot_fit(limit, destination);
   if (!reduced->remark.empty()) job.diagnostics.note(formatted("To fit {}: {}.", format_size(limit), reduced->remark));
-  if (!options.own_keys) job.diagnostics.note("It had no room to say what it is.");
+  if (!options.own_keys)
+    job.diagnostics.note(destination.format->has_findings ? "It had no room for its findings, zoom and search."
+                                                          : "It had no room to say what it is.");
   return std::move(*reduced);
+}
+
+void write_as_page(Profile profile, const Destination& destination, Job& job, const Deliver& deliver) {
+  Page page = make_page(std::move(profile), *destination.format, job);
+  keep_page_quick(page, {}, job.diagnostics);
+  if (const std::optional<std::uint64_t> limit = job.options.max_size) {
+    const auto measure_page = [&](const Page& candidate) {
+      return measure([&](Output& out) { write_page(candidate, out); }, destination, *limit, job);
+    };
+    if (!fit_page_to_size(page, *limit, measure_page, job.diagnostics)) throw cannot_fit(*limit, destination);
+  }
+  note_written(destination, deliver([&](Output& out) { write_page(page, out); }), job);
+}
+
+// What a still picture says above its graph.
+struct PictureContext {
+  Weight waiting = 0;
+  std::vector<std::string> findings;
+};
+
+// Leaves the chosen metric, reshaped and without lines.
+PictureContext reshape_with_context(Profile& profile, Job& job) {
+  Profile chosen = with_one_metric(profile, MetricId{});
+  std::optional<Profile> whole = std::exchange(profile, std::move(chosen));
+  reshape(profile, reshaping_for_picture(job.options.reshaping), UsualView::readable, job.diagnostics);
+  PictureContext context{take_waits_back(profile.source), {}};
+  aggregate(profile.source, Granularity::function);
+  if (view_read_for(*whole, job.options) == View::raw) whole = read_for_other_view(*whole, job);
+  const std::optional<Report> report = whole ? findings_for_picture(std::move(*whole), job.options) : std::nullopt;
+  if (!report) return context;
+  for (const Finding& finding : report->findings)
+    context.findings.push_back(formatted("{}, {:.0f}%: {}", name_of(finding.kind), 100 * finding.share, finding.text));
+  return context;
 }
 
 }  // namespace
 
 std::string_view program_version() { return TRACE2SPEEDSCOPE_VERSION; }
+
+std::string name_applications(const StackSource& source) {
+  std::vector<std::string> processes;
+  for (const ProcessAmount& entry : process_amounts(MetricView(source))) {
+    if (source.about.repetitions > 1 && !entry.process.name.empty())
+      return formatted("{}, {} runs", entry.process.name, source.about.repetitions);
+    const std::string& command_line = entry.process.command_line;
+    if (!entry.process.label().empty())
+      processes.push_back(entry.process.label() + (command_line.empty() ? "" : ": ") + command_line);
+  }
+  return list_some(processes, 3);
+}
+
+std::string title_of(const StackSource& source) {
+  if (!source.about.title.empty()) return source.about.title;
+  const std::string applications = name_applications(source);
+  return applications.empty() ? "Profile" : applications;
+}
+
+void warn_of_deep_stacks(std::uint64_t samples, const OutputFormat& format, Diagnostics& diagnostics) {
+  if (samples == 0) return;
+  diagnostics.warn(formatted("the middle of {} is replaced by {}: the viewer cannot load over {} frames",
+                             format_count(samples, "sample"), marker_name(Marker::too_deep),
+                             format_count(format.deepest)));
+}
 
 void adapt_to_format(StackSource& source, const OutputFormat& format, Diagnostics& diagnostics) {
   if (!format.has_modules) aggregate(source, Granularity::name);
@@ -157,9 +210,18 @@ void write_profile(Profile profile, const Destination& destination, Job& job, co
   const Options& options = job.options;
   if (!format.has_about && (!options.title.empty() || !options.notes.empty()))
     job.diagnostics.warn(formatted("{} has no room for --title or --note", format.name));
-  reshape(profile, options.reshaping, format.usual_view, job.diagnostics);
+  if (format.is_page()) return write_as_page(std::move(profile), destination, job, deliver);
+  if (!options.sources.empty()) job.diagnostics.warn("--sources has no effect: only an HTML page shows source text");
+  PictureContext context;
+  if (format.has_findings) {
+    context = reshape_with_context(profile, job);
+  } else {
+    reshape(profile, options.reshaping, format.usual_view, job.diagnostics);
+  }
   StackSource& source = profile.source;
   WriteOptions write_options = write_options_for(source, format, options);
+  write_options.waiting = context.waiting;
+  write_options.findings = std::move(context.findings);
   adapt_to_format(source, format, job.diagnostics);
   if (!shows_time(destination, options)) {
     for (Track& track : source.tracks) track.sum_per_stack();
@@ -170,11 +232,7 @@ void write_profile(Profile profile, const Destination& destination, Job& job, co
   Reduced reduced = options.max_size ? fit(std::move(source), destination, write_options, *options.max_size, job)
                                      : Reduced{std::move(source), {}};
   const Finished finished = finish(std::move(reduced), format, write_options, options.thread_frames);
-  if (finished.samples_too_deep > 0) {
-    job.diagnostics.warn(formatted("the middle of {} is replaced by {}: the viewer cannot load over {} frames",
-                                   format_count(finished.samples_too_deep, "sample"), marker_name(Marker::too_deep),
-                                   format_count(format.deepest)));
-  }
+  warn_of_deep_stacks(finished.samples_too_deep, format, job.diagnostics);
   std::uint64_t plain_size = 0;
   const std::uint64_t size = deliver([&](Output& out) {
     write_finished(finished, format, out);

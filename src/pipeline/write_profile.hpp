@@ -9,6 +9,13 @@
 
 namespace t2s {
 
+// The busiest processes; empty if none has a name.
+std::string name_applications(const StackSource& source);
+// Unless the user gave one, a profile is named after its processes.
+std::string title_of(const StackSource& source);
+
+void warn_of_deep_stacks(std::uint64_t samples, const OutputFormat& format, Diagnostics& diagnostics);
+
 // Merges what the format cannot tell apart, and warns of what it cannot say.
 void adapt_to_format(StackSource& source, const OutputFormat& format, Diagnostics& diagnostics);
 

@@ -44,6 +44,8 @@ class Grafter {
 
 }  // namespace
 
+std::string process_frame_name(std::string_view name) { return formatted("Process {}", name.empty() ? "?" : name); }
+
 std::set<std::string_view> process_names(const StackSource& source) {
   std::set<std::string_view> names;
   for (const Track& track : source.tracks) names.insert(source.process_of(track).name);
@@ -62,9 +64,8 @@ void add_owner_frames(StackSource& source, bool process_roots, ThreadFrames thre
   std::map<StackId, std::vector<Track*>> by_base;
   for (Track& track : source.tracks) {
     const std::string& name = source.process_of(track).name;
-    const FrameId process = process_roots
-                                ? source.frames.marker(Marker::process, "Process " + (name.empty() ? "?" : name))
-                                : FrameId::invalid;
+    const FrameId process =
+        process_roots ? source.frames.marker(Marker::process, process_frame_name(name)) : FrameId::invalid;
     const StackId base =
         labelled.child(labelled.child(StackId::root, process), thread_frame(track, ThreadFrames::root));
     by_base[base].push_back(&track);

@@ -11,14 +11,7 @@ namespace t2s {
 namespace {
 
 std::string describe_inputs(const About& about) {
-  constexpr std::size_t most_named = 3;
-  std::vector<std::string> names;
-  for (const InputFile& input : about.inputs) {
-    if (names.size() == most_named) break;
-    names.push_back(input.name.empty() ? input.format + " input" : formatted("{} ({})", input.name, input.format));
-  }
-  std::string text = "From " + join(names, ", ");
-  if (about.input_count > names.size()) text += formatted(" and {} more", about.input_count - names.size());
+  std::string text = "From " + name_inputs(about);
   if (!about.date.empty() || !about.recorder.empty()) text += ", recorded";
   if (!about.date.empty()) text += " " + about.date;
   if (!about.recorder.empty()) text += " by " + about.recorder;
@@ -45,6 +38,57 @@ std::string subtitle_of(const MetricView& profile, const WriteOptions& options) 
   return options.remark.empty() ? text : text + " · " + options.remark;
 }
 
+std::string_view meaning_of(const Metric& metric) {
+  switch (metric.role) {
+    case MetricRole::cpu: return "the time that threads ran on a CPU";
+    case MetricRole::wall: return "the time that threads spent, whether they ran or waited";
+    case MetricRole::latency: return "the time from the start to the end of each request or task, its awaits included";
+    case MetricRole::samples: return "the number of samples";
+    case MetricRole::other: break;
+  }
+  if (metric.name == "alloc") return "the memory that was allocated, whether or not it is still in use";
+  if (metric.name == "contention") return "the time that threads waited for a lock";
+  return metric.name == "exceptions" ? "the number of exceptions thrown" : "";
+}
+
+std::string explain_total(const MetricView& profile, std::size_t threads, Weight waiting) {
+  const Metric& metric = profile.metric;
+  const About& about = profile.source.about;
+  const Weight total = profile.total_weight();
+  const bool is_latency = metric.role == MetricRole::latency;
+  const bool is_time = metric.role == MetricRole::cpu || metric.role == MetricRole::wall;
+  std::string text =
+      is_time ? formatted("{} of {} time", metric.format(total), metric.role == MetricRole::cpu ? "CPU" : "wall")
+              : metric.format_with_name(total);
+  if (profile.has_sample_count() && !is_latency) text += " in " + format_count(profile.total_samples(), "sample");
+  if (is_latency) {
+    text += ", summed over requests or tasks";
+  } else if (profile.source.threads_summed) {
+    text += ", summed over all threads";
+  } else if (threads > 1) {
+    text += ", summed over " + format_count(threads, "thread");
+  }
+  if (about.repetitions > 1) {
+    text += formatted(", from {} runs", about.repetitions);
+  } else if (about.span > 0) {
+    text += ", from a recording of " + format_duration(about.span);
+  }
+  // CPU time in a function that waits is still work.
+  const bool tells_waits = waiting > 0 && metric.role != MetricRole::cpu && metric.unit != Unit::bytes;
+  return tells_waits ? formatted("{}. {} of it is waiting.", text, format_share(waiting, total)) : text + ".";
+}
+
+std::string name_inputs(const About& about) {
+  constexpr std::size_t most_named = 3;
+  std::vector<std::string> names;
+  for (const InputFile& input : about.inputs) {
+    if (names.size() == most_named) break;
+    names.push_back(input.name.empty() ? input.format + " input" : formatted("{} ({})", input.name, input.format));
+  }
+  const std::string text = join(names, ", ");
+  return about.input_count > names.size() ? formatted("{} and {} more", text, about.input_count - names.size()) : text;
+}
+
 std::vector<std::string> about_lines(const About& about) {
   std::vector<std::string> lines;
   if (!about.inputs.empty()) lines.push_back(describe_inputs(about));
@@ -52,6 +96,16 @@ std::vector<std::string> about_lines(const About& about) {
   if (!about.options.empty()) lines.push_back(describe_options(about.options));
   for (const std::string& damage : about.damage) lines.push_back(formatted("Damage: {}.", damage));
   lines.insert(lines.end(), about.notes.begin(), about.notes.end());
+  return lines;
+}
+
+std::vector<std::string> first_warnings(const std::vector<std::string>& warnings) {
+  constexpr std::size_t most = 3;
+  std::vector<std::string> lines;
+  for (std::size_t index = 0; index < std::min(warnings.size(), most); ++index)
+    lines.push_back(formatted("Warning: {}.", warnings[index]));
+  if (warnings.size() > most)
+    lines.push_back(formatted("And {}.", format_count(warnings.size() - most, "more warning")));
   return lines;
 }
 

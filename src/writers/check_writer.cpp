@@ -5,14 +5,11 @@
 
 #include "about_json.hpp"
 #include "about_text.hpp"
-#include "assets.hpp"
 #include "check_text.hpp"
-#include "escape.hpp"
 #include "table.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/unicode.hpp"
-#include "trace2speedscope/writers/svg.hpp"
 
 namespace t2s {
 namespace {
@@ -74,29 +71,6 @@ void write_check_paragraphs(const std::vector<std::string>& paragraphs, const Re
   }
 }
 
-// Five runs give each warning five times over, and the result has to fit on a screen.
-std::vector<std::string> first_warnings(const std::vector<std::string>& warnings) {
-  constexpr std::size_t most = 3;
-  std::vector<std::string> lines;
-  for (std::size_t index = 0; index < std::min(warnings.size(), most); ++index)
-    lines.push_back(formatted("Warning: {}.", warnings[index]));
-  if (warnings.size() > most)
-    lines.push_back(formatted("And {}.", format_count(warnings.size() - most, "more warning")));
-  return lines;
-}
-
-void write_html_paragraphs(const std::vector<std::string>& paragraphs, std::string_view style_class, Output& out) {
-  for (const std::string& paragraph : paragraphs)
-    out << "<p class=\"" << style_class << "\">" << xml_text(paragraph) << "</p>\n";
-}
-
-void write_html_row(std::string_view tag, std::vector<std::string> cells, const std::string& place, Output& out) {
-  cells.push_back(place);
-  out << "<tr>";
-  for (const std::string& cell : cells) out << formatted("<{0}>{1}</{0}>", tag, xml_text(cell));
-  out << "</tr>\n";
-}
-
 }  // namespace
 
 void write_check(const CheckReport& report, const ReportStyle& style, Output& out) {
@@ -115,28 +89,6 @@ void write_check(const CheckReport& report, const ReportStyle& style, Output& ou
   }
   write_check_paragraphs(text.footnotes, style, out);
   if (is_markdown) write_check_paragraphs(first_warnings(report.warnings), style, out);
-}
-
-void write_check_page(const CheckReport& report, const Comparison& sides, const WriteOptions& options, Output& out) {
-  const CheckText text(report);
-  out << "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-      << R"(<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; )"
-      << R"(style-src 'unsafe-inline'; script-src 'unsafe-inline'"><link rel="icon" href="data:,">)"
-      << "\n<title>" << xml_text(text.headline) << "</title>\n<style>\n"
-      << assets::check_css << "</style>\n</head>\n<body>\n<header>\n<h1 class=\"" << verdict_name(report.check.verdict)
-      << "\">" << xml_text(text.headline) << "</h1>\n";
-  write_html_paragraphs(text.findings, "finding", out);
-  if (!text.rows.empty()) {
-    out << "<table>\n";
-    write_html_row("th", text.headings, "Where", out);
-    for (const CheckText::Row& row : text.rows) write_html_row("td", row.cells, row.place, out);
-    out << "</table>\n";
-  }
-  write_html_paragraphs(text.footnotes, "footnote", out);
-  write_html_paragraphs(first_warnings(report.warnings), "footnote", out);
-  out << "</header>\n";
-  if (sides.new_total > 0) write_svg_difference_element(sides, options, out);
-  out << "</body>\n</html>\n";
 }
 
 }  // namespace t2s

@@ -1,4 +1,4 @@
-// Shortens the name of a function for a narrow box or column. assets/labels.js does the same in the browser.
+// Shortens the name of a function for a narrow box or column. assets/common/labels.js does the same in the browser.
 #pragma once
 
 #include <cstddef>

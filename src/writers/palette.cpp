@@ -48,14 +48,21 @@ std::string colour_of(const Frame& frame) {
   return towards_white(swatch_of(origin_of(frame)).rgb, static_cast<long>(hash_text(name) % shades));
 }
 
+std::vector<LegendEntry> legend_of_all_origins() {
+  std::vector<LegendEntry> legend;
+  legend.reserve(swatches.size());
+  for (const Swatch& swatch : swatches)
+    legend.push_back({std::string(swatch.label), towards_white(swatch.rgb, shades / 2)});
+  return legend;
+}
+
 std::vector<LegendEntry> legend_of(const FrameTable& frames) {
   std::set<Origin> origins;
   for (std::size_t id = 0; id < frames.size(); ++id) origins.insert(origin_of(frames[id_at<FrameId>(id)]));
+  const std::vector<LegendEntry> all = legend_of_all_origins();
   std::vector<LegendEntry> legend;
   legend.reserve(origins.size());
-  for (const Origin origin : origins) {
-    legend.push_back({std::string(swatch_of(origin).label), towards_white(swatch_of(origin).rgb, shades / 2)});
-  }
+  for (const Origin origin : origins) legend.push_back(all[static_cast<std::size_t>(origin)]);
   return legend;
 }
 

@@ -17,6 +17,8 @@ struct LegendEntry {
 std::string colour_of(const Frame& frame);
 // For the origins that the frames have.
 std::vector<LegendEntry> legend_of(const FrameTable& frames);
+// In the order of Origin.
+std::vector<LegendEntry> legend_of_all_origins();
 // From -1 (shrank most) through 0 to 1 (grew most).
 std::string colour_of_change(double change);
 

@@ -4,6 +4,7 @@
 
 #include "about_text.hpp"
 #include "report_as_json.hpp"
+#include "report_text.hpp"
 #include "table.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -21,33 +22,6 @@ std::string describe_hot_path(std::vector<std::string> path) {
   }
   for (std::string& name : path) name = clip_back(name, longest_name);
   return "Hot path: " + join(path, " > ");
-}
-
-// The figures of the runtime's events, whether or not they made a finding.
-std::string describe_runtime(const Report& report) {
-  std::vector<std::string> items;
-  if (report.gc) {
-    items.push_back(
-        formatted("{} ({} paused)", format_count(report.gc->count, "collection"), format_duration(report.gc->pause)));
-  }
-  if (report.jit) {
-    items.push_back(
-        formatted("{} compiled ({})", format_count(report.jit->methods, "method"), format_duration(report.jit->total)));
-  }
-  if (report.locks) {
-    LockSummary all;
-    for (const LockSummary& lock : *report.locks) {
-      all.waits += lock.waits;
-      all.total += lock.total;
-    }
-    items.push_back(formatted("{} ({})", format_count(all.waits, "lock wait"), format_duration(all.total)));
-  }
-  if (report.exceptions) {
-    std::uint64_t throws = 0;
-    for (const ExceptionSummary& type : *report.exceptions) throws += type.throws;
-    items.push_back(format_count(throws, "exception"));
-  }
-  return items.empty() ? "" : formatted("In all: {}.", join(items, ", "));
 }
 
 class ReportWriter {
@@ -140,24 +114,10 @@ class ReportWriter {
     if (!report_.requests || report_.requests->empty()) return;
     const std::vector<RequestSummary>& requests = *report_.requests;
     write_heading("Requests");
-    const bool has_parts = std::any_of(requests.begin(), requests.end(), [](const auto& row) { return row.parts; });
-    std::vector<std::string> headings{"Count", "Total", "Median", "Longest", "Request"};
-    if (has_parts) headings.insert(headings.end() - 1, {"Running", "Blocked", "Awaiting"});
-    Table table(std::move(headings), "Of these");
-    const std::size_t count = std::min(requests.size(), row_limit(usual_rows));
-    for (std::size_t index = 0; index < count; ++index) {
-      const RequestSummary& row = requests[index];
-      std::vector<std::string> cells{format_count(row.count), format_duration(row.total), format_duration(row.median),
-                                     format_duration(row.longest)};
-      const RequestSummary::Parts parts = row.parts.value_or(RequestSummary::Parts{});
-      for (const Nanos part : {parts.running, parts.blocked, parts.awaiting}) {
-        if (has_parts)
-          cells.push_back(row.parts ? format_share(part, parts.running + parts.blocked + parts.awaiting) : "");
-      }
-      cells.push_back(row.name);
-      table.add_row(std::move(cells), row.unfinished == 0 ? "" : format_count(row.unfinished) + " unfinished");
-    }
-    write_table(table, requests.size() - count);
+    RequestTable text = request_table(requests, row_limit(usual_rows));
+    Table table(std::move(text.headings), "Of these");
+    for (const std::vector<std::string>& row : text.rows) table.add_row({row.begin(), row.end() - 1}, row.back());
+    write_table(table, requests.size() - text.rows.size());
   }
 
   // A parent's total is at least its child's, so the heaviest rows make a tree of their own.

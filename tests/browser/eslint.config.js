@@ -4,6 +4,6 @@ const globals = require("globals");
 
 module.exports = [
   js.configs.recommended,
-  { languageOptions: { sourceType: "script", globals: globals.browser }, rules: { eqeqeq: "error", "prefer-const": "error" } },
+  { languageOptions: { sourceType: "module", globals: globals.browser }, rules: { eqeqeq: "error", "prefer-const": "error" } },
   { files: ["tests/**"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
 ];

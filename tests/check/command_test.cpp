@@ -6,6 +6,7 @@
 #include "support/catch.hpp"
 #include "support/dotnet_run.hpp"
 #include "support/in_memory.hpp"
+#include "support/output_readers.hpp"
 #include "support/sandbox.hpp"
 #include "trace2speedscope/base/format.hpp"
 
@@ -85,8 +86,9 @@ TEST_CASE("the Markdown opens with the verdict, and leaves out the noise", "[che
   CHECK(box.succeed("t2s check old old --markdown").starts_with("## Pass: weight +0.0%\n"));
 
   const std::string page = box.read("page.html");
-  CHECK_THAT(page, has("<h1 class=\"regression\">Regression: weight +19.9%, in &lt;b&gt;") && has("<svg"));
-  CHECK_THAT(page, has("1,006 weight before, 1,206 after") && !has("<b>") && !has("<?xml"));
+  CHECK_THAT(page, has("<h1 class=\"regression\">Regression: weight +19.9%, in &lt;b&gt;") && has("commit &lt;1&gt;"));
+  CHECK_THAT(page, has("from 1,006 to 1,206") && !has("<b>|"));
+  CHECK(index_of_page(page).at("comparison").at("by") == "weight");
 }
 
 TEST_CASE("a folder gives a run for each recording, and says what else it holds", "[check]") {

@@ -1,5 +1,6 @@
 #include "support/catch.hpp"
 #include "support/file_builders.hpp"
+#include "support/output_readers.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -38,7 +39,7 @@ TEST_CASE("a profile has one name for each thread, short frames, and no command 
        {"t -o - --format speedscope", "t -o - --format chromium", "t -o - --format html", "t -o - --format svg",
         "t -o - --format dot", "t -o - --format pprof | gzip -dc", "info t --json", "info t"}) {
     CAPTURE(line);
-    CHECK_THAT(box.succeed("exec 2>&1; t2s " + line), has("app") && !has("secret"));
+    CHECK_THAT(with_blocks_unpacked(box.succeed("exec 2>&1; t2s " + line)), has("app") && !has("secret"));
   }
   CHECK_THAT(box.run("t2s t -o - --keep-command-line").out, has("--password secret"));
   const std::vector<ParsedProfile> summed =

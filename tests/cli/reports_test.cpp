@@ -78,7 +78,7 @@ TEST_CASE("diff ranks by change of share, and fails over a threshold", "[cli]") 
       R"("new_about":{"inputs":[{"name":"new","format":"folded"}]}})");
   CHECK(box.run("t2s diff old new -o - --format folded").out == "m;a 60 100\nm;b 30 90\nm;fresh 0 10\nm;gone 10 0\n");
   CHECK_THAT(box.run("t2s diff old new -o d.svg >/dev/null; cat d.svg").out, has("was 30 (30.0%): +15.00 points"));
-  CHECK(box.run("t2s diff old new -o d.html").status == 2);
+  CHECK(box.run("t2s diff old new -o d.dot").status == 2);
 }
 
 TEST_CASE("diff can also fail on the total, and its Markdown says why it failed", "[cli]") {

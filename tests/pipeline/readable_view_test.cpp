@@ -1,7 +1,9 @@
 // The readable view as a user meets it: where it is the default, and how the other options go with it.
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"
+#include "support/output_readers.hpp"
 #include "support/sandbox.hpp"
+#include "trace2speedscope/transforms/readable_functions.hpp"
 
 namespace t2s::test {
 namespace {
@@ -23,11 +25,14 @@ std::string readable(const std::string& input, const std::string& options = {}) 
 TEST_CASE("pictures are readable by default, and all that a script may read is raw", "[pipeline]") {
   Sandbox box;
   box.write("t", async_stacks);
-  for (const std::string format : {"svg", "html", "dot"}) {
+  for (const std::string format : {"svg", "dot"}) {
     CAPTURE(format);
     CHECK_THAT(box.succeed("t2s t -o - --format " + format), has("Orders.LoadAsync") && !has("d__5"));
     CHECK_THAT(box.succeed("t2s t -o - --view raw --format " + format), has("d__5"));
   }
+  // The page has both views, and opens with the first.
+  CHECK(index_of_page(box.succeed("t2s t -o - --format html"))["profiles"][0]["view"] == "readable");
+  CHECK(index_of_page(box.succeed("t2s t -o - --format html --view raw"))["profiles"][0]["view"] == "raw");
   for (const std::string line :
        {"t -o -", "t -o - --format chromium", "t -o - --format folded", "t -o - --format pprof | gzip -dc", "top t",
         "diff t t --json", "diff t t -o - --format svg"}) {
@@ -77,6 +82,20 @@ TEST_CASE("functions that would get one name are told apart by their file, and t
   CHECK(readable(script("/home/alice/", 0)) == expected);
   CHECK(readable(script("/srv/build/", 3)) == expected);
   CHECK(readable("liba!init 1\nlibb!init 2\n") == "init (liba) 1\ninit (libb) 2\n");
+}
+
+TEST_CASE("a function that has its position at some addresses only is still one", "[pipeline]") {
+  FrameTable frames;
+  const auto add = [&](std::string_view file) {
+    return frames.intern({.name = "grow", .module = "libc", .kind = FrameKind::native, .file = file});
+  };
+  const FrameId printed = add("");
+  const FrameId placed = add("malloc.c");
+  const ReadableFunctions one(frames);
+  CHECK((one[placed].name == "grow" && one[printed].name == "grow" && one[printed].file == "malloc.c"));
+  add("arena.c");
+  const ReadableFunctions several(frames);
+  CHECK((several[placed].name == "grow (malloc.c)" && several[printed].file.empty()));
 }
 
 TEST_CASE("rows by file keep files of one name apart, with no more of their folders than that takes", "[pipeline]") {

@@ -2,6 +2,7 @@
 
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"
+#include "support/output_readers.hpp"
 #include "support/sandbox.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/pipeline/options.hpp"
@@ -80,7 +81,7 @@ TEST_CASE("light threads and processes go where they would leave no room for sta
   options.format = "html";
   const std::string page = convert_bytes(trace, options);
   CHECK(page.size() <= 50'000);
-  CHECK_THAT(page,
+  CHECK_THAT(with_blocks_unpacked(page),
              has("lightest threads shown as [small]") && has("big (1)") && has("\"cold\"") && !has("callers under"));
 
   const std::vector<ParsedProfile> profiles = parse_speedscope(convert_bytes(trace, limited(20'000)));

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,10 @@ std::uint64_t last_number(std::string_view message, std::uint64_t field);
 
 Stacks self_in_chromium(const std::string& text);
 Stacks self_in_pprof(const std::string& packed);
+// A page or an SVG with its compressed data in plain, where a test can look for text. Other text stays as it is.
+std::string with_blocks_unpacked(std::string_view picture);
+nlohmann::json index_of_page(const std::string& page);
+// Of the profile that it opens with.
 Stacks self_in_html(const std::string& page);
 // A box's width, less those of the boxes that stand on it.
 Stacks self_in_svg(const std::string& svg);

@@ -113,12 +113,13 @@ TEST_CASE("every output with room says what it is, and names no folder", "[write
                                                         {"top", "--markdown"},
                                                         {"diff private/app.nettrace", "--json"},
                                                         {"diff private/app.nettrace", "--markdown"},
+                                                        {"diff private/app.nettrace", "-o - --format html"},
                                                         {"diff private/app.nettrace", "-o - --format svg"}}) {
     CAPTURE(command, options);
-    CHECK_THAT(box.succeed(formatted("t2s {}{}{}", command, arguments, options)),
+    CHECK_THAT(with_blocks_unpacked(box.succeed(formatted("t2s {}{}{}", command, arguments, options))),
                has("app.nettrace") && has("Slow start") && has("commit 1f") && has("run 7") &&
                    has("--exclude 'Made'") && has("3.00 ms wall, 25.0%") && has("cut off at byte") &&
-                   (has("span 6.00 ms") || has("span_ns")) && !has("private"));
+                   (has("span 6.00 ms") || has("Length</dt><dd>6.00 ms") || has("span_ns")) && !has("private"));
   }
 }
 

@@ -35,7 +35,9 @@ struct Reshaping {
   bool invert = false;
   bool count_samples = false;
   double min_percent = 0;
-  bool raw_names = false;  // on the stacks of the readable view
+  bool raw_names = false;     // on the stacks of the readable view
+  bool waits_apart = false;   // as transforms/waiting_threads.hpp says
+  bool merges_lines = false;  // before the shape of the stacks is changed
   NameStyle names = NameStyle::short_names;
 };
 
@@ -98,6 +100,7 @@ struct Options {
   bool all_threads = false;
   ThreadFrames thread_frames = ThreadFrames::none;
   std::optional<std::uint64_t> max_size;
+  std::vector<std::string> sources;  // folders of source files, for the page
   ReportOptions report;
   RecordOptions record;
 };

@@ -11,6 +11,8 @@ namespace t2s {
 
 enum class ThreadFrames : std::uint8_t { none, leaf, root };
 
+std::string process_frame_name(std::string_view name);
+
 // Of the processes that have samples and a name.
 std::set<std::string_view> process_names(const StackSource& source);
 

@@ -1,4 +1,4 @@
-// The result of `check`, as text, Markdown, JSON and a page.
+// The result of `check`, as text, Markdown and JSON. html.hpp has its page.
 #pragma once
 
 #include <optional>
@@ -24,7 +24,5 @@ struct CheckReport {
 };
 
 void write_check(const CheckReport& report, const ReportStyle& style, Output& out);
-// The same words and rows, above the flame graph of the difference.
-void write_check_page(const CheckReport& report, const Comparison& sides, const WriteOptions& options, Output& out);
 
 }  // namespace t2s

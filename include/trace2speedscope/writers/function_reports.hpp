@@ -31,6 +31,7 @@ struct DiffReport {
   std::vector<FunctionChange> rows;
   // The thresholds that were passed. Markdown is read where the warnings are not, so it repeats them.
   std::vector<std::string> faults;
+  bool has_thresholds = false;
 };
 
 void write_diff(const DiffReport& report, const ReportStyle& style, Output& out);

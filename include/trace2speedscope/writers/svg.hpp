@@ -9,7 +9,5 @@ namespace t2s {
 void write_svg(const MetricView& profile, const WriteOptions& options, Output& out);
 // Widths follow the new profile, and colours the change.
 void write_svg_difference(const Comparison& comparison, const WriteOptions& options, Output& out);
-// The same as a part of an HTML page.
-void write_svg_difference_element(const Comparison& comparison, const WriteOptions& options, Output& out);
 
 }  // namespace t2s

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "trace2speedscope/io/sink.hpp"
 #include "trace2speedscope/model/metric_view.hpp"
@@ -21,8 +22,12 @@ struct WriteOptions {
   // For a format that shows functions and stores lines out of sight: the same tracks in the same order, with a frame
   // for each line. Null if there are no lines.
   const MetricView* lines = nullptr;
-  // False leaves out the keys of our own in a speedscope file, which a very small size limit has no room for.
+  // False leaves out what a very small size limit has no room for: the keys of our own in a speedscope file, and the
+  // findings and the script of an SVG.
   bool own_keys = true;
+  // For the SVG: the weight that is in well-known waits, and the findings of `report`.
+  Weight waiting = 0;
+  std::vector<std::string> findings{};
 };
 
 }  // namespace t2s

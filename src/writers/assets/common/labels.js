@@ -1,7 +1,9 @@
-/* exported clipName, searchFor */
-"use strict";
+// The label of a box that is narrower than its name.
 
-/** The name with the insides of its brackets left out, and where each of its parts starts. */
+/**
+ * The name with the insides of its brackets left out, and where each of its parts starts.
+ * @param {string} name
+ */
 function outlineOf(name) {
   let text = "";
   const starts = [0];
@@ -19,7 +21,7 @@ function outlineOf(name) {
       continue;
     }
     const isOperatorSign = text.endsWith("operator") || text.endsWith("operator ");
-    if ("([<".includes(c) && text.length > starts.at(-1) && !isOperatorSign && !text.endsWith("<")) {
+    if ("([<".includes(c) && text.length > starts[starts.length - 1] && !isOperatorSign && !text.endsWith("<")) {
       groupStart = at;
       depth = 1;
       continue;
@@ -34,34 +36,43 @@ function outlineOf(name) {
   return { text, starts };
 }
 
-/** A part tells little if it has no word, or one that compilers give to many functions. */
+/**
+ * A part tells little if it has no word, or one that compilers give to many functions.
+ * @param {string} part
+ */
 function tellsLittle(part) {
   const word = /[A-Za-z_\u0080-\uffff]+/.exec(part)?.[0];
   const common = /^(MoveNext|MoveNextAsync|Invoke|invoke|get|set|this|ctor|cctor|lambda|closure)$/;
   return word === undefined || common.test(word) || part.startsWith("operator()");
 }
 
-/** Fits a name into that many letters, as clip_name.cpp does, so that its most telling word survives. */
-function clipName(name, letters) {
-  if (letters < 3) return "";
-  if (name.length <= letters) return name;
-  const { text, starts } = outlineOf(name);
-  if (text.length <= letters) return text;
-  for (let end = text.length; starts.length > 1 && tellsLittle(text.slice(starts.at(-1), end)); ) end = starts.pop();
-  const start = starts.find((index) => text.length - index < letters);
-  if (start !== undefined) return `…${text.slice(start)}`;
-  const rest = text.slice(starts.at(-1)).replace(/^<+(?=[^<])/, "");
-  return rest.length <= letters ? rest : `${rest.slice(0, letters - 1)}…`;
+/**
+ * East Asian letters and emoji take two columns. The latter are two units long already.
+ * @param {string} text
+ */
+function columnsOf(text) {
+  return text.length + (text.match(/[\u1100-\u115f\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60]/g)?.length ?? 0);
 }
 
-/** A test of names that ignores case: for the text itself, or for it as a regular expression. */
-function searchFor(text) {
-  if (text === "") return () => false;
-  const holdsText = (name) => name.toLowerCase().includes(text.toLowerCase());
-  try {
-    const pattern = new RegExp(text, "i");
-    return (name) => holdsText(name) || pattern.test(name);
-  } catch {
-    return holdsText;
+/**
+ * Fits a name into that many columns, as clip_name.cpp does, so that its most telling word survives.
+ * @param {string} name
+ * @param {number} columns
+ */
+export function clipName(name, columns) {
+  if (columns < 3) return "";
+  if (columnsOf(name) <= columns) return name;
+  const { text, starts } = outlineOf(name);
+  if (columnsOf(text) <= columns) return text;
+  for (let end = text.length; starts.length > 1 && tellsLittle(text.slice(starts.at(-1), end)); ) end = starts.pop() ?? 0;
+  const start = starts.find((index) => text.length - index < columns && columnsOf(text.slice(index)) < columns);
+  if (start !== undefined) return `…${text.slice(start)}`;
+  const rest = text.slice(starts.at(-1)).replace(/^<+(?=[^<])/, "");
+  if (columnsOf(rest) <= columns) return rest;
+  let kept = "";
+  for (const letter of rest) {
+    if ((columns -= columnsOf(letter)) < 1) break;
+    kept += letter;
   }
+  return `${kept}…`;
 }
