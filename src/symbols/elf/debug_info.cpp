@@ -72,6 +72,7 @@ class DwarfCalls : public DebugInfo {
     }
     std::reverse(calls.begin() + static_cast<std::ptrdiff_t>(first), calls.end());
   }
+  [[nodiscard]] bool is_split() const override { return is_split_; }
 
  private:
   using Ranges = std::vector<RangeIndex::Range>;
@@ -118,9 +119,11 @@ class DwarfCalls : public DebugInfo {
     Ranges ranges;
     Dwarf_CU* unit = nullptr;
     Dwarf_Die entry;
+    std::uint8_t type = 0;
     int status = 0;
     // Asking for no second entry keeps libdw from opening the .dwo file that a unit names.
-    while ((status = dwarf_get_units(image_.dwarf(), unit, &unit, nullptr, nullptr, &entry, nullptr)) == 0) {
+    while ((status = dwarf_get_units(image_.dwarf(), unit, &unit, nullptr, &type, &entry, nullptr)) == 0) {
+      is_split_ = is_split_ || type == DW_UT_skeleton;
       if (entry.addr != nullptr && append_ranges(entry, units_.size(), ranges)) units_.push_back({entry});
     }
     if (status < 0) throw Error(formatted("its DWARF units are damaged: {}", dwarf_errmsg(-1)));
@@ -232,6 +235,7 @@ class DwarfCalls : public DebugInfo {
   }
 
   bool with_lines_;
+  bool is_split_ = false;
   std::optional<DwarfImage> shared_;  // which has to outlast the other
   DwarfImage image_;
   std::uint64_t lowest_code_ = UINT64_MAX;

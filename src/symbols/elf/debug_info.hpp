@@ -15,6 +15,8 @@ class DebugInfo {
 
   // As ElfBinary's, but it throws if the DWARF is damaged.
   virtual void append_calls(std::uint64_t address, CallDetail detail, std::vector<SourceCall>& calls) = 0;
+  // Whether some units have their functions in .dwo files, and only their lines here.
+  [[nodiscard]] virtual bool is_split() const = 0;
 };
 
 // `shared` is the file that dwz moved common entries to, or null. Without `with_lines`, files and lines are not read.

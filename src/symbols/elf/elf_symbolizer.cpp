@@ -14,10 +14,12 @@
 namespace t2s {
 namespace {
 
-// The kernel or the C library makes up a return address at the start of these, and no call comes before it.
+// The kernel or the C library makes up a return address at the start of these, and no call comes before it. The last
+// is a label that the dynamic loader's entry code runs on into, and under which perf has always shown that code.
 bool is_trampoline(std::string_view name) {
-  constexpr std::array<std::string_view, 6> names{"__restore_rt",       "__restore",       "__kernel_rt_sigreturn",
-                                                  "__kernel_sigreturn", "__start_context", "__startcontext"};
+  constexpr std::array<std::string_view, 7> names{"__restore_rt",       "__restore",       "__kernel_rt_sigreturn",
+                                                  "__kernel_sigreturn", "__start_context", "__startcontext",
+                                                  "_dl_start_user"};
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 

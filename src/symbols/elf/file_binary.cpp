@@ -137,6 +137,9 @@ void FileBinary::open_debug_file(bool with_lines) {
     const std::optional<DebugLink> link = debug_file_->shared_debug_link();
     *debug_info_ = open_debug_info(*debug_file_, link ? &shared_debug_file(*debug_file_, *link) : nullptr, with_lines);
   });
+  if (*debug_info_ && (*debug_info_)->is_split())
+    search_.skip(debug_file_->name(), "inlined calls",
+                 "-gsplit-dwarf has moved them to .dwo files, which are not read");
 }
 
 void FileBinary::append_calls(std::uint64_t offset, CallDetail detail, std::vector<SourceCall>& calls) {
