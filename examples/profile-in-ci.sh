@@ -32,6 +32,6 @@ if [[ -f $baseline ]]; then
 else
   printf 'There is no baseline to compare with.\n\n'
 fi
-printf '## Top functions\n\n'
+printf '## Top functions\n\nThis table and the SVG pictures add up all %s runs.\n\n' "${RUNS:-5}"
 "$tool" top -q "$profile" -n 10 --markdown
 exit "$status"

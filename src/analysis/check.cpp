@@ -113,6 +113,14 @@ CheckRow row_for(const RepeatedWeights::Function& function, const FunctionTest& 
   return row;
 }
 
+// The growth may also be in samples that have none of them, such as a runtime's own threads or [no stack].
+bool is_in_the_functions(const FunctionTests& tests) {
+  double growth = 0;
+  for (const RepeatedWeights::Function& function : tests.weights.functions())
+    growth += function.self[1] - function.self[0];
+  return growth > tests.total.change() / 4;
+}
+
 void add_rows(const FunctionTests& tests, const FrameTable& frames, Check& check) {
   std::vector<CheckRow> rows;
   rows.reserve(tests.functions.size());
@@ -126,7 +134,7 @@ void add_rows(const FunctionTests& tests, const FrameTable& frames, Check& check
   // Without a regression, only a sure change of a share is worth a suspicion.
   if (check.verdict != CheckVerdict::regression)
     std::erase_if(culprits, [&](std::size_t index) { return !tests.functions[index].relative.is_certain; });
-  check.grew_alike = check.verdict == CheckVerdict::regression && culprits.empty();
+  check.grew_alike = check.verdict == CheckVerdict::regression && culprits.empty() && is_in_the_functions(tests);
   for (const std::size_t index : culprits) {
     rows[index].standing = CheckRow::Standing::culprit;
     rows[index].verdict = check.verdict;
@@ -165,7 +173,11 @@ Check make_check(const Comparison& sides, std::uint32_t old_repetitions, std::ui
   check.assumed_spread = 100 * tests.assumed_spread;
   if (check.verdict == CheckVerdict::unsure && !check.took_from_others)
     check.repetitions_needed = repetitions_to_settle(tests, tolerance / 100);
-  add_rows(tests, sides.source.frames, check);
+  if (const std::optional<std::size_t> side = weights.side_without_names()) {
+    check.side_without_names = *side == 0 ? "old" : "new";
+  } else {
+    add_rows(tests, sides.source.frames, check);
+  }
   return check;
 }
 

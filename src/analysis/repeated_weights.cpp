@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/model/origin.hpp"
 
 namespace t2s {
@@ -16,6 +17,10 @@ constexpr double least_tested_share = 0.01;
 constexpr std::size_t most_tested_functions = 1000;
 
 double both_sides(const Sides<double>& weights) { return weights[0] + weights[1]; }
+
+bool is_at_same_line(const Frame& a, const Frame& b) {
+  return a.line != 0 && a.line == b.line && base_name(a.file_of_line()) == base_name(b.file_of_line());
+}
 
 std::vector<double> sum_towards_root(const StackTable& stacks, std::vector<double> weights) {
   for (std::size_t id = weights.size() - 1; id > 0; --id)
@@ -42,6 +47,30 @@ RepeatedWeights::RepeatedWeights(const Comparison& sides, Sides<std::uint32_t> r
   weigh_one_sample();
 }
 
+// Every function of the other side would look new or gone.
+std::optional<std::size_t> RepeatedWeights::find_side_without_names(const std::vector<bool>& is_own) const {
+  std::vector<bool> under_named(stacks_.size());
+  std::vector<bool> under_unnamed(stacks_.size());
+  Sides<double> named{};
+  Sides<double> unnamed{};
+  for (std::size_t id = 1; id < stacks_.size(); ++id) {
+    const StackNode node = stacks_[id_at<StackId>(id)];
+    const bool has_name = sides_.source.frames[node.frame].has_name;
+    under_named[id] = under_named[index_of(node.parent)] || (is_own[index_of(node.frame)] && has_name);
+    under_unnamed[id] = under_unnamed[index_of(node.parent)] || !has_name;
+    for (const std::size_t side : {0U, 1U}) {
+      named[side] += under_named[id] ? ending_[side][id] : 0;
+      unnamed[side] += under_unnamed[id] ? ending_[side][id] : 0;
+    }
+  }
+  for (const std::size_t side : {0U, 1U}) {
+    const double whole = passing_[side][0];
+    if (named[side] < whole / 10 && unnamed[side] > whole / 2 && named[1 - side] > passing_[1 - side][0] / 2)
+      return side;
+  }
+  return std::nullopt;
+}
+
 // Where the application's code is above less than half of the weight, as in a program that is all library, any function
 // may be the culprit.
 void RepeatedWeights::choose_frames() {
@@ -59,12 +88,13 @@ void RepeatedWeights::choose_frames() {
     is_under_own[id] = is_under_own[index_of(node.parent)] || is_own[index_of(node.frame)];
     own_weight += is_under_own[id] ? ending_[0][id] + ending_[1][id] : 0;
   }
+  side_without_names_ = find_side_without_names(is_own);
   const bool takes_all = 2 * own_weight < passing_[0][0] + passing_[1][0];
   TextTable names;
   function_of_frame_.assign(frames.size(), none);
   for (std::size_t id = 0; id < frames.size(); ++id) {
     const Frame frame = frames[id_at<FrameId>(id)];
-    if (is_own[id] || (takes_all && frame.has_name && frame.kind != FrameKind::marker))
+    if (!side_without_names_ && (is_own[id] || (takes_all && frame.has_name && frame.kind != FrameKind::marker)))
       function_of_frame_[id] = names.intern(frame.name);
   }
   functions_.resize(names.size());
@@ -148,7 +178,14 @@ void RepeatedWeights::pair_renamed_functions() {
       if (after.inclusive[0] > 0 || callers[gone] != callers[added]) continue;
       const double doublings = std::abs(std::log2(after.inclusive[1] / before.inclusive[0]));
       const double self_apart = std::abs(after.self[1] / after.inclusive[1] - before.self[0] / before.inclusive[0]);
-      if (doublings < 1) pairs.emplace_back(doublings + self_apart, gone, added);
+      const Frame old_frame = sides_.source.frames[before.frame];
+      const Frame new_frame = sides_.source.frames[after.frame];
+      if (old_frame.has_name != new_frame.has_name) continue;
+      if (is_at_same_line(old_frame, new_frame)) {
+        pairs.emplace_back(0, gone, added);
+      } else if (doublings < 1) {
+        pairs.emplace_back(doublings + self_apart, gone, added);
+      }
     }
   }
   if (pairs.empty()) return;

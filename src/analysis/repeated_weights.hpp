@@ -1,12 +1,13 @@
 // The inclusive weight of the application's weightier functions in each repetition of both sides of a comparison.
 //
 // A function is known by its name alone, so one that moved to another file or module is the same on both sides. One
-// that only the old side has is taken for one that only the new side has, if they have the same caller and a like
-// weight.
+// that only the old side has is taken for one that only the new side has, if they have the same caller and either a
+// like weight or the same place in the source.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "trace2speedscope/views/comparison.hpp"
@@ -36,6 +37,8 @@ class RepeatedWeights {
 
   [[nodiscard]] const std::vector<Function>& functions() const { return functions_; }
   [[nodiscard]] const Sides<std::vector<double>>& totals() const { return totals_; }
+  // The side whose application has no symbols, while the other's has. There are then no functions.
+  [[nodiscard]] std::optional<std::size_t> side_without_names() const { return side_without_names_; }
   // What one sample weighs, on the side where that is more.
   [[nodiscard]] double sample_weight() const { return sample_weight_; }
 
@@ -54,6 +57,7 @@ class RepeatedWeights {
  private:
   static constexpr std::uint32_t none = UINT32_MAX;
 
+  [[nodiscard]] std::optional<std::size_t> find_side_without_names(const std::vector<bool>& is_own) const;
   void choose_frames();
   void link_stacks();
   void keep_weightier_functions();
@@ -83,6 +87,7 @@ class RepeatedWeights {
   std::vector<Function> functions_;
   Sides<std::vector<double>> totals_;
   double sample_weight_ = 1;
+  std::optional<std::size_t> side_without_names_;
 };
 
 }  // namespace t2s

@@ -99,8 +99,8 @@ ExitStatus run_and_report(std::vector<std::string> arguments) {
     console.error(error.message());
     // From a single recording, that status says that the profile was written.
     const RecordOptions& recording = job.options.record;
-    if (error.kind() == Error::Kind::command && (recording.repetitions || recording.inputs_are_commands))
-      return command_failed;
+    const bool is_single_recording = !recording.command.empty() && !recording.repetitions;
+    if (error.kind() == Error::Kind::command && !is_single_recording) return command_failed;
     if (error.kind() != Error::Kind::usage) return bad_input;
     console.line("Try `trace2speedscope --help`.");
     return bad_usage;

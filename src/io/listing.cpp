@@ -101,11 +101,28 @@ const std::vector<Member>& Listing::all() const {
   return index_ ? index_->members() : none;
 }
 
+namespace {
+
+struct ListedFolders {
+  std::mutex mutex;
+  std::map<std::string, Listing> listings;
+};
+
+ListedFolders& listed_folders() {
+  static ListedFolders folders;
+  return folders;
+}
+
+}  // namespace
+
+void forget_folder_members() {
+  const std::lock_guard lock(listed_folders().mutex);
+  listed_folders().listings.clear();
+}
+
 Listing folder_members(const std::string& folder) {
-  static std::mutex mutex;
-  static std::map<std::string, Listing> listings;
-  const std::lock_guard lock(mutex);
-  Listing& listing = listings[folder];
+  const std::lock_guard lock(listed_folders().mutex);
+  Listing& listing = listed_folders().listings[folder];
   if (!listing.index_) listing.index_ = std::make_shared<Listing::Index>(folder);
   return listing;
 }

@@ -31,6 +31,7 @@ void About::merge(const About& other) {
   for (std::string About::*fact : {&About::recorder, &About::runtime, &About::date, &About::title}) {
     if ((this->*fact).empty()) this->*fact = other.*fact;
   }
+  if (failed_status == 0) failed_status = other.failed_status;
   span = std::max(span, other.span);
   append_new(options, other.options, [](const AppliedOption& a, const AppliedOption& b) {
     return a.option == b.option && a.dropped == b.dropped;

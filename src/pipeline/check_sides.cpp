@@ -28,22 +28,25 @@ CheckSides record_sides(Job& job) {
     job.diagnostics.warn("a run that --duration ends is as long as any other, however slow the program is");
   const Needs needs = needs_of_check(options);
   const OutputDiversion diversion;
+  withhold_standard_input(job.diagnostics);
+  const std::array<std::string, 2> names{"the old command", "the new command"};
   std::array<Repetitions, 2> sides;
   // In alternation, so that a machine whose speed drifts treats both alike.
   for (std::uint32_t round = 0; round < options.record.repetitions.value_or(usual_repetitions); ++round) {
     for (const std::size_t side : {0U, 1U}) {
       try {
-        sides[side].record(commands[side], {temporary_folder(), recording_stem(commands[side], options)}, job, needs);
+        sides[side].record(commands[side], names[side], {temporary_folder(), recording_stem(commands[side], options)},
+                           job, needs);
       } catch (const Error& error) {
-        if (error.kind() != Error::Kind::command) throw;
-        throw Error(formatted("there is no verdict: of the {} command, {}", side == 0 ? "old" : "new", error.message()),
-                    error.kind());
+        throw Error(formatted("there is no verdict: of {}, {}", names[side], error.message()), error.kind());
       }
     }
   }
-  return {std::move(sides[0]).finish("the old command", options),
-          std::move(sides[1]).finish("the new command", options),
-          {}};
+  if (sides[1].was_cut_short() && !sides[0].was_cut_short()) {
+    throw Error("there is no verdict: the new command did not end within --duration, as the old one did",
+                Error::Kind::command);
+  }
+  return {std::move(sides[0]).finish(names[0], options), std::move(sides[1]).finish(names[1], options), {}};
 }
 
 // A raw profile has no logical stacks and no inlined calls, so a trace beside it is read without them too.
@@ -134,7 +137,7 @@ void settle_wall_time(CheckSides& sides, const std::string& metric, Options& opt
                          "does not say how much CPU time its threads used; `record --runs` keeps that");
   }
   sides.remarks.emplace_back(
-      "This is wall time outside the known waits, which a busy machine stretches. With `record --runs` on both "
+      "This is wall time outside the known waits, which a busy machine stretches. With record --runs on both "
       "sides it would be CPU time.");
 }
 

@@ -10,6 +10,7 @@
 #include "trace2speedscope/base/unicode.hpp"
 #include "trace2speedscope/io/system.hpp"
 #include "trace2speedscope/record/attach.hpp"
+#include "unsampled_cpu.hpp"
 #include "write_profile.hpp"
 
 namespace t2s {
@@ -58,9 +59,10 @@ Profile record_repeatedly(const TracePlace& place, const Destination& destinatio
   if (!destination.format->has_own_keys)
     job.diagnostics.warn(
         formatted("{} holds only the sum of the runs; `check` needs speedscope", destination.format->name));
+  if (count > 1) withhold_standard_input(job.diagnostics);
   Repetitions repetitions;
   for (std::uint32_t done = 0; done < count; ++done)
-    repetitions.record(wanted.command, place, job, needs_of(destination, job.options));
+    repetitions.record(wanted.command, wanted.command.front(), place, job, needs_of(destination, job.options));
   if (!repetitions.has_samples())
     throw Error(formatted("no run gave a sample of {}, so there is no profile to write", job.options.metric));
   return std::move(repetitions).finish(format_count(count, "run"), job.options);
@@ -91,7 +93,10 @@ Recorded record_profile(Job& job) {
       job.diagnostics.warn(formatted("{} failed with status {}", wanted.command.front(), *outcome.failed_status));
     Loader loader(job, needs_of(destination, job.options));
     loader.add(trace.path(), wanted.keep_trace.empty() ? "the recording" : wanted.keep_trace);
-    write_profile(loader.finish(), destination, file, job);
+    Profile profile = loader.finish();
+    profile.source.about.failed_status = outcome.failed_status.value_or(0);
+    warn_of_unsampled_cpu_time(profile.source, outcome, job);
+    write_profile(std::move(profile), destination, file, job);
   } catch (const std::exception&) {
     fail_recording(trace, job.options.metric, job.diagnostics);
   }

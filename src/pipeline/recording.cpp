@@ -6,6 +6,7 @@
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/io/listing.hpp"
 #include "trace2speedscope/io/other_processes.hpp"
 #include "trace2speedscope/io/system.hpp"
 #include "trace2speedscope/record/attach.hpp"
@@ -129,6 +130,7 @@ RecordedTrace record_once(const std::vector<std::string>& command, const TracePl
       std::make_unique<TraceFile>(place.wanted_path, place.folder, place.stem, trace_ending(job.options.record));
   try {
     const record::Outcome outcome = record_into(*file, command, job);
+    forget_folder_members();  // The program may have left a perf map.
     return {std::move(file), outcome};
   } catch (const std::exception&) {
     fail_recording(*file, job.options.metric, job.diagnostics);

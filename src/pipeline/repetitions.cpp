@@ -1,6 +1,7 @@
 #include "repetitions.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <set>
 #include <utility>
 
@@ -11,7 +12,9 @@
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/io/system.hpp"
 #include "trace2speedscope/transforms/append.hpp"
+#include "unsampled_cpu.hpp"
 
 namespace t2s {
 namespace {
@@ -37,6 +40,10 @@ bool is_event_metric(std::string_view metric) {
 
 void Repetitions::add(Profile profile) {
   StackSource& source = profile.source;
+  if (const int status = source.about.failed_status; status != 0) {
+    throw Error(formatted("{}: there is no verdict, since its command failed with status {}", profile.name, status),
+                Error::Kind::command);
+  }
   const bool is_stored = profile.came_from("speedscope") || profile.came_from("folded");
   has_raw_profile_ = has_raw_profile_ || (is_stored && source.view == View::raw);
   has_trace_ = has_trace_ || !is_stored;
@@ -98,8 +105,8 @@ void Repetitions::read(const std::string& path, Job& job, const Needs& needs) {
   read_file(path, path == "-" ? "standard input" : path, job, needs);
 }
 
-void Repetitions::record(const std::vector<std::string>& command, const TracePlace& place, Job& job,
-                         const Needs& needs) {
+void Repetitions::record(const std::vector<std::string>& command, const std::string& name, const TracePlace& place,
+                         Job& job, const Needs& needs) {
   const RecordedTrace recorded = record_once(command, place, job);
   TraceFile& trace = *recorded.file;
   // What such a run did is not the work that the others did.
@@ -114,7 +121,12 @@ void Repetitions::record(const std::vector<std::string>& command, const TracePla
   }
   try {
     try {
-      read_file(trace.path(), formatted("run {} of {}", count_ + 1, command.front()), job, needs);
+      Loader loader(job, needs);
+      loader.add(trace.path(), formatted("run {} of {}", count_ + 1, name));
+      Profile profile = loader.finish();
+      warn_of_unsampled_cpu_time(profile.source, recorded.outcome, job);
+      add_unsampled_cpu_time(profile.source, recorded.outcome, job.options);
+      add(std::move(profile));
     } catch (const Error& error) {
       // A damaged recording may have lost the very events that were wanted.
       const bool had_none = error.kind() == Error::Kind::absent_metric && job.diagnostics.first_damage() == nullptr &&
@@ -127,6 +139,8 @@ void Repetitions::record(const std::vector<std::string>& command, const TracePla
     fail_recording(trace, job.options.metric, job.diagnostics);
   }
   trace.discard();
+  was_cut_short_ = was_cut_short_ || recorded.outcome.was_ended;
+  job.diagnostics.drop_repeated_remarks();
 }
 
 Profile Repetitions::finish(const std::string& name, const Options& options) && {
@@ -142,6 +156,12 @@ Profile Repetitions::finish(const std::string& name, const Options& options) && 
   // The system counts CPU time over the whole recording, which says nothing of a window.
   if (!options.selection.has_window()) find_cpu_shares(profile.source);
   return profile;
+}
+
+void withhold_standard_input(Diagnostics& diagnostics) {
+  if (path_kind("/dev/stdin") == PathKind::file)
+    diagnostics.warn("repeated runs get no standard input; to give each a file, use sh -c 'COMMAND <FILE'");
+  if (std::freopen(null_device().c_str(), "r", stdin) == nullptr) throw Error("cannot replace standard input");
 }
 
 void check_repetition_options(const Options& options) {

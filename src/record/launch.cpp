@@ -60,7 +60,7 @@ class Launch {
     if (failure_) std::rethrow_exception(failure_);
     report(status);
     return {status != 0 && !told_to_end_ ? std::optional(status) : std::nullopt, child_.cpu_time(),
-            InterruptCatcher::count() > 0};
+            InterruptCatcher::count() > 0, told_to_end_.has_value()};
   }
 
  private:

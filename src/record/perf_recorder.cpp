@@ -54,6 +54,7 @@ Outcome launch_with_perf(const std::vector<std::string>& command, PerfEvents& ke
   if (failure) std::rethrow_exception(failure);
   const int status = child.wait();
   if (status != 0 && !told_to_end) outcome.failed_status = status;
+  outcome.was_ended = told_to_end;
   outcome.cpu_time = child.cpu_time();
   outcome.interrupted = InterruptCatcher::count() > 0;
   outcome.perf_maps = perf_maps_of_launch(session.dotnet_pids());

@@ -106,8 +106,7 @@ void PerfSession::describe_kernel() {
   if (!plan_.samples_kernel) {
     diagnostics_.warn(
         formatted("only user space was sampled, so time in the kernel is missing{}. For the kernel too, run as root, "
-                  "or run `sudo "
-                  "sysctl kernel.perf_event_paranoid=1`",
+                  "or run `sudo sysctl kernel.perf_event_paranoid=1`",
                   sampling_.with_switches ? " and waits have no stacks" : ""));
   } else if (kernel_images_.empty() || kernel_images_.front().start == 0) {
     diagnostics_.warn(

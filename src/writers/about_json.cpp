@@ -18,6 +18,7 @@ Json about_json(const About& about) {
   }
   if (about.input_count > about.inputs.size()) json["input_count"] = about.input_count;
   if (about.repetitions > 0) json["runs"] = about.repetitions;
+  if (about.failed_status != 0) json["failed_status"] = about.failed_status;
   add_if_known(json, "recorder", about.recorder);
   add_if_known(json, "runtime", about.runtime);
   add_if_known(json, "date", about.date);

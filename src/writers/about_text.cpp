@@ -93,6 +93,7 @@ std::vector<std::string> about_lines(const About& about) {
   std::vector<std::string> lines;
   if (!about.inputs.empty()) lines.push_back(describe_inputs(about));
   if (about.repetitions > 1) lines.push_back(formatted("It is the sum of {} runs.", about.repetitions));
+  if (about.failed_status != 0) lines.push_back(formatted("The command failed with status {}.", about.failed_status));
   if (!about.options.empty()) lines.push_back(describe_options(about.options));
   for (const std::string& damage : about.damage) lines.push_back(formatted("Damage: {}.", damage));
   lines.insert(lines.end(), about.notes.begin(), about.notes.end());

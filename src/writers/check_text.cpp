@@ -37,6 +37,10 @@ std::string place_of_row(const CheckRow& row) {
   return row.file.empty() || row.line == 0 ? row.module : formatted("{}:{}", row.file, row.line);
 }
 
+bool has_culprit(const Check& check) {
+  return !check.rows.empty() && check.rows.front().standing == CheckRow::Standing::culprit;
+}
+
 std::string headline_of(const Check& check) {
   const Change& total = check.total;
   const std::string change = total.before == 0 ? signed_text(total.after, check.metric)
@@ -45,6 +49,7 @@ std::string headline_of(const Check& check) {
   if (check.verdict == CheckVerdict::pass) return "Pass: " + what;
   if (check.verdict == CheckVerdict::unsure) return "Unsure: " + what;
   if (check.grew_alike) return formatted("Regression: {}, all over the program", what);
+  if (!has_culprit(check)) return formatted("Regression: {}", what);
   return formatted("Regression: {}, in {}", what, name_in_a_sentence(check.rows.front().name));
 }
 
@@ -80,8 +85,16 @@ std::vector<std::string> findings_of(const Check& check) {
     lines.push_back(
         formatted("Everything grew alike: no function stands out from the rest.{}",
                   follows_speed ? " If the sides were recorded apart, a slower machine looks the same." : ""));
-  } else if (!check.rows.empty() && check.rows.front().standing == CheckRow::Standing::culprit) {
+  } else if (has_culprit(check)) {
     lines.push_back(describe_culprit(check));
+  } else if (!check.side_without_names.empty()) {
+    lines.push_back(
+        formatted("The {} side has no symbols for the application, so only the totals are compared. "
+                  "Keep its binary, or name that in --symbols.",
+                  check.side_without_names));
+  } else if (check.verdict == CheckVerdict::regression) {
+    lines.emplace_back(
+        "The growth is outside the application's functions: in a runtime's own work, or in time without samples.");
   }
   lines.push_back(describe_total(check));
   if (check.took_from_others) {
@@ -104,6 +117,9 @@ std::vector<std::string> findings_of(const Check& check) {
     lines.emplace_back(
         "A hundred runs on each side would not settle it. Give each run more work, use a quieter machine, or raise "
         "--tolerance.");
+  } else if (std::max(check.old_repetitions, check.new_repetitions) >= check.repetitions_needed) {
+    lines.push_back(formatted("About {0} runs on each side would settle it: record the {1} side again with --runs {0}.",
+                              check.repetitions_needed, check.old_repetitions < check.new_repetitions ? "old" : "new"));
   } else {
     lines.push_back(
         formatted("About {0} runs on each side would settle it: record with --runs {0}.", check.repetitions_needed));

@@ -91,6 +91,37 @@ TEST_CASE("the Markdown opens with the verdict, and leaves out the noise", "[che
   CHECK(index_of_page(page).at("comparison").at("by") == "weight");
 }
 
+TEST_CASE("a side without symbols is judged by its total, and no function is blamed", "[check]") {
+  Sandbox box;
+  write_folded_runs(box, "old", 400);
+  for (int run = 0; run < 5; ++run)
+    box.write(formatted("new/{}.folded", run), formatted("app!?;app!? {}\n", 1500 + run));
+  const nlohmann::json result = check_as_json(box, "old new", 3);
+  CHECK(result["rows"].empty());
+  CHECK(result["grew_alike"] == false);
+  CHECK_THAT(box.run("t2s check old new").out, has("Regression: ") && has("The new side has no symbols"));
+}
+
+TEST_CASE("a function that was renamed and got much slower is known by its line", "[check]") {
+  Sandbox box;
+  for (int run = 0; run < 3; ++run) {
+    constexpr std::string_view text =
+        "app 1 1.0: {} cycles:\n\t1 {} (/app)\n  a.c:7\n\t2 main (/app)\n  a.c:9\n\n"
+        "app 1 2.0: 900 cycles:\n\t3 main (/app)\n  a.c:10\n\n";
+    std::string before;
+    std::string after;
+    for (int copy = 0; copy < 200; ++copy) {
+      before += formatted(text, 100 + run, "parse");
+      after += formatted(text, 900 + run, "read");
+    }
+    box.write(formatted("old/{}.txt", run), before);
+    box.write(formatted("new/{}.txt", run), after);
+  }
+  const nlohmann::json culprit = check_as_json(box, "old new", 3)["rows"][0];
+  CHECK(culprit["name"] == "read");
+  CHECK(culprit["old_name"] == "parse");
+}
+
 TEST_CASE("a folder gives a run for each recording, and says what else it holds", "[check]") {
   Sandbox box;
   write_folded_runs(box, "old", 400);

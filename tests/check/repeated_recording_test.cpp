@@ -142,6 +142,15 @@ TEST_CASE("a run with no exception counts as zero", "[check]") {
   CHECK(nlohmann::json::parse(none.out)["verdict"] == "pass");
 }
 
+TEST_CASE("a stored profile of a command that failed gives no verdict", "[check]") {
+  Sandbox box;
+  CHECK(run_with_runtimes(box, "record -o failed.json -- sh app old 7", pricing_trace).status == 4);
+  CHECK_THAT(box.succeed("t2s failed.json -o again.json && t2s info again.json --json"), has("\"failed_status\": 7"));
+  const Ran ran = box.run("t2s check again.json again.json");
+  CHECK(ran.status == 4);
+  CHECK_THAT(ran.err, has("again.json: there is no verdict, since its command failed with status 7"));
+}
+
 TEST_CASE("a command that fails gives no verdict and no baseline", "[check]") {
   Sandbox box;
   const Ran checked =

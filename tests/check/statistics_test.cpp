@@ -124,6 +124,8 @@ TEST_CASE("the culprit is the deepest function that has most of the growth", "[c
   // Start-up does not keep pace, and main is still no culprit.
   const Program started = changed(scaled(shop(), 1.2), {{"[runtime]", 80}});
   CHECK(simulation.check(changed(shop(), {{"[runtime]", 80}}), started).grew_alike);
+  const Check outside = simulation.check(shop(), changed(shop(), {{"std::collect", 500}}));
+  CHECK((is_regression(outside) && !outside.grew_alike && culprits_of(outside).empty()));
   // A program that is all library still has a culprit.
   const Program foreign{{"std::run;std::sort", 500}, {"std::run;std::find", 500}};
   CHECK(culprits_of(simulation.check(foreign, changed(foreign, {{"std::run;std::find", 800}}))) == Names{"std::find"});

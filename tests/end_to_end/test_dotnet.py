@@ -121,7 +121,7 @@ class Record(InFolder):
     def test_the_ci_recipe_fails_only_on_a_regression(self):
         def recipe(extra, status):
             words = (str(ROOT / "examples/profile-in-ci.sh"), "out", "baseline.json.gz", *DOTNET_WORKLOAD)
-            return self.command(*words, "split", LONG_ENOUGH, extra, status=status, env={"TRACE2SPEEDSCOPE": PROGRAM})
+            return self.command(*words, "split", "3", extra, status=status, env={"TRACE2SPEEDSCOPE": PROGRAM})
 
         self.assertIn("`Workload.Split.Sixty`", recipe("0", 0).stdout)
         self.assertIn("<svg", (self.folder / "out/flames.svg").read_text())

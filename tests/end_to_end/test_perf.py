@@ -80,4 +80,4 @@ class Perf(InFolder):
         recipe("./before", "0", 0)
         shutil.copy(self.folder / "out/profile.speedscope.json.gz", self.folder / "baseline.json.gz")
         recipe("./after", "0", 0)
-        self.assertIn("Failed: the self share of workload::ten grew", recipe("./after", "2", 3).stdout)
+        self.assertIn("The culprit is workload::ten", recipe("./after", "2", 3).stdout)

@@ -11,7 +11,7 @@ import time
 import unittest
 from pathlib import Path
 
-from support import DOTNET_WORKLOAD, NATIVE_WORKLOAD, PROGRAM, InFolder, needs_dotnet
+from support import DOTNET_WORKLOAD, NATIVE_WORKLOAD, PROGRAM, ROOT, InFolder, needs_dotnet
 from test_perf import MAY_RECORD, MAY_RECORD_KERNEL
 
 RECORD = ("record", "--recorder", "perf", "--strict", "-o", "out.json")
@@ -105,3 +105,41 @@ class PerfRecorder(InFolder):
         self.tool(*RECORD, "-p", str(process.pid), "--duration", "1.5s")
         self.assert_split("out.json")
         self.assertFalse(Path(f"/tmp/perf-{process.pid}.map").exists())
+
+    @needs_dotnet
+    def test_every_run_of_a_dotnet_command_has_names(self):
+        self.tool(*RECORD, "--runs", "3", "--", *DOTNET_WORKLOAD, "split", "0.5")
+        rows = json.loads(self.tool("check", "out.json", "out.json", "--json").stdout)["rows"]
+        sixty = next(row for row in rows if row["name"].endswith(".Sixty"))
+        stored = json.loads(self.tool("top", "out.json", "--json", "-n", "0").stdout)
+        unnamed = sum(row["self"] for row in stored["rows"] if row["name"] == "jit!?")
+        # All the runs together have less unnamed code than one run has of this method.
+        self.assertLess(unnamed, sixty["old"])
+
+    def test_processes_too_short_for_a_sample_still_count_in_a_check(self):
+        def command(count):
+            return f"sh -c '{NATIVE_WORKLOAD[0]} split 0.1; for i in $(seq {count}); do /bin/true; done'"
+
+        words = ("--recorder", "perf", "--frequency", "100", "--runs", "1", "--json")
+        ran = self.tool("check", *words, "--commands", command(2000), command(1))
+        result = json.loads(ran.stdout)
+        self.assertGreater(result["old_total"], 2 * result["new_total"])
+
+    def test_repeated_runs_get_no_standard_input(self):
+        (self.folder / "input").write_text("only for the first")
+        run = f"cat >>seen; {NATIVE_WORKLOAD[0]} split 0.1"
+        ran = self.command("sh", "-c", '"$@" <input', "sh", PROGRAM, *RECORD, "--runs", "2", "--", "sh", "-c", run)
+        self.assertIn("repeated runs get no standard input", ran.stderr)
+        self.assertEqual((self.folder / "seen").read_text(), "")
+
+    def test_a_new_command_that_hangs_is_no_pass(self):
+        work = f"{NATIVE_WORKLOAD[0]} split 0.1"
+        words = ("--recorder", "perf", "--runs", "1", "--duration", "3s")
+        ran = self.tool("check", *words, "--commands", work, f"sh -c '{work}; exec sleep 60'", status=4)
+        self.assertIn("did not end within --duration", ran.stderr)
+
+    def test_split_dwarf_is_named_as_unread(self):
+        source = ROOT / "tests/workloads/native/gate.cpp"
+        self.command("g++", "-O1", "-g", "-gsplit-dwarf", source, "-o", "app")
+        ran = self.tool(*RECORD, "--view", "readable", "--", "./app", "same", "100", "0")
+        self.assertIn("-gsplit-dwarf has moved them to .dwo files", ran.stderr)

@@ -52,6 +52,8 @@ struct Check {
   double assumed_spread = 0;
   // A regression in which no function stands out.
   bool grew_alike = false;
+  // "old" or "new", if that side lacks the application's symbols, so that only the totals were compared.
+  std::string side_without_names;
   // The verdict is not that of the total: a function grew, and others shrank to make room for it.
   bool took_from_others = false;
   std::vector<CheckRow> rows;  // in the order of their standing

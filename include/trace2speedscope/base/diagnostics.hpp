@@ -33,6 +33,8 @@ class Diagnostics {
   [[nodiscard]] const Diagnostic* first_damage() const;
   // Removes the first damage and returns its text, for a caller that reports it as an error and not as a warning.
   std::optional<std::string> take_first_damage();
+  // Removes each note and warning that differs from an earlier one only in its numbers. Damage stays.
+  void drop_repeated_remarks();
 
  private:
   void add(Severity severity, std::string_view text);

@@ -39,7 +39,9 @@ class Listing {
   std::shared_ptr<Index> index_;
 };
 
-// The folder is read at the first lookup, and only once in the life of the program, however many inputs are in it.
+// The folder is read at the first lookup, and only once, however many inputs are in it.
 Listing folder_members(const std::string& folder);
+// For when files have been made since, as by a recording.
+void forget_folder_members();
 
 }  // namespace t2s

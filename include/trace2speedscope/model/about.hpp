@@ -41,6 +41,8 @@ struct About {
   std::vector<std::string> notes;
   // How many runs of one command the profile keeps apart, by Process::repetition. Zero for any other profile.
   std::uint32_t repetitions = 0;
+  // The exit status of a command that failed while `record` ran it. Else zero.
+  int failed_status = 0;
 
   // For profiles that are added together.
   void merge(const About& other);

@@ -43,6 +43,8 @@ struct Outcome {
   std::optional<Nanos> cpu_time{};
   // Whether the user ended the recording with Ctrl+C or a signal.
   bool interrupted = false;
+  // Whether a launched command was still running when the recording stopped.
+  bool was_ended = false;
   // Of the perf recorder: the files of names that .NET wrote because we asked, which the conversion needs.
   std::vector<std::string> perf_maps{};
   // Whether it sampled CPU time although cycles were wanted.

@@ -70,8 +70,8 @@ void SampleSink::finish() {
 void SampleSink::report(std::uint64_t samples_at_depth_limit, std::size_t depth_limit) {
   Diagnostics& diagnostics = context_.diagnostics;
   if (lost_events_ > 0) {
-    diagnostics.damage(
-        formatted("perf lost {}; record with a larger -m or a lower -F", format_count(lost_events_, "event")));
+    diagnostics.damage(formatted("perf lost {}; record at a lower frequency, or give perf a larger -m",
+                                 format_count(lost_events_, "event")));
   }
   if (idle_samples_ > 0) {
     diagnostics.warn(formatted("left out {} of the idle task", format_count(idle_samples_, "sample")));

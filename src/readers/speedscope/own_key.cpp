@@ -65,6 +65,7 @@ About parse_about(const JsonTree& json) {
       json.contains("input_count") ? number_below(json.at("input_count"), UINT32_MAX) : about.inputs.size();
   if (json.contains("runs"))
     about.repetitions = static_cast<std::uint32_t>(number_below(json.at("runs"), limits::repetitions + 1));
+  about.failed_status = json.value("failed_status", 0);
   about.recorder = json.value("recorder", "");
   about.runtime = json.value("runtime", "");
   about.date = json.value("date", "");
