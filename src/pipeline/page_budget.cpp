@@ -1,6 +1,7 @@
 #include "page_budget.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -122,18 +123,22 @@ class PageFitter {
 
   bool without_other_view() {
     const View kept = page_.profiles.front().view;
-    return std::erase_if(page_.profiles, [kept](const StackSource& source) { return source.view != kept; }) > 0 &&
-           fits_with(kept == View::raw ? "no readable view" : "no raw view");
+    if (std::erase_if(page_.profiles, [kept](const StackSource& source) { return source.view != kept; }) == 0)
+      return false;
+    const std::string view = kept == View::raw ? "readable view" : "raw view";
+    std::erase_if(earlier_remarks_, [&](const std::string& remark) { return contains(remark, view + " of "); });
+    return fits_with(formatted("no {}", view));
   }
 
   bool with_longer_slices() {
     if (page_.slice_length == 0) return false;
-    for (const Nanos factor : {5, 2}) {
+    const auto fits_when_longer = [&](Nanos factor) {
       page_.slice_length *= factor;
-      if (fits_with(formatted("time only in slices of {}", format_duration(page_.slice_length)))) return true;
-      if (factor == 5) losses_.pop_back();
-    }
-    return false;
+      losses_.back() = formatted("time only in slices of {}", format_duration(page_.slice_length));
+      return fits();
+    };
+    losses_.emplace_back();
+    return fits_when_longer(5) || fits_when_longer(2);
   }
 
   bool without_lines() {
@@ -159,10 +164,8 @@ class PageFitter {
   // Some threads stay for as long as light stacks can go instead.
   bool with_fewer_threads() {
     losses_.emplace_back();
-    for (const std::size_t kept : {1000U, 300U, 100U, 30U, 10U}) {
-      if (keep_threads(kept) && fits()) return true;
-    }
-    return false;
+    constexpr std::array counts{1000U, 300U, 100U, 30U, 10U};
+    return std::any_of(counts.begin(), counts.end(), [&](unsigned kept) { return keep_threads(kept) && fits(); });
   }
 
   // Its loss is the last in the list.
@@ -196,11 +199,11 @@ class PageFitter {
 
   bool without_script() {
     losses_ = {"no graphs, and only the heaviest functions"};
-    for (const std::size_t rows : {100U, 50U, 20U, 10U, 5U}) {
+    constexpr std::array counts{100U, 50U, 20U, 10U, 5U};
+    return std::any_of(counts.begin(), counts.end(), [&](unsigned rows) {
       page_.only_rows = rows;
-      if (fits()) return true;
-    }
-    return false;
+      return fits();
+    });
   }
 
   Page& page_;

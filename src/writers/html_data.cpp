@@ -69,7 +69,7 @@ std::size_t PageData::number_of(const Process& process, const Thread& thread) {
   return entry->second;
 }
 
-std::string PageData::add_block(const StackSource& source, Tracks tracks, Nanos slice_length) {
+std::string PageData::add_block(const StackSource& source, Tracks& tracks, Nanos slice_length) {
   std::vector<bool> is_sampled(source.stacks.size());
   std::size_t cell_count = 0;
   for (auto& [key, runs] : tracks) {
@@ -122,7 +122,7 @@ std::string PageData::add_profile(const StackSource& source, Nanos slice_length)
     runs.insert(runs.end(), track.runs.begin(), track.runs.end());
     is_timed = is_timed && track.timed;
   }
-  return add_block(source, std::move(tracks), is_timed ? slice_length : 0);
+  return add_block(source, tracks, is_timed ? slice_length : 0);
 }
 
 std::string PageData::add_comparison(const Comparison& comparison) {
@@ -131,7 +131,7 @@ std::string PageData::add_comparison(const Comparison& comparison) {
     std::vector<Run>& runs = sides[{index_of(track.thread) < comparison.old_thread_count ? 0 : 1, false}];
     runs.insert(runs.end(), track.runs.begin(), track.runs.end());
   }
-  return add_block(comparison.source, std::move(sides), 0);
+  return add_block(comparison.source, sides, 0);
 }
 
 void PageData::add_events(const Page& page) {

@@ -28,7 +28,7 @@ class PageData {
   // The runs of one of the page's threads, which either all wait or all do not.
   using Tracks = std::map<std::pair<std::size_t, bool>, std::vector<Run>>;
 
-  std::string add_block(const StackSource& source, Tracks tracks, Nanos slice_length);
+  std::string add_block(const StackSource& source, Tracks& tracks, Nanos slice_length);
   std::size_t number_of(const Frame& frame);
   std::size_t number_of(const Process& process, const Thread& thread);
 

@@ -88,13 +88,15 @@ void write_notices(const About& about, Output& out) {
   }
 }
 
-// The first `numbers` columns are figures.
+// The first `numbers` cells of a row are figures. The name that follows them is shown first, to be seen at any width.
 void write_html_table(std::string_view id, const std::vector<std::string>& headings,
                       const std::vector<std::vector<std::string>>& rows, std::size_t numbers, Output& out) {
   const auto write_row = [&](std::string_view tag, const std::vector<std::string>& cells) {
     out << "<tr>";
-    for (std::size_t column = 0; column < cells.size(); ++column)
-      write_element(tag, column < numbers ? "number" : (column == numbers ? "name" : "aside"), cells[column], out);
+    write_element(tag, "name", cells[numbers], out);
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+      if (column != numbers) write_element(tag, column < numbers ? "number" : "aside", cells[column], out);
+    }
     out << "</tr>\n";
   };
   out << R"(<div class="scrolls"><table id=")" << id << "\"><thead>";

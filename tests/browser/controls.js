@@ -2,7 +2,7 @@
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const { Reader } = require("./reader.js");
-const { eventually, input, oddName, testInBrowsers, textOf, textsOf, written } = require("./support.js");
+const { eventually, input, oddName, testInBrowsers, textOf, textsOf, tool, written } = require("./support.js");
 
 const smallPage = (...options) => written("html", input("small.folded", `main;a;leaf 30\nmain;a 31\nmain;b;b;leaf 29\nmain;${oddName} 10\n`), ...options);
 
@@ -22,6 +22,24 @@ testInBrowsers("the table follows zoom, inversion and sorting, and says what its
   await reader.click("#sort-name");
   await reader.click("#unzoom");
   assert.deepEqual((await reader.rows()).map(([name]) => name), ["main", "leaf", "b", "a", oddName]);
+});
+
+testInBrowsers("an inverted graph is right for each selection, whichever came first", async (page) => {
+  const sample = (number) => `a 1/${1 + (number % 2)} 1.${String(number).padStart(4, "0")}: 1000 cycles:\n${[2, 3, 5, 7].map((base) => `\t1 f${base}_${(number * number) % (base + 2)} (/a)\n`).join("")}\n`;
+  const trace = input("turned.perf.txt", Array.from({ length: 600 }, (_, number) => sample(number)).join(""));
+  const reader = await Reader.open(page, written("html", trace, "--invert"));
+  for (const words of [[], ["--thread", "2"]]) {
+    const stacks = tool(trace, ...words, "--invert", "--format", "folded", "-o", "-").trim().split("\n").map((line) => line.split(/[; ]/));
+    const way = [];
+    for (let row = 1; row <= 4; row++) {
+      await reader.clickBox(0.9, row);
+      way.push(await textOf(page, "#panel h2"));
+      const weight = stacks.filter((stack) => way.every((name, depth) => stack[depth] === name)).reduce((sum, stack) => sum + Number(stack[4]), 0);
+      assert.match(await textOf(page, "#at"), new RegExp(`: ${weight.toLocaleString("en-US")}, `));
+    }
+    await reader.press("Escape");
+    await reader.click(".threads label", "(2)");
+  }
 });
 
 testInBrowsers("Back, a reload and a pasted link give the same view", async (page) => {
@@ -71,6 +89,8 @@ testInBrowsers("the search takes a text as it stands, and also finds modules and
   await reader.click("#unzoom");
   await reader.type("#search", "trunc");
   assert.match(await textOf(page, "#rows small"), /cut this stack off/);
+  await Reader.open(page, written("html", input("unnamed.folded", "?!? 60\nclr!? 40\n")));
+  assert.match(await textOf(page, "#findings small"), /^\?!\?: code with no name.* clr!\?: code with no name/);
 });
 
 testInBrowsers("the graph and the controls work by keyboard", async (page) => {

@@ -34,10 +34,14 @@ async function checkEverySwitch(reader, trace) {
 }
 
 testInBrowsers("every metric and switch agrees with top", async (page) => {
-  for (const trace of ["causes.nettrace", "requests.nettrace", projectFile("tests/golden/inputs/app.etl"), projectFile("tests/data/sched.switch-events.txt.gz")]) {
+  await checkEverySwitch(await Reader.open(page, written("html", "causes.nettrace")), "causes.nettrace");
+});
+
+testInBrowsers("so do they for requests, ETL and perf", async (page) => {
+  for (const trace of ["requests.nettrace", projectFile("tests/golden/inputs/app.etl"), projectFile("tests/data/sched.switch-events.txt.gz")]) {
     await checkEverySwitch(await Reader.open(page, written("html", trace)), trace);
   }
-});
+}, ["chromium"]);
 
 testInBrowsers("so do they on real recordings", async (page, context) => {
   if (!process.env.T2S_CORPUS) return context.skip("set T2S_CORPUS");

@@ -7,7 +7,19 @@ function mix(colour, other, part) {
   return `rgb(${channel(1)}, ${channel(3)}, ${channel(5)})`;
 }
 
+export const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+
+/** @type {Map<boolean, ReturnType<typeof readTheme>>} */
+const themes = new Map();
+
+/** It is read once for each scheme, since that makes the browser work out the style of the whole page. */
 export function currentTheme() {
+  const theme = themes.get(darkScheme.matches) ?? readTheme();
+  themes.set(darkScheme.matches, theme);
+  return theme;
+}
+
+function readTheme() {
   const style = getComputedStyle(document.documentElement);
   /** @param {string} name */
   const value = (name) => style.getPropertyValue(`--${name}`).trim();

@@ -106,7 +106,7 @@ function showHintOnWaits({ data, info, state, overTime, isSelected, weights }) {
 
 /** @param {Selection} selection @param {Go} go */
 export function showControls(selection, go) {
-  const { data, info, state, profile, focus, flames, matches, matched, scope, weights } = selection;
+  const { data, info, state, profile, focus, matches, matched, scope, weights } = selection;
   showMetrics(selection, go);
   showSelected(selection, go);
   showHintOnWaits(selection);
@@ -120,7 +120,7 @@ export function showControls(selection, go) {
   showSwitch("old", state.old);
   document.body.classList.toggle("compares", data.comparison !== undefined);
   if (inputById("search").value !== state.search) inputById("search").value = state.search;
-  const base = focus === flames.root ? "the selection" : "the zoomed box";
+  const base = focus.parent ? "the zoomed box" : "the selection";
   byId("matched").textContent = matches ? `Matched ${formatWeight(matched, info)}, ${formatShare(matched, scope.weights.total)} of ${base}` : "";
   fill(byId("meaning"), [
     info.meaning !== "" && !data.comparison && make("span", {}, make("b", {}, info.metric), ` is ${info.meaning}. `),

@@ -2,9 +2,10 @@
 /** @import { Go, State } from "./address.js" */
 /** @import { Data, ProfileInfo } from "./data.js" */
 /** @import { Profile } from "./profile.js" */
-import { button, byId } from "../common/dom.js";
+import { button, byId, make } from "../common/dom.js";
 import { clipName } from "../common/labels.js";
 import { openingState } from "./address.js";
+import { explainTermsIn } from "./terms.js";
 
 /**
  * @typedef {object} Evidence
@@ -65,13 +66,15 @@ export function connectEvidence(data, go, load) {
       const { info, waits, marker, inverted = false } = best;
       const profile = await load(info);
       const culprits = functionsNamed(profile, functions);
-      const through = marker ? functionsNamed(profile, [marker]) : inverted ? culprits : [];
+      const through = marker ? functionsNamed(profile, [marker]) : inverted ? functions.flatMap((name) => functionsNamed(profile, [name])) : [];
       const chosen = (culprits.length > 0 ? culprits : through).slice(0, 1);
       // Counts of bytes and of exceptions are whole, even if a stack looks like a wait.
       await lead({ metric: info.metric, view: info.view, waits: waits || best.metric !== undefined, inverted, mine: !inverted && culprits.length > 0, through, chosen });
     }
     const link = button({ class: "link evidence", disabled: !best }, show, best ? "Show the evidence" : "Its samples are not in this page");
-    byId("findings").children[index].querySelector("h3")?.after(link);
+    const [title, text] = byId("findings").children[index].querySelectorAll("h3, p");
+    title.after(link);
+    text.after(make("small", {}, explainTermsIn(text.textContent ?? "").join(" ")));
   });
 
   for (const cell of document.querySelectorAll("#changes td.name")) {

@@ -14,7 +14,7 @@ import { layOut } from "./layout.js";
 import { meaningOf } from "./terms.js";
 
 const rowHeight = 20;
-const usualGraphRows = 24;
+export const usualGraphRows = 24;
 // A browser refuses a much higher canvas. Zooming reaches any depth.
 const mostGraphRows = 384;
 
@@ -63,10 +63,10 @@ export class Graph {
 
   show() {
     const selection = this.current();
-    const { flames, focus, state, other } = selection;
+    const { focus, state, other } = selection;
     // Rows of slivers would only push the table down, until they are asked for.
     const leastWidth = this.mostRows === usualGraphRows ? 8 : 0;
-    const { boxes, rows, goesDeeper } = layOut(flames, focus, this.canvas.clientWidth, this.mostRows, leastWidth);
+    const { boxes, rows, goesDeeper } = layOut(focus, this.canvas.clientWidth, this.mostRows, leastWidth);
     this.boxes = boxes;
     this.rows = rows;
     const changes = other ? boxes.map(({ flame }) => Math.abs(changeOf(selection, flame.weight, flame.otherWeight))) : [];
@@ -74,7 +74,7 @@ export class Graph {
     this.moveCursor(boxes.find(({ flame }) => flame === focus));
     this.showLegend();
     byId("tooltip").hidden = true;
-    byId("unzoom").hidden = focus === flames.root;
+    byId("unzoom").hidden = !focus.parent;
     byId("deeper").hidden = !goesDeeper || this.mostRows >= mostGraphRows;
     byId("too-deep").hidden = !goesDeeper || this.mostRows < mostGraphRows;
     const direction = state.inverted
@@ -133,10 +133,10 @@ export class Graph {
     this.cursor = box;
     this.draw();
     if (!box) return;
-    const { focus, flames } = this.current();
+    const { focus } = this.current();
     const [name, figures] = describeBox(this.current(), box);
     const hint = "Click a box to zoom in and see its callers and callees, or use the arrow keys and Enter.";
-    fill(byId("at"), box.flame === flames.root ? [hint] : [box.flame === focus && "Zoomed to ", make("code", {}, clipName(name, 120)), `: ${figures}`]);
+    fill(byId("at"), !box.flame.parent ? [hint] : [box.flame === focus && "Zoomed to ", make("code", {}, clipName(name, 120)), `: ${figures}`]);
   }
 
   /** @param {Box | undefined} box */

@@ -8,6 +8,7 @@
  * @property {number} id what its box selects, or -1
  * @property {() => ArrayLike<number>[]} layers by slice: the work, and the waits on top of it
  * @property {number} amount in the selected range of time
+ * @property {boolean} [isEmpty] whether the chosen functions and requests leave it nothing
  */
 
 /** @typedef {{title: string, noun: string, key: "processes" | "threads" | "requests", lanes: Lane[]}} LaneGroup */
@@ -52,7 +53,7 @@ function lanesBy({ overTime, state, profile }, keyOf, nameOf) {
   }
   return [...groups]
     .sort(([, a], [, b]) => b.work - a.work || b.all - a.all)
-    .map(([id, { members, amount }]) => ({ id, name: nameOf(id), amount, layers: () => layersOf(members) }));
+    .map(([id, { members, amount, all }]) => ({ id, name: nameOf(id), amount, isEmpty: all === 0, layers: () => layersOf(members) }));
 }
 
 /**
@@ -105,5 +106,6 @@ export function laneGroups(selection) {
     { title: "Processes", noun: "processes", key: "processes", lanes: processes.length > 1 ? processes : [] },
     { title: "Threads, the busiest first", noun: "threads", key: "threads", lanes: threads.length > 1 ? threads : [] },
   ];
+  for (const group of groups) group.lanes = group.lanes.filter(({ id, isEmpty }) => !isEmpty || state[group.key].includes(id));
   return groups.filter(({ lanes }) => lanes.length > 0);
 }

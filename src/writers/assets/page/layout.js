@@ -1,17 +1,16 @@
-/** @import { Flame, Flames } from "./flames.js" */
+/** @import { Flame } from "./flames.js" */
 
 /** @typedef {{flame: Flame, left: number, width: number, row: number, isCaller: boolean, standsFor: number}} Box */
 
 /**
  * The boxes that are wide enough to see, with `focus` across the whole width. Of a long way to it, only the ends are
  * shown, and one box stands for the rest.
- * @param {Flames} flames
  * @param {Flame} focus
  * @param {number} width
  * @param {number} mostRows
  * @param {number} leastWidth the graph ends at a row that has no box as wide
  */
-export function layOut(flames, focus, width, mostRows, leastWidth) {
+export function layOut(focus, width, mostRows, leastWidth) {
   const nearCallers = 3;
   const callers = [];
   for (let flame = focus.parent; flame; flame = flame.parent) callers.unshift(flame);
@@ -27,7 +26,7 @@ export function layOut(flames, focus, width, mostRows, leastWidth) {
     level = level.flatMap((box) => {
       const children = [];
       let left = box.left;
-      for (const flame of flames.childrenOf(box.flame)) {
+      for (const flame of box.flame.children()) {
         if (flame.weight * scale < 1) break;
         children.push({ flame, left, width: flame.weight * scale, row: box.row + 1, isCaller: false, standsFor: 1 });
         left += flame.weight * scale;

@@ -5,15 +5,37 @@
 import { byId } from "../common/dom.js";
 import { unpack } from "../unpack.js";
 import { addressOf, stateAt } from "./address.js";
+import { darkScheme } from "./colours.js";
 import { connectControls, showControls } from "./controls.js";
 import { loadData } from "./data.js";
 import { connectEvidence } from "./evidence.js";
-import { Graph } from "./graph.js";
+import { Graph, usualGraphRows } from "./graph.js";
 import { showPanel } from "./panel.js";
 import { Profile } from "./profile.js";
 import { select } from "./selection.js";
 import { Strip } from "./strip.js";
 import { FunctionTable } from "./table.js";
+
+/**
+ * Does in short steps what the first use of a switch would otherwise have to wait for.
+ * @param {ProfileInfo[]} profiles
+ * @param {(info: ProfileInfo) => Promise<Profile>} load
+ */
+async function workAhead(profiles, load) {
+  let rested = 0;
+  async function restIfDue() {
+    if (performance.now() - rested < 20) return;
+    await new Promise((resume) => setTimeout(resume));
+    rested = performance.now();
+  }
+  for (const info of profiles) {
+    for (const ownCode of [false, true]) {
+      await restIfDue();
+      const steps = (await load(info)).treeOf(ownCode).inverted().sortAhead(usualGraphRows);
+      while (!steps.next().done) await restIfDue();
+    }
+  }
+}
 
 async function runPage() {
   const data = await loadData();
@@ -83,14 +105,9 @@ async function runPage() {
     width = explore.clientWidth;
     requestAnimationFrame(show);
   }).observe(explore);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", show);
+  darkScheme.addEventListener("change", show);
 
-  // The first use of a switch is then as quick as any other.
-  for (const info of data.profiles) {
-    await new Promise((resume) => setTimeout(resume, 50));
-    const profile = await load(info);
-    if (info === data.profiles[0]) profile.treeOf(true);
-  }
+  await workAhead(data.profiles, load);
 }
 
 export function startPage() {

@@ -37,9 +37,10 @@ export class Profile {
     /** @type {Track[]} */
     this.tracks = [];
     while (this.tracks.length < trackCount) this.tracks.push(this.readTrack(numbers, this.tracks.at(-1)?.end ?? 0));
-    this.total = this.weights.reduce((sum, weight) => sum + weight, 0);
     this.hasWaits = this.tracks.some((track) => track.waits);
     this.sliceCount = info.timed && data.time ? data.time.count : 1;
+    this.wholeOverTime = this.overTime(null);
+    this.total = this.wholeOverTime.reduce((total, { sums }) => sums.reduce((sum, weight) => sum + weight, total), 0);
   }
 
   /** @param {Varints} numbers @param {number} first */

@@ -2,8 +2,8 @@
 /** @import { State } from "./address.js" */
 /** @import { Profile, Track } from "./profile.js" */
 import { findFunctions } from "../common/search.js";
-import { Flames } from "./flames.js";
-import { functionTotals, surroundingsOf } from "./totals.js";
+import { followPath, invertedFlames, uprightFlames } from "./flames.js";
+import { functionTotals, surroundingsOf, weightThrough } from "./totals.js";
 import { stacksThrough } from "./tree.js";
 
 /** @typedef {ReturnType<typeof select>} Selection */
@@ -62,23 +62,23 @@ export function select(profile, asked) {
     return { weights: sides[state.old ? 0 : 1], other: sides[state.old ? 1 : 0] };
   });
   const tree = profile.treeOf(state.mine);
-  const flames = remembered("flames", [tree, weights, state.inverted], () => new Flames(tree, weights, other, state.inverted));
-  const focus = flames.follow(state.zoom);
+  const root = remembered("root", [tree, weights, state.inverted], () => (state.inverted ? invertedFlames : uprightFlames)(tree, weights, other));
+  const focus = followPath(root, state.zoom);
 
   // The table and the search are of the zoomed box.
-  const zoomed = focus === flames.root ? null : focus;
+  const zoomed = focus === root ? null : focus;
   const scope = remembered("scope", [tree, weights, zoomed], () => {
-    const inside = zoomed && flames.stacksIn(zoomed);
+    const inside = zoomed?.stacks();
     const [shown, otherSide] = inside ? [weights.only(inside), other?.only(inside)] : [weights, other];
     return { weights: shown, totals: functionTotals(tree, shown), otherTotals: otherSide ? functionTotals(tree, otherSide) : null };
   });
   const matches = remembered("matches", [state.search], () => (state.search.trim() === "" ? null : findFunctions(data.functions, state.search)));
-  const matched = remembered("matched", [scope, matches], () => (matches ? scope.weights.sumOf(stacksThrough(tree, matches)) : 0));
+  const matched = remembered("matched", [scope, matches], () => (matches ? weightThrough(tree, scope.weights, matches) : 0));
 
   const [chosen] = state.chosen;
   const [surroundings, otherSurroundings] = remembered("surroundings", [tree, weights, chosen], () =>
     [weights, other].map((side) => (side && chosen !== undefined ? surroundingsOf(tree, side, chosen, data.locations.length) : null)),
   );
-  const overTime = remembered("time", [profile, kept], () => profile.overTime(kept));
-  return { data, info, profile, state, isSelected, overTime, tree, weights, other, flames, focus, scope, matches, matched, surroundings, otherSurroundings };
+  const overTime = remembered("time", [profile, kept], () => (kept ? profile.overTime(kept) : profile.wholeOverTime));
+  return { data, info, profile, state, isSelected, overTime, tree, weights, other, focus, scope, matches, matched, surroundings, otherSurroundings };
 }

@@ -17,6 +17,8 @@ export class Strip {
     this.mostLanes = { requests: usualLanes, processes: usualLanes, threads: usualLanes };
     /** @type {{canvas: HTMLCanvasElement, layers: ArrayLike<number>[], peak: number, key: string}[]} */
     this.charts = [];
+    /** @type {unknown[]} */
+    this.shownFor = [];
     byId("lanes").addEventListener("pointerdown", (event) => this.startDrag(event));
     for (const id of ["from", "to"]) byId(id).addEventListener("change", () => this.takeTypedRange(id));
   }
@@ -24,6 +26,10 @@ export class Strip {
   show() {
     const selection = this.current();
     const { data, info, state, profile } = selection;
+    const choices = [state.waits, state.slices, state.threads, state.processes, state.requests, Object.values(this.mostLanes)].join("/");
+    const inputs = [selection.overTime, choices, innerWidth, currentTheme()];
+    if (inputs.every((input, index) => input === this.shownFor[index])) return;
+    this.shownFor = inputs;
     const groups = data.comparison ? [] : laneGroups(selection);
     const time = info.timed ? data.time : null;
     byId("strip").hidden = !time && groups.length === 0;
@@ -51,8 +57,8 @@ export class Strip {
 
   ticks() {
     const { first = 0, count = 1, length = 1 } = this.current().data.time ?? {};
-    const most = byId("lanes").clientWidth < 600 ? 3 : 9;
-    const step = [1, 2, 5, 10, 20, 25, 50, 100].find((slices) => count / slices <= most && /^[125]0*$/.test(String(slices * length))) ?? 200;
+    const most = Math.max(3, Math.min(9, innerWidth / 130));
+    const step = [1, 2, 4, 5, 10, 20, 25, 40, 50, 100].find((slices) => count / slices <= most && /^[125]0*$/.test(String(slices * length))) ?? 200;
     const ticks = [];
     for (let slice = Math.ceil(first / step) * step; slice < first + count * 0.94; slice += step) {
       ticks.push(make("span", { style: `left:${(100 * (slice - first)) / count}%` }, formatTime(slice * length)));
@@ -155,6 +161,7 @@ export class Strip {
     on("pointermove", (event) => this.draw(rangeTo(event)));
     on("pointerup", (event) => {
       drag.abort();
+      this.shownFor = [];
       this.go({ slices: rangeTo(event) });
     });
     on("pointercancel", () => {
@@ -172,6 +179,8 @@ export class Strip {
     let to = Math.max(1, Math.min(count, sliceIn("to", count)));
     if (from >= to && changed === "from") to = count;
     if (from >= to) from = 0;
+    // The fields show the edges of slices again, even if the range is the same.
+    this.shownFor = [];
     this.go({ slices: to - from === count ? [] : [from, to] });
   }
 }

@@ -76,7 +76,8 @@ export class FunctionTable {
     }
     const key = state.sort.replace(/^-/, "");
     const { rank } = columns.find((column) => column.key === key) ?? columns[0];
-    const ranks = Float64Array.from(total, (_, func) => rank(func));
+    const ranks = new Float64Array(total.length);
+    for (const func of funcs) ranks[func] = rank(func);
     /** @type {(a: number, b: number) => number} */
     let compare = (a, b) => ranks[b] - ranks[a];
     if (key === "name" || key === "module") compare = (a, b) => Number(functions[a][key] > functions[b][key]) - Number(functions[a][key] < functions[b][key]);
@@ -96,8 +97,8 @@ export class FunctionTable {
   }
 
   showBase() {
-    const { data, info, focus, flames, matches, other } = this.current();
-    const isZoomed = focus !== flames.root;
+    const { data, info, focus, matches, other } = this.current();
+    const isZoomed = focus.parent !== null;
     const zoomed = isZoomed && make("code", {}, clipName(data.functions[focus.func].name, 60));
     const points = data.comparison?.by === "share" ? "A point is one percent of a side's total." : "";
     fill(byId("base"), [

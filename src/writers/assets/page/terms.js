@@ -31,3 +31,12 @@ const roleMeanings = {
 
 /** @param {Func} func */
 export const meaningOf = ({ name, role }) => markerMeanings.get(name) ?? roleMeanings[role];
+
+/**
+ * A sentence for each such frame that a text names.
+ * @param {string} text
+ */
+export function explainTermsIn(text) {
+  const unnamed = (text.match(/[^\s?]+!\?/) ?? []).map((name) => [name, roleMeanings.unnamed]);
+  return [...markerMeanings, ...unnamed].filter(([name]) => name !== "OTHER" && text.includes(name)).map(([name, meaning]) => `${name}: ${meaning}.`);
+}

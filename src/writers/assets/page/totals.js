@@ -15,6 +15,23 @@ export function functionTotals(tree, weights) {
   return { self, total };
 }
 
+/**
+ * The weight that passes through any of the flagged functions.
+ * @param {Tree} tree
+ * @param {Weights} weights
+ * @param {Uint8Array} flags
+ */
+export function weightThrough(tree, weights, flags) {
+  const { func, end } = tree;
+  let weight = 0;
+  for (let node = 1; node < tree.size; ) {
+    const through = weights.through(tree, node);
+    if (flags[func[node]]) weight += through;
+    node = flags[func[node]] || through === 0 ? end[node] : node + 1;
+  }
+  return weight;
+}
+
 /** Sums by key, over nodes that come depth first. A node below another of its key adds nothing. */
 class Tally {
   /** @param {number} keyCount */
@@ -52,11 +69,13 @@ export function surroundingsOf(tree, weights, chosen, locationCount) {
     }
     for (let node = top; node < end[top]; node++) {
       const caller = func[parent[node]];
-      if (func[node] === chosen) {
-        lines.add(tree.location[node], node, end[node], weights.through(tree, node));
-        if (caller !== chosen && caller >= 0) callers.add(caller, node, end[node], weights.through(tree, node));
-      } else if (caller === chosen) {
-        callees.add(func[node], node, end[node], weights.through(tree, node));
+      if (func[node] !== chosen && caller !== chosen) continue;
+      const weight = weights.through(tree, node);
+      if (weight === 0) node = end[node] - 1;
+      else if (func[node] !== chosen) callees.add(func[node], node, end[node], weight);
+      else {
+        lines.add(tree.location[node], node, end[node], weight);
+        if (caller !== chosen && caller >= 0) callers.add(caller, node, end[node], weight);
       }
     }
   }

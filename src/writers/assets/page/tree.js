@@ -1,4 +1,5 @@
 /** @import { Data } from "./data.js" */
+import { InvertedTree } from "./inverted.js";
 
 /**
  * The stacks of a profile, in flat arrays, since there may be millions. Nodes are numbered depth first, and node 0 is
@@ -27,6 +28,12 @@ export class Tree {
     this.outermost = new Int32Array(0);
     /** By function: whether any node has it. */
     this.has = new Uint8Array(0);
+    /** @type {InvertedTree | undefined} */
+    this.invertedTree = undefined;
+  }
+
+  inverted() {
+    return (this.invertedTree ??= new InvertedTree(this));
   }
 
   /** @param {number} parent @param {number} location @param {number} func */

@@ -22,11 +22,4 @@ export class Weights {
     for (let stack = 0; stack < kept.length; stack++) ofStack[stack] = this.ofStack[stack] * kept[stack];
     return new Weights(ofStack);
   }
-
-  /** @param {Uint8Array} counted by stack */
-  sumOf(counted) {
-    let sum = 0;
-    for (let stack = 0; stack < counted.length; stack++) sum += this.ofStack[stack] * counted[stack];
-    return sum;
-  }
 }
