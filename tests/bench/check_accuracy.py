@@ -100,7 +100,7 @@ def calibrate(workload: Workload) -> tuple[int, dict[str, int]]:
         turns = round(turns / workload.seconds_for("same", turns, 0))
     trial_extras = {"same": 0, "hot": 600, "spread": 500, "even": 100}
     seconds: dict[str, float] = dict.fromkeys(trial_extras, 0)
-    for _ in range(3):
+    for _ in range(5):
         for name, extra in trial_extras.items():
             seconds[name] += workload.seconds_for(name, turns, extra)
     growths = {name: seconds[name] / seconds["same"] - 1 for name in REGRESSIONS}
