@@ -71,7 +71,7 @@ bool StackMaker::queue(const SampleRecord& sample, const EventAttribute& event) 
 
   if (places_.empty()) stacks_.queue_call(Address::of_marker(context_.source.frames.marker(Marker::no_stack)));
   const std::optional<std::uint64_t> time = monotonic_time_of(sample, event);
-  for (auto place = places_.rbegin(); place != places_.rend(); ++place) locator_.call(*place, time);
+  for (std::size_t index = places_.size(); index-- > 0;) locator_.call(places_[index], time);
   stacks_.end_queued_calls(chain.is_truncated ? truncated_ : AddressStackId::root);
   queued_keys_.push_back(key);
   return true;
