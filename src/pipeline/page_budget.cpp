@@ -13,6 +13,7 @@
 #include "trace2speedscope/transforms/canonicalize.hpp"
 #include "trace2speedscope/transforms/owner_frames.hpp"
 #include "trace2speedscope/transforms/projection.hpp"
+#include "trace2speedscope/transforms/rewrite.hpp"
 #include "trace2speedscope/views/time_slices.hpp"
 
 namespace t2s {
