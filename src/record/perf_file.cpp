@@ -35,7 +35,9 @@ std::string sized_text(std::string_view text) {
 std::string build_id_table(const std::vector<BuildIdEntry>& entries) {
   constexpr std::size_t fixed_size = 36;
   constexpr std::size_t longest_id = 20;
-  constexpr std::uint16_t of_kernel = 1, of_user = 2, has_size = 1U << 15;
+  constexpr std::uint16_t of_kernel = 1;
+  constexpr std::uint16_t of_user = 2;
+  constexpr std::uint16_t has_size = 1U << 15;
   constexpr std::uint32_t of_host = UINT32_MAX;
   ByteWriter out;
   for (const BuildIdEntry& entry : entries) {

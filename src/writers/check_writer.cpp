@@ -16,7 +16,7 @@ namespace {
 
 // Time and bytes are whole. A mean of counts keeps two decimals.
 Json mean_json(double weight, const Metric& metric) {
-  const double bound = static_cast<double>(limits::magnitude);
+  const auto bound = static_cast<double>(limits::magnitude);
   if (metric.unit != Unit::count) return std::llround(std::clamp(weight, -bound, bound));
   return std::round(weight * 100) / 100 / static_cast<double>(power_of_ten(metric.decimals));
 }

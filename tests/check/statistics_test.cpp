@@ -199,7 +199,8 @@ TEST_CASE("a few samples prove nothing, even if every run has the same", "[check
     source.tracks.push_back(
         {source.add_thread({process, {}, {}}), {}, false, {{0, 0, samples * ms, add_stack(source, "main"), samples}}});
   }
-  CHECK(make_check(Comparison(std::move(source), 3), 3, 3, 5).verdict == CheckVerdict::unsure);
+  const Comparison sides(std::move(source), 3);
+  CHECK(make_check(sides, 3, 3, 5).verdict == CheckVerdict::unsure);
 }
 
 TEST_CASE("one long wait in each run is measured, and is judged by its spread alone", "[check]") {
@@ -211,7 +212,8 @@ TEST_CASE("one long wait in each run is measured, and is judged by its spread al
     source.tracks.push_back(
         {source.add_thread({process, {}, {}}), {}, false, {{0, 0, wait, add_stack(source, "main"), 1}}});
   }
-  CHECK(is_regression(make_check(Comparison(std::move(source), 5), 5, 5, 5)));
+  const Comparison sides(std::move(source), 5);
+  CHECK(is_regression(make_check(sides, 5, 5, 5)));
 }
 
 TEST_CASE("with one run on each side only a gross change is settled", "[check]") {

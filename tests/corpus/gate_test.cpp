@@ -14,7 +14,7 @@ nlohmann::json check_gate_runs(const std::string& folder, const std::string& bef
   for (const auto& [side, patterns] : {std::pair("old", before), std::pair("new", after)})
     box.succeed(formatted("mkdir {0}; for p in {1}; do cp '{2}'/$p.*.gz {0}; done", side, patterns, folder));
   const Ran ran = box.run("t2s check old new --json");
-  const nlohmann::json result = nlohmann::json::parse(ran.out);
+  nlohmann::json result = nlohmann::json::parse(ran.out);
   CHECK(ran.status == (result["verdict"] == "regression" ? 3 : 0));
   return result;
 }

@@ -23,11 +23,11 @@ std::size_t section_header_size(std::size_t word) { return 16 + 6 * word; }
 
 void write_file_header(ByteWriter& out, const ElfFile& file, std::size_t section_count) {
   const std::size_t word = file.word_size();
-  const std::size_t size = 40 + 3 * word;
+  const std::size_t header_end = 40 + 3 * word;
   out.bytes(ELFMAG).u8(word == 8 ? ELFCLASS64 : ELFCLASS32).u8(ELFDATA2LSB).u8(EV_CURRENT).u8(0).u64(0);
   out.u16(ET_DYN).u16(static_cast<std::uint16_t>(file.machine())).u32(EV_CURRENT).number(file.entry_point(), word);
   // There are no segments, the sections' headers follow this one, and the first section has their names.
-  out.number(0, word).number(size, word).u32(0).u16(size).u16(0).u16(0);
+  out.number(0, word).number(header_end, word).u32(0).u16(header_end).u16(0).u16(0);
   out.u16(section_header_size(word)).u16(section_count).u16(1);
 }
 

@@ -221,7 +221,8 @@ ElfFile::Packing ElfFile::packing_of(const Section& section) const {
       throw Error::at_offset(section.offset, "a section runs past the end of the file");
     return {.whole_size = section.size};
   }
-  const std::string head = bytes_at(section.offset, std::min<std::uint64_t>(section.size, 3 * 8), "a section");
+  const std::string head =
+      bytes_at(section.offset, std::min<std::uint64_t>(section.size, 3 * sizeof(std::uint64_t)), "a section");
   ByteCursor header(head, section.offset);
   Packing packing{Packing::zlib};
   if (is_old_style) {

@@ -12,7 +12,7 @@ volatile int sink = 0;
 
 // The compiler moves the unlikely branch away, so the inlined copy has code in several places.
 [[gnu::always_inline]] inline int classify(int value) {
-  if (__builtin_expect(value == 1234, 0) != 0) {
+  if (__builtin_expect(static_cast<long>(value == 1234), 0) != 0) {
     sink = rarely(value);
     return detail::scramble(value);
   }
