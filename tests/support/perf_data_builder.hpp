@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <map>
 #include <string>
 #include <utility>
@@ -79,6 +80,8 @@ struct EmbeddedSymbol {
 class PerfDataBuilder {
  public:
   explicit PerfDataBuilder(std::vector<PerfEvent> events = {PerfEvent{}}) : events_(std::move(events)) {}
+  // Without this, GCC cannot tell a list of one event from a builder to copy.
+  PerfDataBuilder(std::initializer_list<PerfEvent> events) : events_(events) {}
 
   PerfDataBuilder& sample(const PerfSample& sample);
   PerfDataBuilder& map(const PerfMapping& mapping);
