@@ -96,6 +96,12 @@ std::vector<std::string> Blame::own_names() const {
   return names;
 }
 
+std::string Blame::other_name() const {
+  const std::vector<Culprit> culprits = chief();
+  if (culprits.empty() || culprits.front().is_own) return {};
+  return std::string(recording_.source.frames[culprits.front().frame].name);
+}
+
 std::string Blame::describe() const {
   std::vector<std::string> items;
   for (const Culprit& culprit : chief())

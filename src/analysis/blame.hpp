@@ -33,6 +33,8 @@ class Blame {
   [[nodiscard]] std::vector<Culprit> chief() const;
   // The names of the chief culprits that are the application's.
   [[nodiscard]] std::vector<std::string> own_names() const;
+  // The name of the chief culprit if it is not the application's, and else empty.
+  [[nodiscard]] std::string other_name() const;
   // "80.0% in Api.Load (Api.cs:31) and 15.0% in Api.Save"
   [[nodiscard]] std::string describe() const;
 

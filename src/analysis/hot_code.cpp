@@ -164,7 +164,8 @@ void report_hot_code(const Evidence& evidence, Report& report) {
   if (report.metric.only_on_request || (is_wall && evidence.metric_for(MetricRole::cpu)))
     options.push_back("--metric " + report.metric.name);
   if (is_wall) options.emplace_back("--no-waits");
-  report.findings.push_back({Finding::Kind::hot_code, std::move(text), share, running.own_names(), join(options, " ")});
+  report.findings.push_back(
+      {Finding::Kind::hot_code, std::move(text), share, running.own_names(), join(options, " "), running.other_name()});
 }
 
 }  // namespace t2s

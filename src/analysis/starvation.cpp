@@ -135,9 +135,9 @@ bool report_starvation(const Evidence& evidence, Report& report) {
       formatted("{} Its threads were blocked for {}{}: {}.", describe_growth(growth), format_duration(blockers.total()),
                 on_tasks ? ", waiting for tasks instead of awaiting them" : "", blockers.describe());
   if (!chief.is_own) text += " No function of the application is on those stacks; the JIT may have inlined it.";
-  report.findings.push_back({Finding::Kind::starvation, std::move(text), evidence.share_of(blockers.total()),
-                             blockers.own_names(),
-                             "--metric wall --sort total --include " + quoted_pattern(evidence, chief.frame)});
+  report.findings.push_back(
+      {Finding::Kind::starvation, std::move(text), evidence.share_of(blockers.total()), blockers.own_names(),
+       "--metric wall --sort total --include " + quoted_pattern(evidence, chief.frame), blockers.other_name()});
   return true;
 }
 

@@ -27,6 +27,8 @@ struct Profile {
   bool warned_of_lines = false;
   // The same in a sentence for the summary, where lines are only an extra.
   std::string remark_on_lines;
+  // Set by reshape(), if some async work could not be put under its callers.
+  std::string remark_on_async_work;
 
   [[nodiscard]] bool came_from(std::string_view format) const;
 };

@@ -65,6 +65,9 @@ class PageMaker {
     if (std::equal(page_.profiles.begin(), other_view, other_view, page_.profiles.end(), has_same_stacks))
       page_.profiles.resize(count);
 
+    // A request that is ticked would otherwise seem to have done next to nothing.
+    if (!page_.requests.empty() && !remark_on_async_work_.empty()) page_.remarks.push_back(remark_on_async_work_);
+
     page_.exporter = formatted("trace2speedscope {}", program_version());
     page_.opens_inverted = options_.reshaping.invert;
     if (options_.reshaping.no_waits) page_.metric_without_waits = page_.profiles.front().metrics.front().name;
@@ -96,6 +99,7 @@ class PageMaker {
     // Which subtrees are light depends on the direction. For anything else the stacks need not be turned.
     wanted.invert = wanted.invert && wanted.min_percent > 0;
     reshape(profile, wanted, UsualView::readable, diagnostics);
+    if (is_chosen && remark_on_async_work_.empty()) remark_on_async_work_ = profile.remark_on_async_work;
     if (wanted.invert) invert_stacks(source);
     if (options_.reshaping.invert && !wanted.invert) source.about.options.push_back({"--invert"});
 
@@ -125,6 +129,7 @@ class PageMaker {
   Job& job_;
   const Options& options_;
   std::string chosen_metric_;
+  std::string remark_on_async_work_;
   Page page_;
 };
 

@@ -134,7 +134,8 @@ FunctionSet reshape(Profile& profile, const Reshaping& wanted, UsualView usual_v
   const bool advises =
       usual_view == UsualView::raw_with_advice && !wanted.view && view == View::raw && gains_from_readable_view(source);
   ViewStacks stacks(source, view, wanted.focus);
-  if (const auto remark = remark_on_async_work(source, stacks.resumed())) remarks.push_back(*remark);
+  profile.remark_on_async_work = remark_on_async_work(source, stacks.resumed()).value_or("");
+  if (!profile.remark_on_async_work.empty()) remarks.push_back(profile.remark_on_async_work);
   // A pattern matches if it matched before any sample was dropped.
   std::optional<FrameNames> names;
   if (has_filters(wanted) || has_groups(wanted.grouping) || !wanted.my_code.empty() || !watched.empty())

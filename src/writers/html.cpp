@@ -98,7 +98,8 @@ void write_page(const Page& page, Output& out) {
   index["sourceText"] = source_text_json(page.source_text);
   if (page.report) {
     for (const Finding& finding : page.report->findings)
-      index["findings"].push_back({{"kind", name_of(finding.kind)}, {"functions", finding.frames}});
+      index["findings"].push_back(
+          {{"kind", name_of(finding.kind)}, {"functions", finding.frames}, {"other", finding.other_culprit}});
   }
   write_page_end(index, page.packs_script, out);
 }
@@ -115,6 +116,11 @@ void write_diff_page(const DiffReport& report, const Comparison& picture, const 
                           .warnings = warnings,
                           .old_about = report.old_about,
                           .new_about = report.new_about};
+  if (comparison.source.view == View::raw) {
+    header.footnotes.emplace_back(
+        "These are the recorder's own stacks. With --view readable, they would have no plumbing, "
+        "and --no-waits would leave out an idle pool's spinning too.");
+  }
   // The table under the graph has them all.
   constexpr std::size_t most_rows = 5;
   for (const FunctionChange& change : report.rows) {

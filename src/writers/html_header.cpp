@@ -40,7 +40,7 @@ constexpr auto option_meanings = std::to_array<std::pair<std::string_view, std::
     {"--count-samples", "Every sample counts as one"},
     {"--repair-stacks", "Stacks that were cut off have their roots restored"},
     {"--my-code", "What matches counts as the application's code"},
-    {"--invert", "The flame graph is inverted"},
+    {"--invert", "The page opens with its flame graph inverted"},
 });
 
 void write_element(std::string_view tag, std::string_view style, std::string_view text, Output& out) {
@@ -91,10 +91,14 @@ void write_notices(const About& about, Output& out) {
 // The first `numbers` cells of a row are figures. The name that follows them is shown first, to be seen at any width.
 void write_html_table(std::string_view id, const std::vector<std::string>& headings,
                       const std::vector<std::vector<std::string>>& rows, std::size_t numbers, Output& out) {
+  const auto is_used = [&](std::size_t column) {
+    return std::any_of(rows.begin(), rows.end(), [&](const auto& row) { return !row[column].empty(); });
+  };
+  const std::size_t columns = is_used(headings.size() - 1) ? headings.size() : headings.size() - 1;
   const auto write_row = [&](std::string_view tag, const std::vector<std::string>& cells) {
     out << "<tr>";
     write_element(tag, "name", cells[numbers], out);
-    for (std::size_t column = 0; column < cells.size(); ++column) {
+    for (std::size_t column = 0; column < columns; ++column) {
       if (column != numbers) write_element(tag, column < numbers ? "number" : "aside", cells[column], out);
     }
     out << "</tr>\n";
@@ -121,12 +125,12 @@ void write_requests_table(const std::vector<RequestSummary>& requests, Output& o
 
 void write_findings_section(const Report& report, Output& out) {
   out << "<h2>Findings</h2>\n";
-  write_element(
-      "p", "hint",
-      report.findings.empty()
-          ? "None."
-          : "Each with its share of the application's time, which leaves idle threads out. Shares can overlap.",
-      out);
+  const std::string whole = report.metric.unit == Unit::nanoseconds
+                                ? "the application's time, which leaves idle threads out"
+                                : formatted("the metric {}", report.metric.name);
+  write_element("p", "hint",
+                report.findings.empty() ? "None." : formatted("Each with its share of {}. Shares can overlap.", whole),
+                out);
   out << "<ol id=\"findings\">\n";
   for (const Finding& finding : report.findings) {
     out << formatted(R"(<li><span class="share" style="--share:{0:.0f}%">{0:.0f}%</span><div>)", 100 * finding.share);

@@ -36,6 +36,21 @@ ProfileNames profiles_in(const std::string& page) {
 
 }  // namespace
 
+TEST_CASE("a finding that blames a library leads to that function", "[writers]") {
+  Sandbox box;
+  box.write("t", DotnetRun().stays(1, 0, 1000, "System.Array.Sort").nettrace());
+  const nlohmann::json finding = index_of_page(box.succeed("t2s t --format html -o -")).at("findings").at(0);
+  CHECK(finding.at("functions").empty());
+  CHECK(finding.at("other") == "System.Array.Sort");
+}
+
+TEST_CASE("a page with requests says if their async work could not be followed", "[writers][corpus]") {
+  const auto path = corpus_path("causes/cpureq.nettrace.gz");
+  if (!path) return;
+  CHECK_THAT(Sandbox().succeed(formatted("t2s '{}' --format html -o -", *path)),
+             has("Async methods lack their callers"));
+}
+
 TEST_CASE("a picture says what its total is a sum of, and has the findings", "[writers]") {
   Sandbox box;
   box.write("t", trace_for_a_page());

@@ -31,6 +31,7 @@ struct Finding {
   double share = 0;                 // of the application's time, from 0 to 1
   std::vector<std::string> frames;  // the application's own, the most to blame first
   std::string top_options;          // the options with which `top` shows more, quoted for a shell
+  std::string other_culprit{};      // a library's function or a request, where `frames` has none to blame
 };
 
 // "hot-code" and so on.

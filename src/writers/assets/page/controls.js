@@ -120,7 +120,8 @@ export function showControls(selection, go) {
   showSwitch("old", state.old);
   document.body.classList.toggle("compares", data.comparison !== undefined);
   if (inputById("search").value !== state.search) inputById("search").value = state.search;
-  const base = focus.parent ? "the zoomed box" : "the selection";
+  const side = data.comparison ? ` on the ${state.old ? "old" : "new"} side` : "";
+  const base = (focus.parent ? "the zoomed box" : "the selection") + side;
   byId("matched").textContent = matches ? `Matched ${formatWeight(matched, info)}, ${formatShare(matched, scope.weights.total)} of ${base}` : "";
   fill(byId("meaning"), [
     info.meaning !== "" && !data.comparison && make("span", {}, make("b", {}, info.metric), ` is ${info.meaning}. `),

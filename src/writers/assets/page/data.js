@@ -46,7 +46,7 @@ import { unpackText } from "../unpack.js";
  * @property {boolean} [opensInverted]
  * @property {string} [metricWithoutWaits]
  * @property {[string, [number, string][]][]} [sourceText] for each file, numbered lines
- * @property {{kind: string, functions: string[]}[]} [findings]
+ * @property {{kind: string, functions: string[], other: string}[]} [findings]
  * @property {{by: "share" | "weight", runs: [number, number]}} [comparison] then thread 0 is the old side, and 1 the new
  */
 

@@ -13,21 +13,24 @@ import { explainTermsIn } from "./terms.js";
  * @property {boolean} waits whether it lies in waits
  * @property {string} [marker] the frame that its samples end in
  * @property {boolean} [inverted] shows what the culprit's samples end in, and not the application's functions
+ * @property {string} [caveat] how its figures differ from the finding's
  */
+
+const widerBase = "Shares in the graphs can be lower: they are of all time outside waits, with any collecting, compiling and spinning.";
 
 /**
  * For each kind of finding, the views that show it, the best first.
  * @type {Record<string, Evidence[]>}
  */
 const evidenceFor = {
-  "hot-code": [{ waits: false }],
+  "hot-code": [{ waits: false, caveat: widerBase }],
   awaiting: [{ metric: "latency", waits: true, marker: "[awaiting]" }],
   blocked: [{ metric: "wall", waits: true, inverted: true }],
   starvation: [{ metric: "wall", waits: true, inverted: true }],
   lock: [{ metric: "contention", waits: true }, { metric: "wall", waits: true, marker: "[lock]" }],
   gc: [{ metric: "alloc", waits: false }, { waits: false, marker: "[GC]" }, { waits: false }],
   jit: [{ waits: false, marker: "[JIT]" }],
-  exceptions: [{ metric: "exceptions", waits: false }, { waits: false, inverted: true }],
+  exceptions: [{ metric: "exceptions", waits: false, caveat: "The graphs count each rethrow too." }, { waits: false, inverted: true }],
   spinning: [{ waits: false, inverted: true }],
   preempted: [{ metric: "wall", waits: true, marker: "[preempted]" }],
 };
@@ -55,7 +58,7 @@ export function connectEvidence(data, go, load) {
     byId("panel").focus({ preventScroll: true });
   }
 
-  data.findings?.forEach(({ kind, functions }, index) => {
+  data.findings?.forEach(({ kind, functions, other }, index) => {
     const candidates = evidenceFor[kind].flatMap((evidence) => {
       const info = data.profiles.find(({ metric, view }) => view === "readable" && metric === (evidence.metric ?? data.profiles[0].metric));
       const isThere = info && !(evidence.waits && data.metricWithoutWaits === info.metric);
@@ -66,15 +69,15 @@ export function connectEvidence(data, go, load) {
       const { info, waits, marker, inverted = false } = best;
       const profile = await load(info);
       const culprits = functionsNamed(profile, functions);
-      const through = marker ? functionsNamed(profile, [marker]) : inverted ? functions.flatMap((name) => functionsNamed(profile, [name])) : [];
-      const chosen = (culprits.length > 0 ? culprits : through).slice(0, 1);
+      const through = marker ? functionsNamed(profile, [marker]) : inverted ? [...functions, other].flatMap((name) => functionsNamed(profile, [name])) : [];
+      const chosen = [...culprits, ...functionsNamed(profile, [other]), ...through].slice(0, 1);
       // Counts of bytes and of exceptions are whole, even if a stack looks like a wait.
       await lead({ metric: info.metric, view: info.view, waits: waits || best.metric !== undefined, inverted, mine: !inverted && culprits.length > 0, through, chosen });
     }
     const link = button({ class: "link evidence", disabled: !best }, show, best ? "Show the evidence" : "Its samples are not in this page");
     const [title, text] = byId("findings").children[index].querySelectorAll("h3, p");
     title.after(link);
-    text.after(make("small", {}, explainTermsIn(text.textContent ?? "").join(" ")));
+    text.after(make("small", {}, [...explainTermsIn(text.textContent ?? ""), best?.caveat ?? ""].join(" ").trim()));
   });
 
   for (const cell of document.querySelectorAll("#changes td.name")) {

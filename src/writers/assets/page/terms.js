@@ -24,7 +24,7 @@ const roleMeanings = {
   "": "",
   process: "all stacks of the processes of this name",
   thread: "all stacks of this thread",
-  request: "all the work for these requests, on any thread",
+  request: "the work that is known to be for these requests, on any thread",
   type: "the type that was allocated or thrown",
   unnamed: "code with no name: the symbols of its module were not found",
 };
