@@ -12,6 +12,9 @@ PROGRAM = os.environ["T2S_PROGRAM"]
 WORKLOADS = Path(os.environ["T2S_WORKLOADS"])
 DOTNET_WORKLOAD = ["dotnet", str(WORKLOADS / "Workload.dll")]
 NATIVE_WORKLOAD = [str(Path(PROGRAM).parent / "native_workload")]
+# A baseline is recorded before the runs that it is compared with, and a machine's speed can change in between. So the
+# tests of the CI recipe let this much growth pass, and plant one of several times as much.
+RECORDED_APART = {"FAIL_OVER": "50"}
 needs_dotnet = unittest.skipUnless((WORKLOADS / "Workload.dll").exists(), "there is no .NET SDK")
 
 

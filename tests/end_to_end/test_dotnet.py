@@ -10,7 +10,7 @@ import subprocess
 import time
 import unittest
 
-from support import DOTNET_WORKLOAD, PROGRAM, ROOT, InFolder, needs_dotnet
+from support import DOTNET_WORKLOAD, PROGRAM, RECORDED_APART, ROOT, WORKLOADS, InFolder, needs_dotnet
 
 # On a busy virtual machine the runtime takes as few as 250 samples a second, and shares need some thousands.
 LONG_ENOUGH = "10"
@@ -120,16 +120,16 @@ class Record(InFolder):
 
     def test_the_ci_recipe_fails_only_on_a_regression(self):
         def recipe(extra, status):
-            words = (str(ROOT / "examples/profile-in-ci.sh"), "out", "baseline.json.gz", *DOTNET_WORKLOAD)
-            return self.command(*words, "split", "3", extra, status=status, env={"TRACE2SPEEDSCOPE": PROGRAM})
+            words = (str(ROOT / "examples/profile-in-ci.sh"), "out", "baseline.json.gz")
+            gate = ("dotnet", str(WORKLOADS / "gate/Gate.dll"), "hot", "600", extra)
+            return self.command(*words, *gate, status=status, env={"TRACE2SPEEDSCOPE": PROGRAM, **RECORDED_APART})
 
-        self.assertIn("`Workload.Split.Sixty`", recipe("0", 0).stdout)
+        self.assertIn("`Gate.Stages.Checksum`", recipe("0", 0).stdout)
         self.assertIn("<svg", (self.folder / "out/flames.svg").read_text())
         shutil.copy(self.folder / "out/profile.speedscope.json.gz", self.folder / "baseline.json.gz")
         recipe("0", 0)
-        recipe("2", 3)
-        changes = json.loads(self.tool("diff", "--json", "baseline.json.gz", "out/profile.speedscope.json.gz").stdout)
-        self.assertEqual(changes["rows"][0]["name"], "Workload.Split.Ten")
+        self.assertIn("The culprit is Gate.Stages.IndexNames", recipe("1000", 3).stdout)
+        self.assertIn("<svg", (self.folder / "out/changes.svg").read_text())
 
     @unittest.skipUnless(shutil.which("dotnet-trace"), "dotnet-trace is not on the PATH")
     def test_dotnet_trace_finds_the_same_stacks_in_a_kept_trace(self):

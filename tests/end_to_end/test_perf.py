@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import unittest
 
-from support import DOTNET_WORKLOAD, NATIVE_WORKLOAD, PROGRAM, ROOT, InFolder, needs_dotnet
+from support import DOTNET_WORKLOAD, NATIVE_WORKLOAD, PROGRAM, RECORDED_APART, ROOT, InFolder, needs_dotnet
 
 RECORD = ("perf", "record", "--no-buildid-cache", "-e", "cpu-clock", "-F", "999", "-g", "-o")
 MAY_RECORD = subprocess.run([*RECORD, "-", "true"], capture_output=True, check=False).returncode == 0
@@ -72,12 +72,14 @@ class Perf(InFolder):
 
     def test_the_ci_recipe_takes_a_renamed_build_for_the_same_program(self):
         def recipe(program, extra, status):
-            words = (str(ROOT / "examples/profile-in-ci.sh"), "out", "baseline.json.gz", program, "split", "0.6", extra)
-            return self.command(*words, status=status, env={"TRACE2SPEEDSCOPE": PROGRAM, "RECORDER": "perf"})
+            words = (str(ROOT / "examples/profile-in-ci.sh"), "out", "baseline.json.gz", program, "hot", "400", extra)
+            settings = {"TRACE2SPEEDSCOPE": PROGRAM, "RECORDER": "perf", **RECORDED_APART}
+            return self.command(*words, status=status, env=settings)
 
-        for name in ("before", "after"):
-            shutil.copy(NATIVE_WORKLOAD[0], self.folder / name)
+        flags = ("-O1", "-g", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls")
+        self.command("g++", *flags, ROOT / "tests/workloads/native/gate.cpp", "-o", "before")
+        shutil.copy(self.folder / "before", self.folder / "after")
         recipe("./before", "0", 0)
         shutil.copy(self.folder / "out/profile.speedscope.json.gz", self.folder / "baseline.json.gz")
         recipe("./after", "0", 0)
-        self.assertIn("The culprit is workload::ten", recipe("./after", "2", 3).stdout)
+        self.assertIn(r"The culprit is gate::index\_names", recipe("./after", "2000", 3).stdout)
