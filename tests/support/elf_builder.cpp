@@ -195,7 +195,7 @@ std::string entries() {
   ByteWriter out;
   const auto here = [&] { return 4 + out.str().size(); };
   out.u16(4).u32(0).u8(8);
-  out.u8(unit_entry).bytes(with_zero("/work/build")).u8(cpp).u32(0).u64(elf_bias + 0x300).u32(0x60);
+  out.u8(unit_entry).bytes(with_zero("/demo/build")).u8(cpp).u32(0).u64(elf_bias + 0x300).u32(0x60);
   out.u8(namespace_entry).bytes(with_zero("shapes")).u8(type_entry).bytes(with_zero("Mixer"));
   const std::uint64_t stir = here();
   out.u8(bare_entry).bytes(with_zero("stir")).u8(step_h).u8(30).u8(0).u8(0);

@@ -45,7 +45,7 @@ std::string build_elf(const ElfSpec& spec);
 // The content of .gnu_debuglink for that file.
 std::string debug_link_to(std::string_view name, std::string_view file);
 
-// A program with a symbol table and DWARF. Its files are in /work/src.
+// A program with a symbol table and DWARF. Its files are in /demo/src.
 //
 //   offset     function                     defined     at
 //   300..340   solve(int)                   app.cpp:10  app.cpp:11, and from 330 app.cpp:13
