@@ -173,11 +173,9 @@ Check make_check(const Comparison& sides, std::uint32_t old_repetitions, std::ui
   check.assumed_spread = 100 * tests.assumed_spread;
   if (check.verdict == CheckVerdict::unsure && !check.took_from_others)
     check.repetitions_needed = repetitions_to_settle(tests, tolerance / 100);
-  if (const std::optional<std::size_t> side = weights.side_without_names()) {
+  if (const std::optional<std::size_t> side = weights.side_without_names())
     check.side_without_names = *side == 0 ? "old" : "new";
-  } else {
-    add_rows(tests, sides.source.frames, check);
-  }
+  add_rows(tests, sides.source.frames, check);
   return check;
 }
 

@@ -27,7 +27,7 @@ class Container {
   // Throws if the events cannot be read, since then no record can.
   Container(std::shared_ptr<const Storage> file, Description& description);
 
-  // The first gives the records of the file itself.
+  // The records of the file itself, without those of its parts.
   [[nodiscard]] std::unique_ptr<RecordStream> open_records() const { return records_in(records_); }
   std::vector<Part> open_parts(const Listing& companions, Diagnostics& diagnostics) const;
   // Whether the constructor has already given this record of the file itself to the description.
