@@ -1,24 +1,9 @@
 # What the tests, the fuzzer and the benchmark share. It needs no test framework.
-add_library(t2s_builders STATIC
-  fuzz/elf_targets.cpp
-  fuzz/perf_data.cpp
-  fuzz/targets.cpp
-  fuzz/task_events.cpp
-  support/async_run.cpp
-  support/elf_builder.cpp
-  support/etl_builder.cpp
-  support/file_builders.cpp
-  support/in_memory.cpp
-  support/managed_builders.cpp
-  support/nettrace_builder.cpp
-  support/output_readers.cpp
-  support/pdb_builder.cpp
-  support/perf_data_builder.cpp
-  support/random_traces.cpp
-  support/specimens.cpp
-  support/speedscope_check.cpp)
+file(GLOB builder_sources CONFIGURE_DEPENDS fuzz/*.cpp support/*.cpp)
+list(FILTER builder_sources EXCLUDE REGEX "/(fuzzer|main|sandbox)\\.cpp$")
+add_library(t2s_builders STATIC ${builder_sources})
 target_include_directories(t2s_builders PUBLIC . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(t2s_builders PUBLIC t2s t2s_json t2s_zlib t2s_zstd)
+target_link_libraries(t2s_builders PUBLIC t2s t2s_json t2s_protozero t2s_zlib t2s_zstd)
 t2s_compile_by_folder(t2s_builders)
 
 add_executable(make_etl EXCLUDE_FROM_ALL bench/make_etl.cpp)
@@ -64,8 +49,8 @@ target_compile_options(t2s_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 add_dependencies(t2s_tests trace2speedscope)
 t2s_compile_by_folder(t2s_tests)
 
-set(areas base io model symbols nettrace etl async perf imports transforms views writers report check record pipeline cli
-          damage corpus)
+set(areas base io model symbols nettrace etl async perf imports profilers transforms views writers report check record
+          pipeline cli damage corpus)
 foreach(area ${areas})
   add_test(NAME ${area} COMMAND t2s_tests "[${area}]")
   set_tests_properties(${area} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "No test cases matched")

@@ -25,6 +25,9 @@ is_present() {
     g++) command -v "${CXX:-c++}" ;;
     ninja-build) command -v ninja ;;
     libcli11-dev) has_header CLI/App.hpp ;;
+    libdeflate-dev) has_header libdeflate.h ;;
+    libexpat1-dev) has_header expat.h ;;
+    rapidjson-dev) has_header rapidjson/reader.h ;;
     libdw-dev) has_header elfutils/libdw.h || [[ $OSTYPE == darwin* ]] ;;
     libfmt-dev) has_header fmt/core.h ;;
     liblzma-dev) has_header lzma.h || [[ $OSTYPE == darwin* ]] ;;
@@ -60,8 +63,9 @@ need() {
 }
 
 need_build_tools() {
-  need g++ cmake make pkg-config libcli11-dev libdw-dev libfmt-dev liblzma-dev libprotozero-dev libre2-dev \
-    libtomlplusplus-dev libutfcpp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev "$@"
+  need g++ cmake make pkg-config libcli11-dev libdeflate-dev libdw-dev libexpat1-dev libfmt-dev liblzma-dev \
+    libprotozero-dev libre2-dev libtomlplusplus-dev libutfcpp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev \
+    rapidjson-dev zlib1g-dev "$@"
 }
 
 # build PRESET [TARGET...]: quiet unless it fails.
@@ -92,8 +96,8 @@ copy_licences() {
   local folder=$1 package scratch
   shift
   mkdir -p "$folder"
-  for package in libcli11-dev libfmt-dev libprotozero-dev libre2-dev libtomlplusplus-dev libutfcpp-dev libxxhash-dev \
-    libzstd-dev nlohmann-json3-dev zlib1g "$@"; do
+  for package in libcli11-dev libdeflate0 libexpat1 libfmt-dev libprotozero-dev libre2-dev libtomlplusplus-dev \
+    libutfcpp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev rapidjson-dev zlib1g "$@"; do
     cp "/usr/share/doc/$package/copyright" "$folder/$package" 2>/dev/null && continue
     scratch=$(mktemp -d)
     (cd "$scratch" && apt-get download -qq "$package" && dpkg-deb -x ./*.deb . && cp "usr/share/doc/$package/copyright" "$folder/$package")

@@ -15,13 +15,21 @@
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/pipeline/options.hpp"
+#include "trace2speedscope/readers/chromium_reader.hpp"
+#include "trace2speedscope/readers/counted_stacks_reader.hpp"
 #include "trace2speedscope/readers/etl_reader.hpp"
 #include "trace2speedscope/readers/folded_reader.hpp"
 #include "trace2speedscope/readers/folded_survey.hpp"
+#include "trace2speedscope/readers/jfr_reader.hpp"
+#include "trace2speedscope/readers/macos_sample_reader.hpp"
 #include "trace2speedscope/readers/nettrace_reader.hpp"
 #include "trace2speedscope/readers/perf_data_reader.hpp"
 #include "trace2speedscope/readers/perf_script_reader.hpp"
+#include "trace2speedscope/readers/perfview_reader.hpp"
+#include "trace2speedscope/readers/pprof_reader.hpp"
 #include "trace2speedscope/readers/speedscope_reader.hpp"
+#include "trace2speedscope/readers/v8_reader.hpp"
+#include "trace2speedscope/readers/xctrace_reader.hpp"
 
 namespace t2s {
 namespace {
@@ -32,7 +40,18 @@ constexpr std::array input_formats{
     InputFormat{.name = "etl", .sniff = looks_like_etl, .read = read_etl, .comes_in_parts = true, .is_recording = true},
     InputFormat{.name = "perf", .sniff = looks_like_perf_script, .read = read_perf_script, .has_signature = false},
     InputFormat{.name = "perf", .sniff = looks_like_perf_data, .read = read_perf_data, .is_recording = true},
+    InputFormat{.name = "jfr", .sniff = looks_like_jfr, .read = read_jfr, .is_recording = true},
     InputFormat{.name = "speedscope", .sniff = looks_like_speedscope, .read = read_speedscope},
+    InputFormat{.name = "chromium", .sniff = looks_like_chromium, .read = read_chromium},
+    InputFormat{.name = "v8", .sniff = looks_like_v8, .read = read_v8},
+    InputFormat{.name = "perfview", .sniff = looks_like_perfview_xml, .read = read_perfview_xml},
+    InputFormat{.name = "perfview", .sniff = looks_like_perfview_json, .read = read_perfview_json},
+    InputFormat{.name = "xctrace", .sniff = looks_like_xctrace, .read = read_xctrace},
+    InputFormat{.name = "pprof", .sniff = looks_like_pprof, .read = read_pprof},
+    InputFormat{.name = "sample", .sniff = looks_like_macos_sample, .read = read_macos_sample},
+    InputFormat{.name = "dtrace", .sniff = looks_like_dtrace, .read = read_dtrace},
+    InputFormat{.name = "bpftrace", .sniff = looks_like_bpftrace, .read = read_bpftrace},
+    InputFormat{.name = "bcc", .sniff = looks_like_bcc, .read = read_bcc},
     InputFormat{.name = "folded", .sniff = looks_like_folded, .read = read_folded, .has_signature = false},
 };
 constexpr const InputFormat& nettrace_format = input_formats.front();

@@ -145,7 +145,7 @@ constexpr std::array foreign_texts{
 };
 
 // pprof has no signature: only protobuf fields with low numbers, each a number or a length, one after the other.
-bool looks_like_pprof(std::string_view head) {
+bool is_pprof(std::string_view head) {
   constexpr unsigned wire_type_bits = 3;
   constexpr unsigned number_type = 0;
   constexpr unsigned length_type = 2;
@@ -178,7 +178,7 @@ std::optional<std::string_view> describe_foreign_binary(std::string_view head) {
   for (const ForeignBinary& binary : foreign_binaries) {
     if (start.starts_with(binary.starts_with) && contains(start, binary.holds)) return binary.description;
   }
-  if (looks_like_pprof(head)) return "a pprof profile, which we write but do not read; open it with `go tool pprof`";
+  if (is_pprof(head)) return "a pprof profile, which we write but do not read; open it with `go tool pprof`";
   return std::nullopt;
 }
 

@@ -40,13 +40,6 @@ void require(bool holds, const char* fault) {
   if (!holds) throw std::logic_error(fault);
 }
 
-void read_as(std::string format, std::string_view bytes) {
-  Options options = with_metric(bytes.size() % 4 == 3 && format == "etl" ? "wall" : "");
-  options.input_format = std::move(format);
-  options.jobs = bytes.size() % 16 == 5 ? 2 : 1;
-  load_bytes(std::string(bytes), options);
-}
-
 // No input here is as long as a chunk, so the search for a chunk's end is called by itself.
 void read_perf(std::string_view bytes) {
   const std::size_t length = perf::whole_samples_length(bytes, perf::detect_style(bytes));
@@ -318,8 +311,15 @@ bool FuzzTarget::run(std::string_view bytes) const {
   }
 }
 
+void read_as(std::string format, std::string_view bytes) {
+  Options options = with_metric(bytes.size() % 4 == 3 && format == "etl" ? "wall" : "");
+  options.input_format = std::move(format);
+  options.jobs = bytes.size() % 16 == 5 ? 2 : 1;
+  load_bytes(std::string(bytes), options);
+}
+
 const std::vector<FuzzTarget>& fuzz_targets() {
-  static const std::vector<FuzzTarget> targets{
+  static const std::vector<FuzzTarget> first{
       {"nettrace", [](std::string_view bytes) { read_as("nettrace", bytes); }, nettrace_seeds},
       {"etl", [](std::string_view bytes) { read_as("etl", bytes); }, etl_seeds},
       {"xpress", decompress, [] { return Seeds{compress_xpress(std::string(400, 'a') + folded_specimen())}; }},
@@ -358,6 +358,13 @@ const std::vector<FuzzTarget>& fuzz_targets() {
       {"event_sources", read_with_event_sources, event_source_seeds},
       {"pipeline", run_pipeline, pipeline_seeds},
   };
+  static const std::vector<FuzzTarget> targets = [] {
+    std::vector<FuzzTarget> all = first;
+    for (const auto more : {pprof_fuzz_targets, json_fuzz_targets, jfr_fuzz_targets, stack_reports_fuzz_targets}) {
+      for (const FuzzTarget& target : more()) all.push_back(target);
+    }
+    return all;
+  }();
   return targets;
 }
 

@@ -18,4 +18,13 @@ struct FuzzTarget {
 
 const std::vector<FuzzTarget>& fuzz_targets();
 
+// Parts of that list, each from a file of its own.
+std::vector<FuzzTarget> pprof_fuzz_targets();
+std::vector<FuzzTarget> json_fuzz_targets();
+std::vector<FuzzTarget> jfr_fuzz_targets();
+std::vector<FuzzTarget> stack_reports_fuzz_targets();
+
+// Loads the bytes with this --input-format.
+void read_as(std::string format, std::string_view bytes);
+
 }  // namespace t2s::test

@@ -1,0 +1,13 @@
+// pprof's profile.proto, as Go, continuous profilers and this program write it.
+#pragma once
+
+#include <string_view>
+
+#include "trace2speedscope/readers/reader.hpp"
+
+namespace t2s {
+
+bool looks_like_pprof(std::string_view head);
+void read_pprof(Bundle& bundle, ReadContext& context);
+
+}  // namespace t2s

@@ -1,0 +1,10 @@
+#include "trace2speedscope/readers/pprof_reader.hpp"
+
+#include "trace2speedscope/base/error.hpp"
+
+namespace t2s {
+
+bool looks_like_pprof(std::string_view /*head*/) { return false; }
+void read_pprof(Bundle& /*bundle*/, ReadContext& /*context*/) { throw Error("is in a format not yet read"); }
+
+}  // namespace t2s
