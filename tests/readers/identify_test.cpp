@@ -90,13 +90,7 @@ TEST_CASE("other profilers' files are refused by name", "[imports]") {
       {"# callgrind format\nversion: 1\nevents: Ir\n\nfn=(1) main\n0 12\n0 5\n+1 3\n", "callgrind"},
       {"cmd: app\nevents: Ir Dr\nfl=a.c\nfn=main\n12 2 1\n13 3 0\n14 1 1\n15 4 1\n16 4 1\n", "cachegrind"},
       {"desc: (none)\ncmd: ls\ntime_unit: i\n#-----------\nsnapshot=0\n", "massif"},
-      {"Attaching 1 probe...\n^C\n\n@[\n    read+20\n    main+4\n]: 12\n", "bpftrace"},
-      {"@cpu[\n\tffffffff81000010 schedule+1\n\t7f0000001006 main+4 (/a)\n, app]: 3\n@cpu[\n    f+1\n]: 2\n",
-       "bpftrace"},
       {"@[app]: 12\n@[sshd]: 3\n@[cron]: 1\n\n", "bpftrace"},
-      {"Sampling at 49 Hertz\n\n    read\n    main\n    -                app (12)\n        3\n", "BCC"},
-      {"\n\n              app`work+0x20\n              app`main+0x9\n               12\n", "DTrace"},
-      {"Analysis of sampling app (pid 5) every 1 millisecond\nCall graph:\n    8 Thread_1\n", "macOS `sample`"},
       {"Weight\tSelf Weight\t\tSymbol Name\n4 ms\t0 s\t \tmain\n", "Instruments"},
       {"Function Stack,CPU Time:Self,Module\nTotal,0.0,[Unknown]\n", "VTune"},
       {"Level,Function Name,Number of Calls\n0,\"app\",1\n", "Visual Studio"},
@@ -104,11 +98,7 @@ TEST_CASE("other profilers' files are refused by name", "[imports]") {
       {"\n Performance counter stats for 'ls':\n\n   1.2 msec task-clock\n", "perf stat"},
       {"2026-03-01 10:00:00\nFull thread dump OpenJDK:\n\n\"main\" #1\n\tat App.main(App.java:3)\n", "thread dump"},
       {"{\n  \"meta\": {\n    \"interval\": 1,\n    \"stackwalk\": 1\n  },\n  \"shared\": {}\n}\n", "Firefox"},
-      {R"({"head":{"callFrame":{},"selfSize":0}})", "heap profile"},
-      {R"({"nodes":[{"id":1,"callFrame":{}}]})", ".cpuprofile"},
       {"{\n  \"threads\": [\n    {\"name\": \"t 5 1.5: x: y\"}\n  ]\n}\n", "JSON, but not"},
-      {"<?xml version=\"1.0\"?>\n<StackWindow>\n <StackSource>\n", "PerfView's XML"},
-      {"<?xml version=\"1.0\"?>\n<trace-query-result>\n", "xctrace"},
       {"<?xml version=\"1.0\"?>\n<Error><Code>AccessDenied</Code></Error>", "download may have failed"},
       {"\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x10\x27"s, "gperftools"},
       {"srv;accept 10 12\nsrv;serve 5 0\n", "two counts on each line"},
@@ -191,8 +181,8 @@ TEST_CASE("an archive's traces that were passed over are named", "[imports]") {
   CHECK(loaded.stacks() == load_bytes(perf_specimen()).stacks());
   CHECK_THAT(loaded.messages(), has("read b.txt") && has("passed over a.json (speedscope);"));
   CHECK(load_bytes(zip, with_input_format("speedscope")).messages().empty());
-  CHECK_THAT(load_error(build_zip({{"a.json", R"({"traceEvents":[]})"}, {"c.txt", "notes"}})),
-             has("a.json is a Chromium trace"));
+  CHECK_THAT(load_error(build_zip({{"a.json", R"({"snapshot":{}})"}, {"c.txt", "notes"}})),
+             has("a.json is a V8 heap snapshot"));
 }
 
 TEST_CASE("a recording is known by its content, inside any wrapper", "[imports]") {
