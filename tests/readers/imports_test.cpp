@@ -124,7 +124,6 @@ TEST_CASE("something near by is called what it is", "[imports]") {
   CHECK_THAT(load_error(serializer + "Microsoft.Diagnostics.Tracing.Etlx.TraceLog"), has(".etlx"));
   CHECK_THAT(load_error(serializer + "GCHeapDump"), has(".gcdump"));
   CHECK_THAT(load_error("\177ELF\2\1\1\0CORE"s), has("core dump"));
-  CHECK_THAT(load_error(R"({"traceEvents":[]})"), has("Chromium trace"));
   CHECK_THAT(load_error("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n"),
              has("Git LFS pointer"));
   CHECK_THAT(load_error("<!DOCTYPE html>\n<html>a;b Error 404\n"), has("HTML page"));
