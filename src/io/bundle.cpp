@@ -3,19 +3,22 @@
 #include <utility>
 
 #include "inflate.hpp"
+#include "tar_source.hpp"
 #include "text_decoding.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/io/background.hpp"
 #include "zip_source.hpp"
+#include "zstd_source.hpp"
 
 namespace t2s {
 namespace {
 
 void check_nesting(int nesting) {
   if (nesting > limits::container_nesting) {
-    throw Error(formatted("has more nested gzip and zip layers than the limit of {}", limits::container_nesting));
+    throw Error(
+        formatted("has more nested archives and compressed layers than the limit of {}", limits::container_nesting));
   }
 }
 
@@ -34,9 +37,10 @@ class IntactPart : public Source {
 Content::Content(std::unique_ptr<Source> source, std::shared_ptr<Meter> meter, int nesting, bool background)
     : input_(std::make_unique<Input>(std::move(source))), meter_(std::move(meter)), nesting_(nesting) {
   check_nesting(nesting_);
-  while (is_gzip(input_->peek(3))) {
+  while (is_gzip(input_->peek(4)) || is_zstd(input_->peek(4))) {
     check_nesting(++nesting_);
-    input_ = std::make_unique<Input>(gzip_source(std::move(input_), meter_));
+    const auto unpack = is_gzip(input_->peek(4)) ? gzip_source : zstd_source;
+    input_ = std::make_unique<Input>(unpack(std::move(input_), meter_));
   }
   if (const std::optional<ByteOrder> order = utf16_byte_order(input_->peek(4))) {
     input_ = std::make_unique<Input>(utf16_source(std::move(input_), *order));
@@ -89,11 +93,19 @@ std::shared_ptr<const Storage> Content::storage(Diagnostics& diagnostics) {
   return storage;
 }
 
-bool Content::is_archive() { return is_zip(input_->peek(4)); }
+bool Content::is_archive() { return is_zip(input_->peek(4)) || is_tar(input_->peek(tar_block_size)); }
 
 std::vector<Member> Content::archive_members(Diagnostics& diagnostics) {
   const std::shared_ptr<const Storage> archive = storage(diagnostics);
   std::vector<Member> members;
+  if (is_tar(archive->bytes_at(0, tar_block_size))) {
+    for (const TarEntry& entry : list_tar(*archive, diagnostics)) {
+      members.push_back({entry.name, [archive, entry, meter = meter_, nesting = nesting_](bool background) {
+                           return Content(tar_source(archive, entry), meter, nesting + 1, background);
+                         }});
+    }
+    return members;
+  }
   for (const ZipEntry& entry : list_zip(*archive, diagnostics)) {
     members.push_back({entry.name, [archive, entry, meter = meter_, nesting = nesting_](bool background) {
                          return Content(zip_source(archive, entry, meter), meter, nesting + 1, background);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "input_formats.hpp"
+#include "near_misses.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -13,14 +14,6 @@ namespace t2s {
 namespace {
 
 constexpr std::size_t most_members_listed = 6;
-
-// Symbols, logs and the like are large or many, and some would pass for folded stacks.
-bool may_be_trace(std::string_view name) {
-  for (const std::string_view ending : {".pdb", ".map", ".r2rmap", ".log", ".xml", ".dump", "LogFile.txt"}) {
-    if (remove_suffix_any_case(name, ending)) return ending == ".dump" && !base_name(name).starts_with("jit-");
-  }
-  return !name.starts_with("__MACOSX/") && !contains(name, "lttngTrace/");
-}
 
 struct TraceMember {
   std::size_t index;
@@ -37,10 +30,12 @@ struct Candidates {
 Candidates find_candidates(const std::vector<Member>& members, std::string_view named_format) {
   Candidates found;
   for (std::size_t index = 0; index < members.size(); ++index) {
-    if (!may_be_trace(members[index].name)) continue;
+    const TraceChance chance = trace_chance_of(members[index].name);
+    if (chance == TraceChance::none) continue;
     try {
       Content content = members[index].open(false);
       const Verdict verdict = examine(content, named_format);
+      if (chance == TraceChance::if_signed && (verdict.format == nullptr || !verdict.format->has_signature)) continue;
       if (verdict.format != nullptr) {
         found.traces.push_back({index, verdict.format});
       } else if (!verdict.refusal.empty()) {
@@ -51,7 +46,7 @@ Candidates find_candidates(const std::vector<Member>& members, std::string_view 
         throw Error(*damage);
       }
     } catch (const Error& error) {
-      found.failure = error;
+      if (chance == TraceChance::any) found.failure = error;
     }
   }
   std::stable_sort(found.traces.begin(), found.traces.end(),
@@ -60,7 +55,7 @@ Candidates find_candidates(const std::vector<Member>& members, std::string_view 
 }
 
 [[noreturn]] void fail_several(const std::vector<std::string>& names) {
-  throw Error(formatted("holds several traces ({}); unpack it and name the ones you want",
+  throw Error(formatted("holds several traces ({}); unpack it and name the ones you want, or their folder for all",
                         list_some(names, most_members_listed)));
 }
 
@@ -86,20 +81,41 @@ std::size_t choose_trace(const std::vector<Member>& members, const Candidates& f
   return best.index;
 }
 
-[[noreturn]] void fail_no_trace(const std::vector<Member>& members, const Candidates& found) {
-  if (members.empty()) throw Error("is an empty zip archive");
+std::vector<std::string> names_of_members(const std::vector<Member>& members) {
   std::vector<std::string> names;
   names.reserve(members.size());
   for (const Member& member : members) names.push_back(member.name);
-  std::string message = "is a zip archive with no trace in it, only " + list_some(names, most_members_listed);
+  return names;
+}
+
+[[noreturn]] void fail_no_trace(const std::vector<Member>& members, const Candidates& found) {
+  if (members.empty()) throw Error("is an archive with no file in it");
+  std::string message =
+      "is an archive with no trace in it, only " + list_some(names_of_members(members), most_members_listed);
   if (!found.refusals.empty()) message += ". " + found.refusals.front();
   throw Error(message);
 }
 
 }  // namespace
 
+TraceChance trace_chance_of(std::string_view name) {
+  const auto ends_in = [name](std::string_view ending) {
+    std::string_view rest = name;
+    return remove_suffix_any_case(rest, ending);
+  };
+  if (ends_in(".pdb") || ends_in(".map") || ends_in(".r2rmap") || ends_in("LogFile.txt") ||
+      (ends_in(".dump") && base_name(name).starts_with("jit-")) || base_name(name).starts_with("._") ||
+      name.starts_with("__MACOSX/") || contains(name, "lttngTrace/"))
+    return TraceChance::none;
+  return ends_in(".log") || ends_in(".xml") ? TraceChance::if_signed : TraceChance::any;
+}
+
 std::size_t choose_member(const std::vector<Member>& members, std::string_view named_format, Diagnostics& diagnostics) {
   const Candidates found = find_candidates(members, named_format);
+  // A bundle's own files may pass for folded stacks, but an export beside it is worth reading.
+  const auto description = describe_foreign_folder(names_of_members(members));
+  if (description && (found.traces.empty() || !found.traces.front().format->has_signature))
+    throw Error(formatted("holds {}", *description));
   if (!found.traces.empty()) return choose_trace(members, found, diagnostics);
   if (found.archives.size() > 1) {
     std::vector<std::string> names;

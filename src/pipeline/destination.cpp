@@ -100,21 +100,12 @@ const OutputFormat& format_for(std::string_view name, std::string_view path) {
   return output_formats.front();
 }
 
-// dir/app.perf.txt.gz gives dir/app. Only endings that we know go, so that my.app.v2 keeps its name.
-std::string stem_of(std::string path) {
-  path.erase(path.find_last_not_of(path_separators()) + 1);  // a shell completes a folder's name with a slash
-  const std::string name = file_name_of(path);
-  std::string_view stem = name;
-  const auto remove_one_of = [&stem](std::initializer_list<std::string_view> endings) {
-    for (const std::string_view ending : endings) {
-      if (stem.size() > ending.size() && remove_suffix_any_case(stem, ending)) return;
-    }
-  };
-  remove_one_of({".gz", ".zip"});
-  remove_one_of({".txt", ".json", ".dump", ".out"});
-  remove_one_of({".nettrace", ".netperf", ".etl", ".diagsession", ".trace", ".perf.data", ".perf", ".data", ".script",
-                 ".folded", ".collapsed", ".speedscope"});
-  return path.substr(0, path.size() - name.size()).append(stem);
+// The output of a folder lies beside it. "." and ".." have no name to give it, so it gets their real one, here.
+std::string output_stem_of(const std::string& input) {
+  std::string stem = stem_of(input);
+  if (!stem.empty() && file_name_of(stem) != "." && file_name_of(stem) != "..") return stem;
+  stem = file_name_of(resolved_path(input));
+  return stem.empty() ? "profile" : stem;
 }
 
 void refuse_to_overwrite(const Options& options, const std::string& output) {
@@ -149,7 +140,7 @@ Destination choose_destination(const Options& options, const std::string& stem) 
     if (stem.empty() && options.inputs.front() == "-") {
       destination.path = std::string(1, '-');
     } else {
-      destination.path = (stem.empty() ? stem_of(options.inputs.front()) : stem) + std::string(ending);
+      destination.path = (stem.empty() ? output_stem_of(options.inputs.front()) : stem) + std::string(ending);
     }
   }
   refuse_to_overwrite(options, destination.path);

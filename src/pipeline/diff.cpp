@@ -62,7 +62,7 @@ struct BothSides {
 // Logical stacks are made while a trace is read, and only the other side shows that they are needed.
 void read_again_as_readable(Profile& profile, const std::string& path, Needs needs, Job& job) {
   if (needs.readable || !(profile.came_from("nettrace") || profile.came_from("etl"))) return;
-  if (path_kind(path) != PathKind::file) {
+  if (path_kind(path) != PathKind::file && path_kind(path) != PathKind::folder) {
     job.diagnostics.warn("the other side is in the readable view; give --view readable to get all of it for " +
                          profile.name);
     return;

@@ -90,6 +90,7 @@ Verdict guess_format(std::string_view head) {
   // Of all other formats, only perf's tracepoints without stacks can end every line in a number.
   const bool is_surely_folded = survey.is_flawless() && (survey.with_callers > 0 || !has_perf_sample(head));
   if (!is_surely_folded) {
+    if (const auto description = describe_lookalike_json(head)) return refusal(*description);
     const auto is_signed = [&](const InputFormat& format) { return format.has_signature && format.sniff(head); };
     if (const InputFormat* format = first_format(is_signed)) return {format};
     if (const auto description = describe_foreign_binary(head)) return refusal(*description);
@@ -137,7 +138,7 @@ void refuse_altered_gzip(Content& content, const std::string& path) {
 [[noreturn]] void fail_unknown(Content& content) {
   if (const auto& damage = content.input().damage()) throw Error(*damage);
   if (trim(content.head()).empty()) throw Error("is empty");
-  throw Error(formatted("is in an unknown format; expected one of {}, plain or in gzip or zip",
+  throw Error(formatted("is in an unknown format; expected one of {}, plain or in gzip, zstd, zip or tar",
                         join(input_format_names(), ", ")));
 }
 
@@ -161,6 +162,24 @@ std::optional<std::string_view> recording_format_of(const std::string& path) {
     }
   }
   return std::nullopt;
+}
+
+std::string stem_of(std::string path) {
+  path.erase(path.find_last_not_of(path_separators()) + 1);  // a shell completes a folder's name with a slash
+  const std::string name = file_name_of(path);
+  std::string_view stem = name;
+  const auto remove_one_of = [&stem](std::initializer_list<std::string_view> endings) {
+    for (const std::string_view ending : endings) {
+      if (stem.size() > ending.size() && remove_suffix_any_case(stem, ending)) return;
+    }
+  };
+  remove_one_of({".gz", ".zip", ".zst", ".tgz"});
+  remove_one_of({".tar"});
+  remove_one_of({".txt", ".json", ".dump", ".out", ".xml"});
+  remove_one_of({".nettrace", ".netperf", ".etl", ".diagsession", ".trace", ".perf.data", ".perf", ".data", ".script",
+                 ".folded", ".collapsed", ".speedscope", ".chromium", ".pb", ".pprof", ".jfr", ".cpuprofile",
+                 ".heapprofile", ".perfView"});
+  return path.substr(0, path.size() - name.size()).append(stem);
 }
 
 std::string file_of_input(const std::string& path) {

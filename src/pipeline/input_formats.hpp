@@ -42,9 +42,12 @@ struct OpenTrace {
 // Looks inside archives. Throws an error that says what the content is, if it is no trace.
 OpenTrace identify(Content content, const std::string& path, Job& job);
 
-// The name of the format, if an existing file is a recording or holds one in gzip or zip. It never throws for bad
+// The name of the format, if an existing file is a recording or holds one. It never throws for bad
 // input.
 std::optional<std::string_view> recording_format_of(const std::string& path);
+
+// dir/app.perf.txt.gz gives dir/app. Only endings that we know go, so that my.app.v2 keeps its name.
+std::string stem_of(std::string path);
 
 // The file to open for an input. `perf record --threads` writes a folder, whose file `data` leads to the others.
 std::string file_of_input(const std::string& path);

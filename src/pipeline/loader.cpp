@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "folder_input.hpp"
 #include "metric_choice.hpp"
 #include "process_archive.hpp"
 #include "process_names.hpp"
@@ -51,12 +52,11 @@ void record_damage(About& about, std::span<const Diagnostic> entries, const std:
   }
 }
 
-// Whether the path is X.something.ending, and X.ending is among the others.
-bool extends_another(const std::string& path, const std::set<std::string>& others) {
-  const std::size_t ending = path.rfind('.');
-  for (std::size_t dot = path.find('.', path.size() - file_name_of(path).size()); dot < ending;
-       dot = path.find('.', dot + 1)) {
-    if (others.contains(to_lower(path.substr(0, dot) + path.substr(ending)))) return true;
+// A reader that names addresses by itself leaves the module's path and build id in their frames.
+bool has_frames_from_binaries(const StackSource& source) {
+  for (std::size_t id = 0; id < source.frames.size(); ++id) {
+    const Frame frame = source.frames[id_at<FrameId>(id)];
+    if (!frame.build_id.empty() && !frame.module_path.empty()) return true;
   }
   return false;
 }
@@ -69,6 +69,51 @@ bool Profile::came_from(std::string_view format) const {
 
 Loader::Loader(Job& job, Needs needs, bool allow_empty)
     : job_(job), needs_(needs), allow_empty_(allow_empty), selection_(job.options.selection, job.options.cpus) {}
+
+void Loader::add(const std::string& path) {
+  if (is_folder_input(path)) return add_folder(path);
+  add_file(path, false);
+}
+
+// A file that is named twice counts twice, as it was asked for. One that a folder brings in again does not.
+void Loader::add_file(const std::string& path, bool is_of_folder) {
+  if (path == "-") return static_cast<void>(add(path, "standard input"));
+  const std::string file = resolved_path(path);
+  if (parts_.contains(file)) return;
+  if (folder_files_.contains(file) || (is_of_folder && named_files_.contains(file)))
+    return job_.diagnostics.warn(formatted("{} was given twice, by way of its folder, and counts once", path));
+  (is_of_folder ? folder_files_ : named_files_).insert(file);
+  for (const std::string& part : add(path, path)) parts_.insert(resolved_path(join_path(folder_of(path), part)));
+}
+
+// A service's folder may hold CPU and heap profiles side by side, and --metric then says which are meant.
+void Loader::add_folder(const std::string& folder) {
+  constexpr std::size_t most_listed = 6;
+  const std::vector<std::string> paths = traces_in_folder(folder, job_);
+  const std::size_t first = profile_.paths.size();
+  const std::size_t traces_before = trace_count_;
+  if (paths.size() > 1) lacking_.emplace();
+  for (const std::string& path : paths) add_file(path, true);
+  const Lacking lacking = std::exchange(lacking_, std::nullopt).value_or(Lacking{});
+  if (first == 0) profile_.name = folder;
+
+  if (!lacking.files.empty()) {
+    const std::string& metric = job_.options.metric;
+    const std::string wanted = metric.empty() ? "samples" : formatted("the metric '{}'", metric);
+    if (trace_count_ == traces_before) {
+      const std::string others = list_some({lacking.metrics.begin(), lacking.metrics.end()}, 2 * most_listed);
+      throw Error::in_file(folder, formatted("none of its traces has {}{}{}", wanted,
+                                             others.empty() ? "" : "; --metric can show ", others));
+    }
+    job_.diagnostics.warn(
+        formatted("{}: left out {}, for lack of {}", folder, list_some(lacking.files, most_listed), wanted));
+  }
+  std::vector<std::string> names;
+  for (const std::string& path : std::span(profile_.paths).subspan(first)) names.push_back(file_name_of(path));
+  if (!names.empty())
+    job_.diagnostics.note(
+        formatted("Read {} in {}: {}.", format_count(names.size(), "trace"), folder, list_some(names, most_listed)));
+}
 
 std::vector<std::string> Loader::add(const std::string& path, const std::string& name) {
   const auto on_progress = [this](std::uint64_t done, std::uint64_t total) {
@@ -104,7 +149,17 @@ std::vector<std::string> Loader::add(Content content, const std::string& path, c
     for (const std::string& damage : read.source.about.damage)
       diagnostics.warn("the trace that it was made from was damaged: " + damage);
     keep_damage(read.source.about);
-    add_trace(read, trace.bundle, path);
+    if (lacking_ && read.source.about.input_count > 1) {
+      diagnostics.warn(formatted("is itself the sum of {}; if those are in the folder too, they count twice",
+                                 format_count(read.source.about.input_count, "input")));
+    }
+    if (lacking_ && !has_wanted_metric(read.source)) {
+      lacking_->files.push_back(file_name);
+      for (const Metric& metric : read.source.metrics) lacking_->metrics.insert(metric.name);
+      profile_.paths.pop_back();
+    } else {
+      add_trace(read, trace.bundle, path);
+    }
     parts_read = std::move(read.parts_read);
   } else {
     add_processes(trace, path, file_name);
@@ -235,7 +290,10 @@ void Loader::select(StackSource& source, MetricId metric) {
 void Loader::symbolize_trace(TraceContent& content, const Bundle& bundle, const std::string& path) {
   // The reader of perf text may have used this machine's binaries, and the debug files of --symbols.
   profile_.takes_lines = profile_.takes_lines || content.elf_files->is_recording_machine();
-  if (!content.unnamed) return;
+  if (!content.unnamed) {
+    if (has_frames_from_binaries(content.source)) profile_.takes_symbols = profile_.takes_elf_files = true;
+    return;
+  }
   const CodeMap& code = content.unnamed->code;
   profile_.takes_symbols = profile_.takes_symbols || code.has_images() || code.has_elf_modules();
   profile_.takes_elf_files = profile_.takes_elf_files || code.has_elf_modules();
@@ -274,8 +332,9 @@ void Loader::add_to_profile(StackSource source) {
   const Metric& first = profile_.source.metrics.front();
   const Metric& next = source.metrics.front();
   if (!is_same_metric(first, next)) {
-    throw Error(formatted("measures {} ({}) and the input before it {} ({}); metrics are never added together",
-                          next.name, next.unit_name(), first.name, first.unit_name()));
+    throw Error(formatted("measures {} ({}) and the input before it {} ({}); metrics are never added together{}",
+                          next.name, next.unit_name(), first.name, first.unit_name(),
+                          lacking_ ? ". With --metric, a folder stands for the traces that have that one" : ""));
   }
   append_source(profile_.source, std::move(source));
 }
@@ -309,20 +368,10 @@ Profile Loader::finish() {
 }
 
 Profile load(const std::vector<std::string>& paths, Job& job, Needs needs, bool allow_empty) {
-  // *.etl names the parts of an unmerged recording too, and they must not count twice. Only the reader can tell a part
-  // from a recording with a similar name, so whatever may be one waits until the others have been read.
-  std::set<std::string> given;
-  for (const std::string& path : paths) given.insert(to_lower(path));
   std::vector<std::string> ordered = paths;
-  std::stable_partition(ordered.begin(), ordered.end(),
-                        [&](const std::string& path) { return !extends_another(path, given); });
-
+  put_possible_parts_last(ordered);
   Loader loader(job, needs, allow_empty);
-  std::set<std::pair<std::string, std::string>> parts;
-  for (const std::string& path : ordered) {
-    if (parts.contains({folder_of(path), file_name_of(path)})) continue;
-    for (std::string& part : loader.add(path)) parts.emplace(folder_of(path), std::move(part));
-  }
+  for (const std::string& path : ordered) loader.add(path);
   return loader.finish();
 }
 

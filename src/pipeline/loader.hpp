@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -40,12 +41,15 @@ class Loader {
 
   // Each returns the names of the files beside it that were read as its parts. `name` is what messages call it.
   std::vector<std::string> add(const std::string& path, const std::string& name);
-  std::vector<std::string> add(const std::string& path) { return add(path, path == "-" ? "standard input" : path); }
   std::vector<std::string> add(Content content, const std::string& path, const std::string& name);
+  // A file, a folder of traces, or "-" for standard input.
+  void add(const std::string& path);
   // Fails under --strict if there was damage, and if the selection left nothing.
   Profile finish();
 
  private:
+  void add_folder(const std::string& folder);
+  void add_file(const std::string& path, bool is_of_folder);
   TraceContent read_one(OpenTrace& trace, const Bundle& bundle, const std::string& path, const std::string& file_name,
                         Diagnostics& diagnostics);
   [[nodiscard]] ElfFiles::Progress download_progress() const;
@@ -62,6 +66,16 @@ class Loader {
   bool allow_empty_;
   SelectionStage selection_;
   Profile profile_;
+  // The resolved paths of the files that were read: as inputs, as traces of a folder, and as parts of either.
+  std::set<std::string> named_files_;
+  std::set<std::string> folder_files_;
+  std::set<std::string> parts_;
+  // While a folder of several traces is read: those that lack the metric, and all the metrics that they have.
+  struct Lacking {
+    std::vector<std::string> files;
+    std::set<std::string> metrics;
+  };
+  std::optional<Lacking> lacking_;
   std::size_t input_count_ = 0;
   std::size_t trace_count_ = 0;  // an input may hold several
 };

@@ -15,6 +15,13 @@ std::optional<MetricId> find_metric(const std::vector<Metric>& metrics, std::str
     if (remove_prefix(rest, wanted) && (rest.starts_with('/') || rest.starts_with(':')))
       near.push_back(id_at<MetricId>(id));
   }
+  // Each writer of pprof has its own word for these two.
+  for (const Metric& usual : {cpu_time(), wall_time()}) {
+    if (!near.empty() || !equal_any_case(usual.name, wanted)) continue;
+    for (std::size_t id = 0; id < metrics.size(); ++id) {
+      if (metrics[id].role == usual.role) near.push_back(id_at<MetricId>(id));
+    }
+  }
   return near.size() == 1 ? std::optional(near.front()) : std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #include "near_misses.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -22,10 +23,15 @@ struct ForeignBinary {
 
 constexpr std::string_view fast_serialization = "\x14\0\0\0!FastSerialization.1"sv;
 constexpr std::string_view elf_signature = "\177ELF";
-constexpr std::string_view other_archive = "compressed in a way we do not open (only gzip and zip); unpack it first";
+constexpr std::string_view other_archive =
+    "compressed in a way we do not open (only gzip, zstd and zip); unpack it first";
 constexpr std::string_view gperftools =
-    "a gperftools CPU profile, pprof's older format, which we do not read; `pprof --collapsed PROGRAM FILE` makes "
-    "folded stacks of it";
+    "a gperftools CPU profile, pprof's older format, which we do not read; `go tool pprof -proto PROGRAM FILE` makes a "
+    "pprof profile of it";
+constexpr std::string_view otlp =
+    "OpenTelemetry's OTLP data, which we do not read; export the profile from its backend as pprof or folded stacks";
+constexpr std::string_view cprofile =
+    "the output of Python's cProfile, which has calls but no stacks; record with `py-spy record --format speedscope`";
 
 constexpr std::array foreign_binaries{
     ForeignBinary{fast_serialization, "GCHeapDump",
@@ -47,18 +53,23 @@ constexpr std::array foreign_binaries{
     // Its header is the words 0, 3 and 0, of 64 or 32 bits.
     ForeignBinary{"\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0"sv, "", gperftools},
     ForeignBinary{"\0\0\0\0\3\0\0\0\0\0\0\0"sv, "", gperftools},
+    // Python's marshal of a dictionary whose first key is a tuple of three. A set top bit marks a shared object.
+    ForeignBinary{"\xFB\xA9\3", "", cprofile},
+    ForeignBinary{"\xFB)\3", "", cprofile},
+    ForeignBinary{"{\xA9\3", "", cprofile},
+    ForeignBinary{"{)\3", "", cprofile},
+    ForeignBinary{"{(\3\0\0\0"sv, "", cprofile},
     ForeignBinary{"gmon", "\0"sv, "gprof's gmon.out, which has no stacks; open it with `gprof`"},
     ForeignBinary{"go 1.", " trace\0"sv, "a Go execution trace; open it with `go tool trace`"},
     ForeignBinary{"\x17\x08\x44tracing", "", "a trace-cmd recording; open it with `trace-cmd report`"},
     ForeignBinary{"JAVA PROFILE", "\0"sv, "a Java heap dump, which has no samples"},
     ForeignBinary{"SQLite format 3", "\0"sv, "an SQLite database, not a trace"},
     ForeignBinary{"\3757zXZ", "", other_archive},
-    ForeignBinary{"\x28\xB5\x2F\xFD", "", other_archive},
     ForeignBinary{"\x04\x22\x4D\x18", "", other_archive},
     ForeignBinary{"BZh", "1AY&SY", other_archive},
     ForeignBinary{"7z\xBC\xAF", "", other_archive},
     ForeignBinary{"Rar!\x1A", "", other_archive},
-    ForeignBinary{"", "\0ustar"sv, "a tar archive; unpack it first"},
+    ForeignBinary{"", "\0ustar"sv, "a tar archive whose first header is cut off or damaged"},
 };
 
 struct ForeignText {
@@ -79,11 +90,13 @@ constexpr std::array foreign_texts{
                 "a V8 .cpuprofile, which we do not read; speedscope opens it as it is"},
     ForeignText{
         R"re((?s)^\{.*"meta"\s*:.*"(preprocessedProfileVersion|markerSchema|stackwalk|processType)"\s*:)re",
-        "a Firefox Profiler file, as samply also writes, which we do not read; open it at profiler.firefox.com"},
+        "a Firefox Profiler file, as samply also writes, which we do not read; open it at profiler.firefox.com, or "
+        "record again with `perf record -g`, or on macOS with `sample` or `xctrace`"},
     ForeignText{R"re((?s)^\{.*"(gc|missed)_samples"\s*:)re",
                 "a profile of Ruby's stackprof, which we do not read; speedscope opens it as it is"},
     ForeignText{R"re(^\{"log":")re", "a container's log in Docker's JSON; give the file as the profiler wrote it"},
-    ForeignText{R"re(^(\{\s*("[^"\n]*"\s*:|\})|\[\s*(\{\s*"|\]\s*$)))re", "JSON, but not a speedscope profile"},
+    ForeignText{R"re(^(\{\s*("[^"\n]*"\s*:|\})|\[\s*(\{\s*"|\]\s*$)))re",
+                "JSON, but not a profile in any format that we read"},
 
     ForeignText{R"((?s)^<.*default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline')",
                 "a page that this program wrote, which it does not read; give the trace or a speedscope file of it"},
@@ -105,9 +118,9 @@ constexpr std::array foreign_texts{
     ForeignText{R"((?m)^ Performance counter stats for )",
                 "the output of `perf stat`, which has no stacks; record with `perf record -g`"},
     ForeignText{R"(^# tracer: )", "the kernel's ftrace text, which we do not read; open it in Perfetto"},
-    ForeignText{
-        R"((?ms)\A# callgrind format|^events: .*^fn=)",
-        "a callgrind or cachegrind profile, which has calls but no stacks; open it in KCachegrind or speedscope"},
+    ForeignText{R"((?ms)\A# callgrind format|^events: .*^fn=)",
+                "a callgrind or cachegrind profile, which has calls but no stacks; open it in KCachegrind, or record "
+                "with `perf record -g`"},
     ForeignText{R"((?ms)^time_unit: .*^snapshot=)", "a heap profile of valgrind's massif; open it with `ms_print`"},
     ForeignText{R"((?m)^CPU +ID +FUNCTION:NAME|^ +\S*`\S.*\n +\d+\r?$)",
                 "the output of DTrace, which we do not read; FlameGraph's stackcollapse.pl makes folded stacks of it"},
@@ -120,22 +133,23 @@ constexpr std::array foreign_texts{
                 "a report of macOS `sample`, which we do not read; FlameGraph's stackcollapse-sample.awk makes folded "
                 "stacks of it"},
     ForeignText{R"(^(Weight|Bytes Used|Running Time)\t.*\tSymbol Name)",
-                "a call tree copied from Instruments, which we do not read; speedscope opens it as it is"},
+                "a call tree copied from Instruments, which we do not read; give the XML that `xctrace export` writes "
+                "of the .trace, or what speedscope exports of this text"},
     ForeignText{R"re(^"?Level"?,"?Function Name)re",
                 "a call tree of Visual Studio's profiler in CSV, which we do not read; inferno-collapse-vsprof makes "
                 "folded stacks of it"},
     ForeignText{R"((?m)^"?Function Stack"?,)",
                 "a VTune report in CSV, which we do not read; inferno-collapse-vtune makes folded stacks of it"},
     ForeignText{R"(^(heap profile: |--- (contention|mutex|threadz)|\w+ profile: total \d|PeriodType: ))",
-                "a pprof profile as text, which we do not read; open it with `go tool pprof`"},
+                "a pprof profile as text, which we do not read; save it without debug=1, or convert it with `go tool "
+                "pprof -proto`"},
     ForeignText{R"((?m)^Full thread dump )",
                 "a Java thread dump; FlameGraph's stackcollapse-jstack.pl makes folded stacks of several"},
     ForeignText{R"((?m)^goroutine \d+ \[)", "a dump of Go's goroutines, which has no samples"},
     ForeignText{R"(^--- Execution profile ---)",
                 "async-profiler's text report; run it with `-o collapsed`, which prints folded stacks"},
     ForeignText{R"(^Flat profile:)", "a report of gprof, which has no stacks"},
-    ForeignText{R"((?m)^ *\d+ function calls .*in [\d.]+ seconds)",
-                "a report of Python's cProfile, which has no stacks; py-spy writes folded stacks and speedscope files"},
+    ForeignText{R"((?m)^ *\d+ function calls .*in [\d.]+ (CPU )?seconds|^ +ncalls +tottime +percall)", cprofile},
     ForeignText{R"(^v8-version,)", "V8's log from `node --prof`; read it with `node --prof-process`"},
     ForeignText{R"(^BeginHeader\r?\n)", "xperf's dump of a trace as text; give the .etl itself"},
     ForeignText{R"(^digraph )", "a Graphviz graph; give the trace or the folded stacks that it was drawn from"},
@@ -144,30 +158,58 @@ constexpr std::array foreign_texts{
                 "folded stacks with their counts in brackets; each line has to end in a blank and one number"},
 };
 
-// pprof has no signature: only protobuf fields with low numbers, each a number or a length, one after the other.
-bool is_pprof(std::string_view head) {
-  constexpr unsigned wire_type_bits = 3;
-  constexpr unsigned number_type = 0;
-  constexpr unsigned length_type = 2;
-  constexpr unsigned highest_field = 15;
-  constexpr int fields_needed = 6;
-  constexpr int fields_checked = 16;
-  ByteCursor fields(head);
-  int count = 0;
+// The keys of a protobuf message's fields, as far as it goes. Nothing if it is no such message.
+std::optional<std::vector<std::uint64_t>> protobuf_keys(ByteCursor fields) {
+  constexpr std::uint64_t wire_types = 8;
+  enum WireType : std::uint8_t { number = 0, eight_bytes = 1, with_length = 2, four_bytes = 5 };
+  std::vector<std::uint64_t> keys;
   try {
-    for (; count < fields_checked && !fields.at_end(); ++count) {
-      const unsigned key = fields.u8();
-      const unsigned field = key >> wire_type_bits;
-      const unsigned type = key % (1U << wire_type_bits);
-      if (field == 0 || field > highest_field || (type != number_type && type != length_type)) return false;
-      const std::uint64_t value = fields.varint();
-      if (type == length_type) fields.skip(value);
+    while (!fields.at_end()) {
+      const std::uint64_t field_key = keys.emplace_back(fields.varint());
+      if (field_key < wire_types) return std::nullopt;
+      switch (field_key % wire_types) {
+        case number: fields.varint(); break;
+        case eight_bytes: fields.u64(); break;
+        case with_length: fields.skip(fields.varint()); break;
+        case four_bytes: fields.u32(); break;
+        default: return std::nullopt;
+      }
     }
   } catch (const Error&) {
-    return false;
+    // The message goes on past the bytes that we have.
   }
-  // Text can pass for fields by chance, but lacks the small numbers with which a profile refers to its tables.
-  return count >= fields_needed && head.find_first_of("\0\1\2"sv) != npos;
+  return keys;
+}
+
+// Neither has a signature, and both repeat field 1, as pprof does. In Perfetto's packets there are numbers that say who
+// wrote them and when. OTLP has there a resource, its scopes and an address, and after them a dictionary.
+std::optional<std::string_view> describe_protobuf(std::string_view head) try {
+  constexpr std::uint64_t first_message = 0x0A;
+  constexpr std::uint64_t second_message = 0x12;
+  constexpr std::uint64_t third_message = 0x1A;
+  constexpr std::array<std::uint64_t, 3> packet_numbers{0x18, 0x40, 0x50};  // the user, the time, the sequence
+  // Text can pass for fields by chance, but has no small numbers.
+  const auto outer = protobuf_keys(ByteCursor(head));
+  if (!head.starts_with(first_message) || !outer || head.find_first_of("\0\1\2\3\4\5\6\x08\x10\x12"sv) == npos)
+    return std::nullopt;
+  ByteCursor fields(head.substr(1));
+  const std::uint64_t size = fields.varint();
+  const auto inner = protobuf_keys(fields.take(std::min<std::uint64_t>(size, fields.left())));
+  if (!inner) return std::nullopt;
+  const auto has_only = [](const std::vector<std::uint64_t>& keys, std::initializer_list<std::uint64_t> allowed) {
+    return std::all_of(keys.begin(), keys.end(),
+                       [&](std::uint64_t one) { return std::ranges::count(allowed, one) > 0; });
+  };
+  if (has_only(*outer, {first_message}) && std::ranges::find_first_of(*inner, packet_numbers) != inner->end()) {
+    return "a Perfetto trace in protobuf, which we do not read; Perfetto's `traceconv json` writes its slices as trace "
+           "events, and `traceconv profile` (with --perf for CPU samples) its stacks as pprof";
+  }
+  const bool is_otlp = has_only(*outer, {first_message, second_message}) &&
+                       has_only(*inner, {first_message, second_message, third_message}) &&
+                       std::ranges::count(*inner, second_message) > 0;
+  return is_otlp ? std::optional(otlp) : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 }  // namespace
@@ -178,8 +220,24 @@ std::optional<std::string_view> describe_foreign_binary(std::string_view head) {
   for (const ForeignBinary& binary : foreign_binaries) {
     if (start.starts_with(binary.starts_with) && contains(start, binary.holds)) return binary.description;
   }
-  if (is_pprof(head)) return "a pprof profile, which we write but do not read; open it with `go tool pprof`";
-  return std::nullopt;
+  return describe_protobuf(head);
+}
+
+// OTLP has "profiles" and "samples", as speedscope does.
+std::optional<std::string_view> describe_lookalike_json(std::string_view head) {
+  static const FixedRegex otlp_start(
+      R"re(^\{\s*"(resource(Profiles|_profiles)"|dictionary"\s*:\s*\{\s*"\w+(Table|_table)")\s*:)re");
+  return otlp_start.occurs_in(trim_front(head)) ? std::optional(otlp) : std::nullopt;
+}
+
+std::optional<std::string_view> describe_foreign_folder(const std::vector<std::string>& names) {
+  const auto is_of_instruments = [](const std::string& name) {
+    const std::string path = formatted("/{}/", name);
+    return path.ends_with("/form.template/") || contains(path, "/corespace/") || contains(path, "/instrument_data/");
+  };
+  if (std::none_of(names.begin(), names.end(), is_of_instruments)) return std::nullopt;
+  return "an Instruments .trace bundle, which we do not read; give the XML from `xctrace export --input FILE.trace "
+         "--xpath '/trace-toc/run/data/table[@schema=\"time-profile\"]'`";
 }
 
 std::optional<std::string_view> describe_foreign_text(std::string_view head) {

@@ -27,7 +27,8 @@ TraceContent read_trace(OpenTrace& trace, const std::string& file_name, const Re
   About& about = context.source.about;
   if (about.inputs.empty()) {
     about.inputs = {{file_name, std::string(trace.format->name)}};
-    about.span = context.tracks.span();
+    // A format whose samples have no times may still say how long it recorded.
+    if (context.tracks.span() > 0) about.span = context.tracks.span();
   }
   about.input_count = std::max<std::uint64_t>(about.input_count, about.inputs.size());
   return {std::move(context.source),     std::move(context.unnamed), std::move(context.advice_if_empty),

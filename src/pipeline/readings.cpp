@@ -6,6 +6,7 @@
 
 #include "needs.hpp"
 #include "shaping.hpp"
+#include "trace2speedscope/analysis/delays.hpp"
 #include "trace2speedscope/base/error.hpp"
 
 namespace t2s {
@@ -24,6 +25,7 @@ Reshaping reshaping_for_report(const Reshaping& typed) {
 
 bool reads_alike_in_both_views(const Profile& profile, View read_for) {
   if (profile.came_from("nettrace") || profile.came_from("etl")) return false;
+  if (profile.came_from("pprof") && profile.takes_symbols) return false;
   // Only a reading for the readable view finds out whether perf's binaries are at hand.
   return !profile.came_from("perf") || (read_for == View::readable && !profile.takes_symbols && !profile.takes_lines);
 }
@@ -68,7 +70,7 @@ Report diagnose(Profile profile, const Options& options, Diagnostics& diagnostic
   if (!source.tracks.empty())
     reshape(profile, reshaping_for_report(options.reshaping), UsualView::readable, diagnostics);
   source.events.sort();
-  return make_report(source, raw);
+  return measures_delays(source) ? make_delay_report(source, raw) : make_report(source, raw);
 }
 
 std::optional<Report> findings_for_picture(Profile profile, Options options) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cpu_shares.hpp"
+#include "folder_input.hpp"
 #include "metric_choice.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -18,17 +19,6 @@
 
 namespace t2s {
 namespace {
-
-// Empty for a file that is a trace or a profile.
-std::string why_it_is_no_run(const std::string& path, const Job& job) {
-  Job quiet{job.options, {}, {}};
-  try {
-    identify(Content::open(path), path, quiet);
-    return {};
-  } catch (const Error& error) {
-    return error.message();
-  }
-}
 
 // A run in which no such event happened counts as zero.
 bool is_event_metric(std::string_view metric) {
@@ -78,30 +68,15 @@ std::vector<std::string> Repetitions::read_file(const std::string& path, const s
 }
 
 void Repetitions::read_folder(const std::string& folder, Job& job, const Needs& needs) {
-  // The parts of an ETL recording have longer names than the file that they are read with.
-  std::vector<std::string> names = list_folder(folder);
-  std::stable_sort(names.begin(), names.end(), [](const auto& a, const auto& b) { return a.size() < b.size(); });
   std::set<std::string> parts;
-  Tally others;
-  for (const std::string& name : names) {
-    const std::string path = file_of_input(join_path(folder, name));
-    if (name.starts_with('.') || parts.contains(name) || path_kind(path) == PathKind::folder ||
-        path_kind(path) == PathKind::other || is_same_file(path, job.options.output))
-      continue;
-    if (const std::string why = why_it_is_no_run(path, job); !why.empty()) {
-      others.add(formatted("{}: {}", name, why));
-      continue;
-    }
+  for (const std::string& path : traces_in_folder(folder, job)) {
+    if (parts.contains(file_name_of(path))) continue;
     for (std::string& part : read_file(path, path, job, needs)) parts.insert(std::move(part));
   }
-  if (count_ == 0) throw Error::in_file(folder, "holds no trace or profile");
-  if (others.count == 0) return;
-  job.diagnostics.warn(formatted("{}: left out {} that could not be read as a run; the first is {}", folder,
-                                 format_count(others.count, "file"), others.first));
 }
 
 void Repetitions::read(const std::string& path, Job& job, const Needs& needs) {
-  if (path != "-" && path_kind(path) == PathKind::folder) return read_folder(path, job, needs);
+  if (is_folder_input(path)) return read_folder(path, job, needs);
   read_file(path, path == "-" ? "standard input" : path, job, needs);
 }
 

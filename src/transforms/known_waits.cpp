@@ -34,6 +34,8 @@ constexpr std::array waits{
     R"(System\.IO\.FileSystemWatcher[+.]RunningInstance\.TryReadEvent\b)",
     // The finalizer between its rounds
     R"(System\.(GC\.(RunFinalizers|<?_?WaitForPendingFinalizers)|Runtime\.__Finalizer\.ProcessFinalizers))",
+    // A goroutine that is off its thread, in the profiles that list goroutines
+    R"(runtime\.(gopark|notetsleepg|sigNoteSleep)$)",
 };
 
 // Plumbing that a wait may call, and that says nothing by itself: the stubs for native calls often have no name.

@@ -87,7 +87,7 @@ TEST_CASE("bad input is status 1, names the file, and harms no output", "[cli]")
   for (const auto& [arguments, message] :
        std::vector<std::pair<std::string, std::string>>{{"missing", "missing: cannot open"},
                                                         {"empty", "empty: is empty"},
-                                                        {".", ".: is a folder"},
+                                                        {".", "never added together"},
                                                         {"junk", "junk: is in an unknown format"},
                                                         {"cut --strict", "cut: the trace is cut off"},
                                                         {"cpu cut", "never added together"},

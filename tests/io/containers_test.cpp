@@ -42,12 +42,12 @@ TEST_CASE("an archive with no trace, or with several, says what it holds", "[io]
   CHECK_THAT(load_error(build_zip({{"a.png", "?"}, {"b.doc", "?"}})), has("no trace in it, only a.png, b.doc"));
   CHECK_THAT(load_error(build_zip({{"old", nettrace_specimen()}, {"new", nettrace_specimen()}})),
              has("several traces (old, new)"));
-  CHECK_THAT(load_error(build_zip({})), has("empty zip"));
+  CHECK_THAT(load_error(build_zip({})), has("archive with no file"));
 }
 
 TEST_CASE("nesting, inflation and lines have limits that the error names", "[io]") {
   CHECK_THAT(load_error(gzipped(gzipped(gzipped(gzipped(gzipped("a 1\n")))))),
-             has("nested gzip and zip layers than the limit of 4"));
+             has("nested archives and compressed layers than the limit of 4"));
   const std::string mebibyte = gzipped(std::string(limits::mebibyte, '\n'));
   std::string bomb;
   for (int copies = 0; copies < 300; ++copies) bomb += mebibyte;

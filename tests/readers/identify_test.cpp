@@ -1,4 +1,5 @@
 // A file is read right, or refused under its true name.
+#include <array>
 #include <random>
 #include <string>
 #include <utility>
@@ -8,6 +9,7 @@
 #include "support/catch.hpp"
 #include "support/file_builders.hpp"
 #include "support/in_memory.hpp"
+#include "support/pprof_builder.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -110,6 +112,31 @@ TEST_CASE("other profilers' files are refused by name", "[imports]") {
   }
   CHECK_THAT(load_error("<?xml version=\"1.0\"?>\n<project/>"), has("XML") && !has("download"));
   CHECK(load_bytes("main;worker 1 5\n", with_input_format("folded")).stacks() == Stacks{{"main;worker 1", 5}});
+}
+
+TEST_CASE("what stays unread is named, with the way to something that is read", "[imports][profilers]") {
+  using namespace std::string_literals;
+  const std::string packet = bytes_field(1, number_field(8, 1'000'000) + bytes_field(11, "") + number_field(10, 1));
+  const std::string first_packet = bytes_field(1, bytes_field(6, number_field(2, 6)) + number_field(3, 1000));
+  const std::string scope = bytes_field(2, bytes_field(2, bytes_field(1, number_field(1, 1) + number_field(2, 2))));
+  const std::string otlp = bytes_field(1, bytes_field(1, "") + scope);
+  const std::vector<std::array<std::string, 3>> files{
+      {first_packet + packet + packet, "Perfetto", "traceconv"},
+      {gzipped(packet + packet + packet), "Perfetto", "traceconv"},
+      {otlp, "OTLP", "as pprof"},
+      {otlp + bytes_field(2, bytes_field(5, "") + bytes_field(5, "cpu")), "OTLP", "as pprof"},
+      {R"({"resourceProfiles":[{"scopeProfiles":[{"profiles":[{"samples":[]}]}]}]})", "OTLP", "as pprof"},
+      {"\xFB\xA9\3\xFA\1~\xE9\0\0\0\0"s, "cProfile", "py-spy"},
+      {"         4 function calls in 0.001 seconds\n\n   Ordered by: name\n", "cProfile", "py-spy"},
+      {R"({"meta":{"preprocessedProfileVersion":49},"shared":{},"threads":[]})", "samply", "perf record"},
+      {"# callgrind format\nevents: Ir\n", "callgrind", "perf record"},
+      {build_zip({{"a.trace/form.template", "bplist00"}, {"a.trace/b", "x 1\n"}}), "Instruments", "xctrace export"},
+      {build_tar({{"a.trace/corespace/run1/core/table", "?"}}), "Instruments", "xctrace export"},
+  };
+  for (const auto& [bytes, name, way] : files) {
+    CAPTURE(bytes);
+    CHECK_THAT(load_error(bytes), has(name) && has(way));
+  }
 }
 
 TEST_CASE("another tool's banner does not hide text that we read", "[imports]") {

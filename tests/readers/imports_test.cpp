@@ -133,7 +133,7 @@ TEST_CASE("something near by is called what it is", "[imports]") {
   CHECK_THAT(load_error("\0\0\0"s + perf_specimen()), has("NUL bytes"));
   Options options;
   options.format = "pprof";
-  CHECK_THAT(load_error(convert_bytes(folded_specimen(), options)), has("pprof profile"));
+  CHECK(load_error(convert_bytes(folded_specimen(), options)).empty());
   options.format = "html";
   CHECK_THAT(load_error(convert_bytes(folded_specimen(), options)), has("page that this program wrote"));
   CHECK(load_error("") == "is empty");
