@@ -95,6 +95,9 @@ TEST_CASE("a frame loses its address and offset, and keeps its module", "[profil
            {"ffffffff81000010 schedule+1", "schedule"},
            {"#0  0x7f0000001006 read+0x10 (libc.so.6)", "libc.so.6!read"},
            {"read+0x10 [libc.so.6]", "libc.so.6!read"},
+           {"[inlined] add+0@/src/a@1.2/cart.c:7", "add"},
+           {"memcpy@@GLIBC_2.14+9@cart.c:7", "memcpy@@GLIBC_2.14"},
+           {"7f0000001006 add(int)+0 (inlined)", "add(int)"},
            {"_ZN4Cart3addEi+12", "Cart::add"},
            {"Cart::operator++", "Cart::operator++"},
            {"add (anonymous namespace)::f(int)+3", "add (anonymous namespace)::f(int)"},
@@ -102,6 +105,18 @@ TEST_CASE("a frame loses its address and offset, and keeps its module", "[profil
     CAPTURE(line);
     CHECK(load_bytes(formatted("@[\n\t{}\n]: 2\n", line)).stacks() == Stacks{{name, 2}});
   }
+}
+
+TEST_CASE("bpftrace's source lines are kept only for a command that needs them", "[profilers]") {
+  const std::string text = "@[\n    [inlined] add+0@/src/cart.c:7\n    main+9@/src/main.c:20\n]: 2\n";
+  CHECK_FALSE(load_bytes(text).source.frames.has_lines());
+  Options by_line;
+  by_line.report.subject = TopSubject::line;
+  const StackSource source = load_bytes(text, by_line).source;
+  const Frame leaf = source.frames[source.stacks[source.tracks.at(0).runs.at(0).stack].frame];
+  CHECK(leaf.file_of_line() == "/src/cart.c");
+  CHECK(leaf.line == 7);
+  CHECK(leaf.inlined);
 }
 
 TEST_CASE("bpftrace's output without counted stacks is refused, and a broken entry is damage", "[profilers]") {
@@ -136,6 +151,9 @@ TEST_CASE("offcputime's numbers are waits, in the unit of its banner", "[profile
   CHECK(bcc.stacks() == Stacks{{"[Missed User Stack];schedule;[waiting]", 1'500'000}});
   CHECK(bcc.source.metrics.at(0).name == "off-cpu");
   CHECK(bcc.source.thread_of(bcc.source.tracks.at(0)).tid == 77);
+  // Its first versions printed the thread's name as if it were a frame.
+  CHECK(load_bytes("Tracing off-CPU time (us) by kernel stack\n    schedule\n    shop\n        2\n").stacks() ==
+        Stacks{{"shop;schedule;[waiting]", 2000}});
   const Loaded bpftrace =
       load_bytes("Tracing nanosecond time in off-CPU stacks. Ctrl-C to end.\n@[\n    f+1\n, , a]: 15\n");
   CHECK(bpftrace.stacks() == Stacks{{"f;[waiting]", 15}});

@@ -100,9 +100,10 @@ class BccReader {
 }  // namespace counted_stacks
 
 bool looks_like_bcc(std::string_view head) {
-  // An owner and its number, or stackcount's banner and a frame with its number.
-  static const FixedRegex entry(R"((?m)^    (- +.* \(\d+\)|\S.* \[\d+\]|(waker|target): .*)[ \r]*\n {4,8}\d+[ \r]*$)"
-                                R"(|^Tracing \d+ functions for (?s:.*)\n  \S.*\n    \d+[ \r]*$)");
+  // An owner and its number, or the banner of a tool that may print no owner, and a frame with its number.
+  static const FixedRegex entry(
+      R"((?m)^    (- +.* \(\d+\)|\S.* \[\d+\]|(waker|target): .*)[ \r]*\n {4,8}\d+[ \r]*$)"
+      R"(|^Tracing (\d+ functions for|off-CPU time \(us\)) (?s:.*)\n  +\S.*\n {4,8}\d+[ \r]*$)");
   return counted_stacks::has_entry(head, entry);
 }
 

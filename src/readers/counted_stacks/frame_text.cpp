@@ -62,17 +62,35 @@ std::string_view take_address(std::string_view& line) {
   return word;
 }
 
+// Moves a final "@file:line" from the text to the frame. A symbol's version has such a sign too, but no offset before
+// it.
+void take_position(std::string_view& text, Frame& frame) {
+  const std::size_t colon = text.rfind(':');
+  const auto line = colon == npos ? std::nullopt : parse_integer<std::uint32_t>(text.substr(colon + 1));
+  if (!line) return;
+  for (std::size_t start = 0, sign = text.find('@'); sign < colon; start = sign, sign = text.find('@', sign + 1)) {
+    if (const std::string_view part = text.substr(start, sign - start); without_offset(part) == part) continue;
+    frame.line_file = text.substr(sign + 1, colon - sign - 1);
+    frame.line = *line;
+    text = text.substr(0, sign);
+    return;
+  }
+}
+
 }  // namespace
 
 Frame parse_frame(std::string_view line) {
-  if (line.starts_with("[Missed ")) return {.name = line, .kind = FrameKind::marker, .marker = Marker::other};
+  if (line.starts_with("[Missed ") || line == "<unwind failure>")
+    return {.name = line, .kind = FrameKind::marker, .marker = Marker::other};
   Frame frame{.kind = FrameKind::native};
   const bool is_annotated = remove_suffix(line, "_[k]");
+  frame.inlined = remove_prefix(line, "[inlined] ") || remove_suffix(line, " (inlined)");
+  take_position(line, frame);
   const std::string_view address = take_address(line);
   std::string_view path;
   if (const std::size_t mark = line.find_first_of("`<( "); mark != npos && line[mark] == '`') {
     path = take_until(line, '`');
-  } else if (!address.empty()) {
+  } else if (!address.empty() && !frame.inlined) {
     path = take_bracketed(line, " (", ')');
   }
   // A name may end in brackets too, as Objective-C's do, but never after an offset.

@@ -67,6 +67,10 @@ FrameId StackCounter::frame_of(std::uint32_t line, bool in_kernel) {
   Frame frame = parse_frame(texts_[line]);
   if (frame.kind == FrameKind::marker) return id = context_.source.frames.intern(frame);
   if (in_kernel) frame.kind = FrameKind::kernel;
+  if (!context_.options.needs.lines) {
+    frame.line_file = {};
+    frame.line = 0;
+  }
   return id = symbols_.intern(frame);
 }
 

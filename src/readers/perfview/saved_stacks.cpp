@@ -57,9 +57,7 @@ class Interpreter {
   void add_samples() {
     const Metric metric = choose_metric();
     const MetricId id = source_.metric_id(metric);
-    // Only a trace of context switches has waits. Without them, CPU_TIME means no more than "in managed code".
-    const std::optional<MetricId> cpu =
-        metric.role == MetricRole::wall && has_switches_ ? std::optional(source_.metric_id(cpu_time())) : std::nullopt;
+    const MetricId cpu = source_.metric_id(cpu_time());
     const Weight divisor = metric.unit == Unit::nanoseconds ? 1 : power_of_ten(most_decimals - metric.decimals);
     for (const SavedSample& saved : saved_.samples) {
       const Place& place = places_[index_of(saved.stack)];
@@ -68,8 +66,9 @@ class Interpreter {
       if (sample.stack == StackId::root)
         sample.stack = source_.stacks.child(StackId::root, source_.frames.marker(Marker::no_stack));
       context_.tracks.add(sample);
-      if (!cpu || place.leaf != Role::running) continue;
-      sample.metric = *cpu;
+      // Only a trace of context switches has waits. Without them, CPU_TIME means no more than "in managed code".
+      if (!has_switches_ || place.leaf != Role::running) continue;
+      sample.metric = cpu;
       context_.tracks.add(sample);
     }
   }
