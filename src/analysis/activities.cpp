@@ -20,6 +20,7 @@ struct StackTime {
   Weight holding_up = 0;  // of a wait
   Weight throwing = 0;
   Weight spinning = 0;
+  Weight collecting = 0;
 };
 
 class ActivitySorter {
@@ -75,7 +76,8 @@ class ActivitySorter {
       }
     }
     for (const auto& [trait, part] :
-         {std::pair(RunTrait::throwing, &StackTime::throwing), std::pair(RunTrait::spinning, &StackTime::spinning)}) {
+         {std::pair(RunTrait::throwing, &StackTime::throwing), std::pair(RunTrait::spinning, &StackTime::spinning),
+          std::pair(RunTrait::collecting, &StackTime::collecting)}) {
       const Track* copy = recording_.track_of(recording_.raw.copy_of(metric_, trait), track.thread);
       if (copy == nullptr) continue;
       for (const Run& run : copy->runs) time_in(run.stack).*part += run.weight;
@@ -125,6 +127,7 @@ class ActivitySorter {
       take(Activity::blocked, time.holding_up);
       return take(Activity::idle, left);
     }
+    take(Activity::gc, time.collecting);
     // Before .NET 9, the runtime waits for a lock and throws an exception in native code, which has no frames here.
     take(Activity::lock, time.contended);
     if (throw_sites_.contains(time.stack)) take(Activity::throwing, std::max<Weight>(0, left - time.managed));

@@ -30,8 +30,12 @@ Recording::Recording(const StackSource& whole, const RawEvidence& raw_evidence)
   const std::optional<MetricId> cpu = metric_for(MetricRole::cpu);
   time_metric = wall.value_or(cpu.value_or(MetricId{}));
   has_time = wall || cpu;
-  const auto is_nettrace = [](const InputFile& input) { return input.format == "nettrace"; };
-  is_sampled_wall = wall && !cpu && std::any_of(source.about.inputs.begin(), source.about.inputs.end(), is_nettrace);
+  is_sampled_wall = wall && !cpu && came_from("nettrace");
+}
+
+bool Recording::came_from(std::string_view format) const {
+  const std::vector<InputFile>& inputs = source.about.inputs;
+  return std::any_of(inputs.begin(), inputs.end(), [&](const InputFile& input) { return input.format == format; });
 }
 
 std::optional<MetricId> Recording::metric_named(std::string_view name) const {

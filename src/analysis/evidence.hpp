@@ -39,6 +39,8 @@ class Recording {
  public:
   Recording(const StackSource& whole, const RawEvidence& raw_evidence);
 
+  // Whether an input has this format, by its name in --input-format.
+  [[nodiscard]] bool came_from(std::string_view format) const;
   [[nodiscard]] std::optional<MetricId> metric_named(std::string_view name) const;
   [[nodiscard]] std::optional<MetricId> metric_for(MetricRole role) const;
   // Null if the thread has no runs in it, or there is no such metric.

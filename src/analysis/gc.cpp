@@ -73,11 +73,11 @@ std::string describe_generations(const GcSummary& summary) {
                    full == 0 ? "none" : format_count(full));
 }
 
-std::string_view cause_in_words(GcReason reason) {
+std::string_view cause_in_words(const Evidence& evidence, GcReason reason) {
   switch (reason) {
     case GcReason::small_allocation: return "allocations";
     case GcReason::large_allocation: return "large allocations";
-    case GcReason::induced: return "calls to GC.Collect";
+    case GcReason::induced: return evidence.came_from("jfr") ? "calls to System.gc" : "calls to GC.Collect";
     case GcReason::low_memory: return "a lack of memory";
     case GcReason::other: break;
   }
@@ -111,13 +111,14 @@ Blame blame_triggers(const Evidence& evidence, GcReason reason) {
 void add_gc_culprits(const Evidence& evidence, GcReason reason, Finding& finding) {
   const std::optional<MetricId> allocations = evidence.metric_named("alloc");
   Blame bytes(evidence);
-  if (allocations && reason != GcReason::induced) {
-    const bool only_large = reason == GcReason::large_allocation;
+  // Java's events do not say which allocations were large.
+  const bool is_java = evidence.came_from("jfr");
+  const bool only_large = reason == GcReason::large_allocation && !is_java;
+  if (allocations && reason != GcReason::induced)
     bytes.add_metric(only_large ? evidence.raw.copy_of(*allocations, RunTrait::large_allocation) : allocations);
-  }
   if (bytes.total() > 0) {
     finding.text += formatted(" Of {} allocated{}: {}.", format_size(static_cast<std::uint64_t>(bytes.total())),
-                              reason == GcReason::large_allocation ? " that way" : "", bytes.describe());
+                              only_large ? " that way" : "", bytes.describe());
     finding.frames = bytes.own_names();
     finding.top_options = "--metric alloc --preset my-functions";
     return;
@@ -125,14 +126,39 @@ void add_gc_culprits(const Evidence& evidence, GcReason reason, Finding& finding
   const Blame triggers = blame_triggers(evidence, reason);
   finding.frames = triggers.own_names();
   if (!finding.frames.empty()) finding.text += formatted(" They began {}.", triggers.describe());
-  if (!allocations && reason != GcReason::induced) finding.text += " `record --events alloc` shows who allocates.";
+  if (allocations || reason == GcReason::induced) return;
+  finding.text += is_java ? " A recording with settings=profile shows who allocates."
+                          : " `record --events alloc` shows who allocates.";
+}
+
+// Without the runtime's events there are only the samples that found the collector at work.
+void report_sampled_gc(const Evidence& evidence, Report& report) {
+  const Blame collector(evidence, evidence.times, Activity::gc);
+  const double share = evidence.share_of(collector.total());
+  if (evidence.has_time ? !evidence.reaches(threshold::gc, collector.total()) : share < threshold::gc.share) return;
+  const Metric& metric = evidence.source.metrics[index_of(evidence.time_metric)];
+  const Culprit chief = collector.chief().front();
+  Finding finding{Finding::Kind::gc,
+                  formatted("Garbage collection took {} of {}.", metric.format(collector.total()),
+                            metric.format_with_name(evidence.busy_time)),
+                  share, collector.own_names(),
+                  evidence.own.leaf_marker(chief.stack) == Marker::gc
+                      ? R"(--callers '\[GC\]')"
+                      : formatted("--sort total --include {}", quoted_pattern(evidence, chief.frame))};
+  if (evidence.metric_named("alloc")) {
+    add_gc_culprits(evidence, GcReason::small_allocation, finding);
+  } else {
+    if (chief.is_own) finding.text += formatted(" It interrupted the application: {}.", collector.describe());
+    finding.text += " A profile of allocations shows who makes the garbage.";
+  }
+  report.findings.push_back(std::move(finding));
 }
 
 }  // namespace
 
 void report_gc(const Evidence& evidence, Report& report) {
   const Events& events = evidence.source.events;
-  if (!events.recorded(EventKind::gc)) return;
+  if (!events.recorded(EventKind::gc)) return report_sampled_gc(evidence, report);
   const GcSummary& summary = report.gc.emplace(summarize_collections(events));
   const double share = share_of_pauses(evidence);
   if (summary.count == 0 || summary.pause < threshold::gc.time || share < threshold::gc.share) return;
@@ -147,7 +173,7 @@ void report_gc(const Evidence& evidence, Report& report) {
                 std::any_of(events.pauses.begin(), events.pauses.end(), is_elsewhere) ? "processes" : "process",
                 format_duration(summary.pause), format_duration(evidence.span), format_duration(summary.longest_pause),
                 describe_generations(summary), count == summary.count ? "all" : format_count(count),
-                cause_in_words(reason)),
+                cause_in_words(evidence, reason)),
       share,
       {},
       evidence.time_in(Activity::gc) > 0 ? R"(--callers '\[GC\]')" : ""};

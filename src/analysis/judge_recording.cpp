@@ -5,6 +5,7 @@
 
 #include "blame.hpp"
 #include "findings.hpp"
+#include "idle_waits.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -15,10 +16,8 @@ namespace {
 // Empty if there is nothing to say.
 using Remark = std::string;
 
-bool came_from(const Evidence& evidence, std::string_view format) {
-  const std::vector<InputFile>& inputs = evidence.source.about.inputs;
-  return std::any_of(inputs.begin(), inputs.end(),
-                     [&](const InputFile& input) { return input.format.starts_with(format); });
+bool is_from_jdk(const Evidence& evidence) {
+  return evidence.came_from("jfr") && evidence.source.about.recorder.starts_with("JDK");
 }
 
 Remark on_damage(const Evidence& evidence, const Report& /*report*/) {
@@ -30,8 +29,13 @@ Remark on_damage(const Evidence& evidence, const Report& /*report*/) {
 }
 
 Remark on_few_samples(const Evidence& evidence, const Report& report) {
-  if (!evidence.has_time && (evidence.times.empty() || report.metric.only_on_request))
-    return "The trace has no samples of time, so it cannot show which code ran. `record` takes them.";
+  if (!evidence.has_time && (evidence.times.empty() || report.metric.only_on_request)) {
+    const bool can_record = evidence.came_from("nettrace") || evidence.came_from("etl") || evidence.came_from("perf");
+    return formatted("The trace has no samples of time, so it cannot show which code ran.{}",
+                     can_record ? " `record` takes them." : "");
+  }
+  if (report.metric.unit == Unit::bytes && !evidence.has_time)
+    return "The profile measures memory and not time, so its hot code is the code that allocated most.";
   if (evidence.source.sample_counts == SampleCounts::none || !evidence.has_time) return {};
   std::uint64_t samples = 0;
   for (const Track* track : evidence.tracks_of(MetricId{})) {
@@ -108,9 +112,10 @@ Remark on_missing_names(const Evidence& evidence, const Report& report) {
   for (const auto& entry : modules) names.emplace_back(entry.first);
   std::stable_sort(names.begin(), names.end(), [&](const auto& a, const auto& b) { return modules[a] > modules[b]; });
   std::string_view advice = "Record a build that has its symbols.";
-  if (came_from(evidence, "etl")) advice = "Give their PDBs with --symbols.";
+  if (evidence.came_from("etl")) advice = "Give their PDBs with --symbols.";
   if (evidence.is_sampled_wall) advice = "Stop the recording before the process ends, so that it can list its methods.";
-  return formatted("{} of the running time is in code without names{}. {}", format_share(unnamed, report.running),
+  return formatted("{} of the {} is in code without names{}. {}", format_share(unnamed, report.running),
+                   report.metric.unit == Unit::bytes ? "memory" : "running time",
                    names.empty() ? "" : ", in " + list_some(names, threshold::most_culprits), advice);
 }
 
@@ -135,10 +140,11 @@ Remark on_cut_stacks(const Evidence& evidence, const Report& /*report*/) {
     cut += is_cut[index_of(spent.stack)] ? spent.weight : 0;
   }
   if (ratio(cut, all) < threshold::flawed_samples) return {};
+  std::string_view advice = "--repair-stacks restores what it can.";
+  if (evidence.came_from("perf")) advice = "Record with -g, and raise kernel.perf_event_max_stack for deep ones.";
+  if (is_from_jdk(evidence)) advice = "The JDK keeps 64 frames; -XX:FlightRecorderOptions:stackdepth=1024 keeps more.";
   return formatted("{} of the stacks lack their outer callers or are missing, so totals are too low. {}",
-                   format_share(cut, all),
-                   came_from(evidence, "perf") ? "Record with -g, and raise kernel.perf_event_max_stack for deep ones."
-                                               : "--repair-stacks restores what it can.");
+                   format_share(cut, all), advice);
 }
 
 Remark on_native_time(const Evidence& evidence, const Report& /*report*/) {
@@ -170,6 +176,20 @@ Remark on_idle_program(const Evidence& evidence, const Report& /*report*/) {
   if (awaiters.own_total() <= evidence.busy_time) return opening + ". If the program is idle, record it under load.";
   return formatted("{}. Tasks were awaiting meanwhile: {}. `top --metric latency` shows more.", opening,
                    awaiters.describe());
+}
+
+// Only a timeline shows whether other threads had work during a wait, so without one no wait is a finding.
+Remark on_waits_without_timeline(const Evidence& evidence, const Report& /*report*/) {
+  Blame waiters(evidence);
+  for (const Spent& spent : evidence.times) {
+    if (spent.activity == Activity::idle && is_blocking(evidence.own.leaf_marker(spent.stack)) &&
+        evidence.own.has_own_frame(spent.stack) && !evidence.track_of(evidence.time_metric, spent.thread)->timed)
+      waiters.add(spent.stack, spent.weight);
+  }
+  if (ratio(waiters.total(), waiters.total() + evidence.busy_time) < threshold::blocked.share) return {};
+  return formatted(
+      "The application's code waits in {}: {}. The profile has no timeline to tell whether that held any work up.",
+      evidence.source.metrics[index_of(evidence.time_metric)].format_with_name(waiters.total()), waiters.describe());
 }
 
 // Wall time on a machine that is short of CPUs is longer than the work needs.
@@ -214,20 +234,27 @@ Remark on_missing_dotnet_events(const Evidence& evidence) {
 }
 
 Remark on_missing_events(const Evidence& evidence, const Report& /*report*/) {
-  if (came_from(evidence, "nettrace")) return on_missing_dotnet_events(evidence);
+  if (evidence.came_from("nettrace")) return on_missing_dotnet_events(evidence);
+  if (is_from_jdk(evidence) && evidence.has_time && evidence.busy_time < evidence.span / 2) {
+    return formatted(
+        "Some time may be missing: the JDK skips samples, and leaves out short waits (under 10 or 20 ms by default), "
+        "those that outlast the recording, and time in native methods.{}",
+        evidence.metric_named("native-samples") ? " `top --metric native-samples` shows which methods those were."
+                                                : "");
+  }
   if (evidence.metric_for(MetricRole::wall)) return {};
-  if (came_from(evidence, "perf"))
+  if (evidence.came_from("perf"))
     return "Waits were not recorded. `perf record -g -e cpu-clock -e context-switches/period=1/ --switch-events` adds "
            "them.";
-  return came_from(evidence, "etl") ? "Waits were not recorded. PerfView's /ThreadTime adds them." : "";
+  return evidence.came_from("etl") ? "Waits were not recorded. PerfView's /ThreadTime adds them." : "";
 }
 
 }  // namespace
 
 void judge_recording(const Evidence& evidence, Report& report) {
   for (const auto judge :
-       {on_wrong_process, on_damage, on_idle_program, on_few_samples, on_stalled_sampler, on_missing_callers,
-        on_missing_names, on_cut_stacks, on_native_time, on_busy_machine, on_missing_events}) {
+       {on_wrong_process, on_damage, on_idle_program, on_waits_without_timeline, on_few_samples, on_stalled_sampler,
+        on_missing_callers, on_missing_names, on_cut_stacks, on_native_time, on_busy_machine, on_missing_events}) {
     if (Remark remark = judge(evidence, report); !remark.empty()) report.warnings.push_back(std::move(remark));
   }
 }

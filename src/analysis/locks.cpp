@@ -20,16 +20,19 @@ struct ContendedLock {
 };
 
 // The event names only the first holder. By the end of a long wait the lock has changed hands, so only the start of the
-// wait is looked at. The sample in force at the very start may be from before the holder took the lock.
+// wait is looked at. The sample in force at the very start may be from before the holder took the lock. Java's
+// event names the last holder, so there it is the end of the wait.
 std::optional<StackId> stack_of_holder(const Evidence& evidence, ThreadId holder, const LockWait& wait) {
   constexpr Nanos first_part = 5 * threshold::millisecond;
-  const Nanos end = wait.start + std::min(wait.duration, first_part);
+  const Nanos length = std::min(wait.duration, first_part);
+  const Nanos start = evidence.came_from("jfr") ? wait.start + wait.duration - length : wait.start;
+  const Nanos end = start + length;
   std::optional<StackId> best;
   Nanos longest = 0;
-  for (const Run& run : evidence.runs_from(evidence.time_metric, holder, wait.start)) {
+  for (const Run& run : evidence.runs_from(evidence.time_metric, holder, start)) {
     if (run.start >= end) break;
     const Marker marker = evidence.own.leaf_marker(run.stack);
-    const Nanos overlap = std::min(run.end(), end) - std::max(run.start, wait.start);
+    const Nanos overlap = std::min(run.end(), end) - std::max(run.start, start);
     if (marker == Marker::idle || marker == Marker::lock || overlap < longest) continue;
     best = run.stack;
     longest = overlap;
@@ -133,7 +136,7 @@ void report_locks(const Evidence& evidence, Report& report) {
     for (const auto& [key, lock] : contended_locks(evidence, holders))
       locks.push_back({lock.waits, lock.total, lock.waiters.own_names(), lock.holders.own_names()});
     std::stable_sort(locks.begin(), locks.end(), [](const auto& a, const auto& b) { return a.total > b.total; });
-  } else if (evidence.metric_for(MetricRole::wall) && !evidence.is_sampled_wall) {
+  } else if (evidence.metric_for(MetricRole::wall) && (evidence.came_from("perf") || evidence.came_from("etl"))) {
     report.locks = locks_from_switches(evidence, sampled);
   }
   // Some kinds of lock, such as ReaderWriterLockSlim, raise no event.

@@ -28,6 +28,7 @@ struct TraitRule {
 constexpr TraitBits throws = bit_of(RunTrait::throwing);
 constexpr TraitBits spins = bit_of(RunTrait::spinning);
 constexpr TraitBits on_task = bit_of(RunTrait::waits_for_task);
+constexpr TraitBits collects = bit_of(RunTrait::collecting);
 constexpr TraitBits rests = bit_of(RunTrait::rests);
 
 constexpr auto trait_rules = std::to_array<TraitRule>({
@@ -42,6 +43,9 @@ constexpr auto trait_rules = std::to_array<TraitRule>({
     {throws, "_Unwind_Resume"},
     {throws, "_CxxThrowException"},
     {throws, "RtlDispatchException"},
+    {throws, "java.lang.Throwable.fillInStackTrace"},
+    {spins, "java.lang.Thread.onSpinWait"},
+    {spins, "java.lang.Thread.yield"},
     {spins, "System.Threading.SpinWait.Spin"},
     {spins, "System.Threading.SpinLock.ContinueTryEnter"},
     {spins, "System.Threading.Thread.SpinWait"},
@@ -58,10 +62,27 @@ constexpr auto trait_rules = std::to_array<TraitRule>({
     {rests, "System.Threading.Thread.Join"},
     {rests, "System.Console.Read"},
     {rests, "System.IO.SyncTextReader.Read"},
+    {rests, "java.lang.Thread.join"},
     {rests, "std::thread::join"},
     {rests, "pthread_join"},
     {rests, "__pthread_clockjoin"},
     {rests, "__GI___pthread_timedjoin"},
+    {collects, "runtime.gcBgMarkWorker"},
+    {collects, "runtime.gcAssistAlloc"},
+    {collects, "runtime.gcDrain"},
+    {collects, "runtime.gcStart"},
+    {collects, "runtime.gcMark"},
+    {collects, "runtime.bgsweep"},
+    {collects, "runtime.bgscavenge"},
+    {collects, "runtime._GC"},
+    {collects, "WorkerThread::run"},
+    {collects, "GangWorker::loop"},
+    {collects, "GCTaskThread::run"},
+    {collects, "ConcurrentGCThread::run"},
+    {collects, "VM_G1Collect"},
+    {collects, "VM_ParallelGC"},
+    {collects, "VM_GenCollect"},
+    {collects, "v8::internal::Heap::CollectGarbage"},
     {in_pool, "System.Threading.PortableThreadPool+WorkerThread."},
     {in_pool, "System.Threading.ThreadPoolWorkQueue.Dispatch"},
 });
@@ -136,7 +157,8 @@ void copy_by_stack(const StackSource& source, const Track& track, const std::vec
   };
   if (source.metric_of(track).name == "exceptions") copy(RunTrait::rethrow);
   if (source.metric_of(track).only_on_request) return;
-  for (const RunTrait trait : {RunTrait::throwing, RunTrait::spinning, RunTrait::waits_for_task, RunTrait::rests})
+  for (const RunTrait trait :
+       {RunTrait::throwing, RunTrait::spinning, RunTrait::waits_for_task, RunTrait::rests, RunTrait::collecting})
     copy(trait);
 }
 
@@ -169,7 +191,7 @@ std::optional<MetricId> RawEvidence::copy_of(MetricId metric, RunTrait trait) co
 RawEvidence gather_raw_evidence(StackSource& source) {
   RawEvidence evidence;
   for (const Thread& thread : source.threads) evidence.pool_threads.push_back(thread.name == ".NET TP Worker");
-  const auto is_perf = [](const InputFile& input) { return input.format.starts_with("perf"); };
+  const auto is_perf = [](const InputFile& input) { return input.format == "perf"; };
   if (source.view == View::raw && std::any_of(source.about.inputs.begin(), source.about.inputs.end(), is_perf))
     weigh_missing_callers(source, evidence);
 

@@ -58,7 +58,8 @@ std::optional<Origin> origin_of_module(std::string_view module) {
        "clr clrjit coreclr clrgc* mscoree mscoreei mscorwks hostfxr hostpolicy dotnet libcoreclr.* libclrjit.* "
        "libclrgc* "
        "libhostfxr.* libhostpolicy.* libsystem.* mono-sgen libmonosgen*"},
-      {Origin::runtime, "libjvm.* libjava.* libjli.* libnio.* libjimage.* java jvm"},
+      {Origin::runtime,
+       "libjvm.* libjava.* libjli.* libnio.* libjimage.* libnet.so libzip.so java jvm libasyncprofiler*"},
       {Origin::runtime, "node libnode.* libv8* python python2* python3* libpython* ruby libruby* php php-fpm* libphp*"},
       {Origin::dotnet_library,
        "system system.* microsoft.* mscorlib mscorlib.ni netstandard fsharp.core windowsbase* presentationcore* "
@@ -66,7 +67,9 @@ std::optional<Origin> origin_of_module(std::string_view module) {
       {Origin::native_library,
        "libc libc.* libc-* libm.* libm-* libpthread* libdl* librt.* librt-* libstdc++* libc++* libgcc_s* libgomp* ld-* "
        "vdso"},
-      {Origin::native_library, "libsystem_* libdispatch* libdyld* dyld"},
+      {Origin::native_library,
+       "libsystem_* libdispatch* libdyld* dyld libobjc.* libswift* corefoundation foundation cfnetwork appkit uikit "
+       "uikitcore hitoolbox swiftui quartzcore coregraphics"},
       {Origin::native_library, "ntdll kernel32 kernelbase ucrtbase* msvcrt msvcp* vcruntime* user32 win32u wow64*"},
       {Origin::standard_library, "libstd-*"},
   };
@@ -98,6 +101,13 @@ std::optional<Origin> origin_of_name(std::string_view name) {
       // Java
       {Origin::standard_library,
        "java.* javax.* jdk.* sun.* com.sun.* kotlin.* kotlinx.* scala.* groovy.* clojure.lang.*"},
+      {Origin::package,
+       "org.springframework.* org.hibernate.* org.eclipse.jetty.* org.apache.catalina.* org.apache.tomcat.* "
+       "org.apache.coyote.* org.apache.commons.* org.apache.http.* org.apache.logging.* org.apache.kafka.clients.* "
+       "org.apache.kafka.common.* org.slf4j.* org.junit.* org.openjdk.jmh.* org.postgresql.* ch.qos.logback.* "
+       "com.fasterxml.* com.google.common.* com.google.gson.* com.google.protobuf.* com.mysql.* com.zaxxer.* "
+       "io.netty.* io.grpc.* io.opentelemetry.* io.micrometer.* reactor.core.* jakarta.* datadog.trace.* "
+       "one.profiler.*"},
       {Origin::runtime, "Interpreter call_stub vtable?* itable?* StubRoutines* I2C/C2I*"},
       // V8 and Node.js
       {Origin::runtime,
@@ -127,11 +137,14 @@ std::optional<Origin> origin_of_path(std::string_view path) {
        "usr/local/go/src/* "
        "usr/lib/go/* usr/lib/go-* libexec/src/* golang.org/toolchain@* lib/python2* lib/python3* lib64/python3* "
        "lib/ruby/*"},
-      {Origin::native_library, "usr/include/* sysdeps/*"},
+      {Origin::native_library,
+       "usr/include/* sysdeps/* system/library/frameworks/* system/library/privateframeworks/*"},
   };
   // These match only from the start of the path. py-spy gives a file's path from the folder in which Python found it.
   static const OriginTable roots{
-      {Origin::runtime, "node:* internal/modules/* internal/process/* internal/bootstrap/* <internal:*"},
+      {Origin::runtime,
+       "node:* internal/modules/* internal/process/* internal/bootstrap/* internal/main/* internal/timers.js "
+       "<internal:*"},
       {Origin::standard_library,
        "/rustc/* <frozen?* threading.py* runpy.py* selectors.py* socketserver.py* asyncio/* concurrent/futures/* "
        "multiprocessing/* importlib/*"},

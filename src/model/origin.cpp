@@ -162,7 +162,11 @@ Origin origin_of(const Frame& frame) {
   if (frame.kind == FrameKind::marker || (frame.module == unknown_module && !frame.has_name)) return Origin::other;
   std::string_view name = frame.name_without_module();
   const std::string module = to_lower(frame.module.empty() ? take_dtrace_module(name) : frame.module);
-  if (frame.kind == FrameKind::kernel || module.ends_with(".sys")) return Origin::kernel;
+  // A Java package may be called `shop.sys` or `net`, and is neither a driver nor Go's.
+  if (frame.file.ends_with(".java"))
+    return known_code::origin_of_name(with_java_dots(name)).value_or(Origin::application);
+  const bool is_driver = module.ends_with(".sys") && frame.kind != FrameKind::jit;
+  if (frame.kind == FrameKind::kernel || is_driver) return Origin::kernel;
   if (const auto known = known_code::origin_of_module(module)) return *known;
   // An application may have a namespace such as Microsoft.Contoso, so the name counts only where the module is unknown.
   const bool module_says_nothing = module.empty() || module == unknown_module || module == "managedmodule";

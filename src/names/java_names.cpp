@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include "name_syntax.hpp"
+#include "trace2speedscope/model/java_descriptors.hpp"
 
 namespace t2s::names {
 namespace {
@@ -65,40 +65,10 @@ std::string dotted(std::string_view type) {
   return name;
 }
 
-std::string_view java_primitive(char code) {
-  switch (code) {
-    case 'B': return "byte";
-    case 'C': return "char";
-    case 'D': return "double";
-    case 'F': return "float";
-    case 'I': return "int";
-    case 'J': return "long";
-    case 'S': return "short";
-    case 'Z': return "boolean";
-    default: return {};
-  }
-}
-
-// `([ILjava/lang/String;)V` gives `(int[], java.lang.String)`. A descriptor that the recorder cut gives nothing.
+// A descriptor is followed by its return type. Any other list is already as the author wrote it.
 std::string java_signature(std::string_view parameters) {
-  const std::size_t close = parameters.find(')');
-  if (close == npos) return "";
-  // A descriptor is followed by its return type. Any other list is already as the author wrote it.
-  if (close + 1 == parameters.size()) return replace_all(parameters, "$", ".");
-  std::vector<std::string> types;
-  for (std::string_view rest = parameters.substr(1, close - 1); !rest.empty();) {
-    std::string brackets;
-    while (remove_prefix(rest, "[")) brackets += "[]";
-    if (remove_prefix(rest, "L")) {
-      const std::string_view type = rest.substr(0, rest.find_first_of(";:|"));
-      types.push_back(replace_all(dotted(type), "$", ".") + brackets);
-      rest.remove_prefix(std::min(type.size() + 1, rest.size()));
-    } else if (!rest.empty()) {
-      types.push_back(std::string(java_primitive(rest.front())) + brackets);
-      rest.remove_prefix(1);
-    }
-  }
-  return std::string("(").append(join(types, ", ")).append(")");
+  const bool is_descriptor = parameters.empty() || parameters.find(')') != parameters.size() - 1;
+  return replace_all(is_descriptor ? java_parameters(parameters) : std::string(parameters), "$", ".");
 }
 
 // Removes what the JVM and libraries add to the name of a class that they generate, and gives the note for that class.
@@ -127,9 +97,9 @@ std::optional<std::string_view> method_around_lambda(std::string_view method) {
 
 }  // namespace
 
-std::optional<ReadableName> readable_java_name(std::string_view text) {
+std::optional<ReadableName> readable_java_name(std::string_view text, bool is_known_to_be_java) {
   std::optional<JavaMethod> parsed = parse_java_method(text);
-  if (!parsed || !shows_java(*parsed)) return std::nullopt;
+  if (!parsed || !(is_known_to_be_java || shows_java(*parsed))) return std::nullopt;
   ReadableName readable;
   readable.merges = true;
   std::string_view note = remove_generated_java_suffix(parsed->type);

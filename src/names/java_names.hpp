@@ -12,7 +12,7 @@
 
 namespace t2s::names {
 
-// A name that shows no sign of being Java's gives nothing.
-std::optional<ReadableName> readable_java_name(std::string_view text);
+// A name gives nothing unless it shows a sign of being Java's, or is known to be.
+std::optional<ReadableName> readable_java_name(std::string_view text, bool is_known_to_be_java = false);
 
 }  // namespace t2s::names

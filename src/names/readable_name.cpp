@@ -75,7 +75,12 @@ ReadableName readable_name(const Frame& frame) {
   std::string_view name = frame.name_without_module();
   const std::string_view module = frame.module.empty() ? take_module(name) : std::string_view();
   const std::string_view signature = frame.signature.empty() ? frame.overload : frame.signature;
-  ReadableName readable = readable_function_name(name, signature, frame.kind);
+  // `shop.Cart.total` could be a name in several languages. A class that the JVM generated has no file.
+  const bool is_java = frame.file.ends_with(".java") || (frame.kind == FrameKind::jit && contains(name, "$$Lambda"));
+  std::optional<ReadableName> java;
+  if (is_java && !names::ends_with_note(name))
+    java = names::readable_java_name(std::string(name).append(signature), true);
+  ReadableName readable = java ? std::move(*java) : readable_function_name(name, signature, frame.kind);
   if (readable.name.empty()) readable = unchanged(name, signature);
   readable.module = module;
   return readable;

@@ -62,13 +62,20 @@ std::string without_type_parameters(std::string name) {
 
 // An application may well have a `poll` or a `clone` of its own.
 bool is_own_word(const Frame& frame, Origin origin, std::string_view name) {
-  return origin == Origin::application && frame.has_module() &&
+  return origin == Origin::application && (frame.has_module() || !frame.file.empty()) &&
          std::all_of(name.begin(), name.end(), [](char c) { return c >= 'a' && c <= 'z'; });
 }
 
 bool is_async_entry_point(const Frame& frame) {
   std::string_view name = frame.name;
   return take_until(name, '(').ends_with(".<Main>");
+}
+
+// Some plumbing has so common a name that only its place tells it from an application's function.
+std::string name_for_rules(const Frame& frame, Origin origin, const std::string& name) {
+  if (name == "start" && origin == Origin::native_library) return "_start";
+  const bool is_of_node = origin == Origin::runtime && (frame.file.starts_with("node:") || frame.file.ends_with(".js"));
+  return is_of_node ? std::string("node:").append(name) : name;
 }
 
 void apply_rules(const std::string& name, FrameTraits& traits) {
@@ -86,7 +93,9 @@ FrameTraits traits_of(const Frame& frame, const std::string& name) {
   FrameTraits traits{.marker = frame.marker};
   if (frame.kind == FrameKind::marker || frame.kind == FrameKind::group) return traits;
   const Origin origin = origin_of(frame);
-  if (!is_own_word(frame, origin, name)) apply_rules(name, traits);
+  if (!is_own_word(frame, origin, name)) apply_rules(name_for_rules(frame, origin, name), traits);
+  // The JVM generates a class for each lambda, whose method only calls the lambda's body.
+  if (contains(frame.name, "$$Lambda")) traits.plumbing = Plumbing::invoker;
 
   traits.is_unnamed = !frame.has_name;
   traits.is_unknown = !frame.has_name && !frame.has_module();

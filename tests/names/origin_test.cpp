@@ -52,7 +52,7 @@ TEST_CASE("code that only resembles a library's is the application's", "[symbols
                  "std::vector<int> shop::ids<int>(int)", "core::Engine::run", "shop::sort<std::less<int> >",
                  "sort.part.0", "main.main", "example.com/shop/log.Info", "__solver_MOD_step", "freeze"});
   check_origins(Origin::application, FrameKind::jit,
-                {"io/netty/Channel.read", "io.netty.Channel.read", "java.util.List shop.Cart.items()",
+                {"io/shop/Channel.read", "io.shop.Channel.read", "java.util.List shop.Cart.items()",
                  "__init__ (cart.py:3)", "JS:total /srv/app.js:1:2", "index.js"});
   CHECK(origin_of({"Microsoft.Contoso.Job.Run", "()", "Shop", FrameKind::managed}) == Origin::application);
 }

@@ -18,6 +18,7 @@ enum class RunTrait : std::uint8_t {
   spinning,          // inside a well-known spin wait
   waits_for_task,    // as in Task.Wait and Task.Result
   rests,             // waits for another thread to end, or for the user to type
+  collecting,        // inside the garbage collector of Go, Java or V8
   rethrow,           // of the metric `exceptions`: thrown again by an await
   large_allocation,  // of the metric `alloc`
 };

@@ -1,0 +1,57 @@
+// What `report` and the readable view make of the stacks of Java, Go, Node.js and macOS.
+#include <string>
+
+#include "reported.hpp"
+#include "support/in_memory.hpp"
+#include "support/readable.hpp"
+
+namespace t2s::test {
+namespace {
+
+std::string readable_form(const std::string& stack) {
+  Loaded loaded = load_bytes(stack + " 1\n");
+  make_stacks_readable(loaded.source);
+  return stacks_by_readable_name(loaded.source).begin()->first;
+}
+
+}  // namespace
+
+TEST_CASE("the plumbing and the waits of other runtimes are known", "[profilers][runtimes]") {
+  const std::string pool =
+      "java/lang/Thread.run;java/util/concurrent/ThreadPoolExecutor$Worker.run;"
+      "java/util/concurrent/ThreadPoolExecutor.runWorker;";
+  CHECK(
+      readable_form(pool + "java/util/concurrent/FutureTask.run;shop/Job$$Lambda$7.0x01.call;shop/Job.lambda$run$0") ==
+      "shop.Job.run (lambda)");
+  CHECK(readable_form(pool +
+                      "java/util/concurrent/ThreadPoolExecutor.getTask;java/util/concurrent/LinkedBlockingQueue.take;"
+                      "java/util/concurrent/locks/LockSupport.park;[waiting]") ==
+        "java.util.concurrent.ThreadPoolExecutor.getTask;java.util.concurrent.LinkedBlockingQueue.take;[idle]");
+  CHECK(readable_form("runtime.goexit;main.add;sync.(*Mutex).Lock;sync.(*Mutex).lockSlow;sync.runtime_SemacquireMutex;"
+                      "runtime.semacquire1;runtime.goparkunlock;runtime.gopark") == "main.add;[lock]");
+  CHECK(readable_form("runtime.main;main.main;time.Sleep;runtime.gopark") == "main.main;[sleep]");
+  CHECK(readable_form("runtime.gcBgMarkWorker;runtime.gopark") == "runtime.gcBgMarkWorker;[idle]");
+  CHECK(readable_form("libdyld.dylib`start;app`main;libsystem_pthread.dylib`_pthread_cond_wait;"
+                      "libsystem_kernel.dylib`__psynch_cvwait") == "main;[waiting]");
+  CHECK(readable_form("thread_start;_pthread_start;_pthread_wqthread;__workq_kernreturn") == "[idle]");
+  CHECK(readable_form("app`main;app`start;app`work") == "main;start;work");
+}
+
+TEST_CASE("samples of a collector are a finding without any event", "[profilers][runtimes]") {
+  const std::string work = "runtime.main;main.main;main.parse 600\n";
+  const Reported report = report_on(work +
+                                    "runtime.gcBgMarkWorker;runtime.gcDrain;runtime.scanobject 300\n"
+                                    "runtime.main;main.main;main.build;runtime.mallocgc;runtime.gcAssistAlloc 100\n");
+  CHECK(report.share("gc") == 0.4);
+  CHECK(report.frames("gc") == Names{"main.build"});
+  for (const char* section : {"gc", "jit", "locks", "exceptions"}) CHECK(report.json.at(section).is_null());
+  CHECK(report_on(work + "runtime.gcBgMarkWorker;runtime.gcDrain 20\n").kinds() == Names{"hot-code"});
+}
+
+TEST_CASE("without a timeline, the application's waits are a remark", "[profilers][runtimes]") {
+  const Reported report = report_on("main.main;main.parse 100\nmain.main;main.fetch;time.Sleep;runtime.gopark 900\n");
+  CHECK(report.kinds() == Names{"hot-code"});
+  CHECK_THAT(report.warnings(), has("100.0% in main.fetch") && has("no timeline"));
+}
+
+}  // namespace t2s::test
