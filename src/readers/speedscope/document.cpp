@@ -2,25 +2,24 @@
 
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
+#include <cmath>
 #include <utility>
 
-#include "input_iterator.hpp"
+#include "compact_event.hpp"
 #include "open_frames.hpp"
+#include "readers/json/json_reader.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/base/unicode.hpp"
 #include "trace2speedscope/model/stored_names.hpp"
 
 namespace t2s::speedscope {
 namespace {
 
-using Json = nlohmann::json;
-
 // Which object or array of the format the parser is in.
 enum class Section : std::uint8_t {
-  outside,
   top,
   shared,
   frames,
@@ -41,10 +40,9 @@ struct Nesting {
   Section to;
 };
 
-constexpr std::array<Nesting, 11> nestings{{{Section::events, "", Section::event},
+constexpr std::array<Nesting, 10> nestings{{{Section::events, "", Section::event},
                                             {Section::samples, "", Section::sample},
                                             {Section::frames, "", Section::frame},
-                                            {Section::outside, "", Section::top},
                                             {Section::top, "shared", Section::shared},
                                             {Section::shared, "frames", Section::frames},
                                             {Section::top, "profiles", Section::profiles},
@@ -53,59 +51,38 @@ constexpr std::array<Nesting, 11> nestings{{{Section::events, "", Section::event
                                             {Section::profile, "samples", Section::samples},
                                             {Section::profile, "weights", Section::weights}}};
 
-class DocumentBuilder final : public nlohmann::json_sax<Json> {
+JsonTree tree_of(const JsonValue& value) {
+  switch (value.kind) {
+    case JsonValue::Kind::null: return nullptr;
+    case JsonValue::Kind::boolean: return value.integer != 0;
+    case JsonValue::Kind::string: return std::string(value.text);
+    default: break;
+  }
+  if (const auto whole = parse_integer<std::uint64_t>(value.text)) return *whole;
+  return value.kind == JsonValue::Kind::integer ? JsonTree(value.integer) : JsonTree(value.real);
+}
+
+class DocumentBuilder {
  public:
-  DocumentBuilder(Document& document, Input& input) : document_(document), input_(input) {}
+  DocumentBuilder(Document& document, Input& input, bool needs_times)
+      : document_(document), json_(input), needs_times_(needs_times) {}
 
-  [[nodiscard]] const std::uint64_t& token_start() const { return token_start_; }
-
-  bool null() override { return in_own_key() ? keep(nullptr) : other_value(); }
-  bool boolean(bool value) override { return in_own_key() ? keep(value) : other_value(); }
-  bool binary(binary_t& /*value*/) override { return other_value(); }
-  bool number_integer(number_integer_t value) override {
-    return in_own_key() ? keep(value) : number(static_cast<double>(value));
-  }
-  bool number_unsigned(number_unsigned_t value) override {
-    return in_own_key() ? keep(value) : number(static_cast<double>(value));
-  }
-  bool number_float(number_float_t value, const string_t& /*text*/) override {
-    return in_own_key() ? keep(value) : number(value);
-  }
-  bool start_object(std::size_t /*size*/) override {
-    const bool starts_own_key = sections_.back() == Section::top && key_ == own_key_name;
-    return in_own_key() || starts_own_key ? keep(JsonTree::object()) : enter();
-  }
-  bool start_array(std::size_t /*size*/) override { return in_own_key() ? keep(JsonTree::array()) : enter(); }
-  bool end_object() override { return in_own_key() ? close_kept() : leave(); }
-  bool end_array() override { return in_own_key() ? close_kept() : leave(); }
-
-  bool key(string_t& name) override {
-    key_ = name;
-    return go_on();
-  }
-
-  bool string(string_t& value) override {
-    if (in_own_key()) return keep(value);
-    const Section section = sections_.back();
-    if (section == Section::event && key_ == "type") event_.type = value == "O" || value == "C" ? value.front() : '?';
-    if (section == Section::frame && key_ == "name") document_.frames.back().name = value;
-    if (section == Section::frame && key_ == "file") document_.frames.back().file = value;
-    if (section == Section::profile && key_ == "name") profile().name = value;
-    if (section == Section::profile && key_ == "unit") profile().unit = value;
-    if (section == Section::top && key_ == "exporter") document_.exporter = value;
-    return other_value();
-  }
-
-  bool parse_error(std::size_t /*index*/, const std::string& /*token*/, const Json::exception& error) override {
-    std::string_view cause = error.what();
-    take_until(cause, ' ');
-    const bool is_cut = input_.peek(1).empty() && !contains(cause, "; expected end of input");
-    cause = cause.substr(0, cause.find("; last read"));
-    document_.fault = is_cut ? formatted("the JSON is cut off at byte {}", input_.offset())
-                             : formatted("at byte {}: the JSON has a {}", input_.offset(), cause);
+  void read() {
+    JsonHandler handler;
+    handler.value = [this](std::string_view key, const JsonValue& value) { take_value(key, value); };
+    handler.open = [&](std::string_view key, JsonShape shape) {
+      open(key, shape);
+      return &handler;
+    };
+    handler.close = [this] { in_own_key() ? close_kept() : leave(); };
+    try {
+      if (const auto fault = json_.read(handler)) document_.fault = fault->message;
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::damage) throw;
+      document_.fault = error.message();
+    }
     // A sample whose list of frames broke off is not to be trusted.
-    if (sections_.back() == Section::sample) profile().samples.pop_back();
-    return false;
+    if (!sections_.empty() && sections_.back() == Section::sample) profile().samples.pop_back();
   }
 
  private:
@@ -125,30 +102,48 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
     return value > 0 && value < INT32_MAX ? static_cast<std::uint32_t>(value) : 0;
   }
 
-  bool go_on() {
+  void take_value(std::string_view key, const JsonValue& value) {
+    if (!is_valid_utf8(value.string())) {
+      throw Error(formatted("at byte {}: the JSON has a string that is not UTF-8", json_.offset()),
+                  Error::Kind::damage);
+    }
+    if (in_own_key()) return keep(key, tree_of(value));
+    if (const std::optional<double> amount = value.number()) return number(key, *amount);
+    if (value.kind == JsonValue::Kind::string) string(key, value.text);
+    other_value();
+  }
+
+  void string(std::string_view key, std::string_view value) {
+    const Section section = sections_.back();
+    if (section == Section::event && key == "type") event_.type = value == "O" || value == "C" ? value.front() : '?';
+    if (section == Section::frame && key == "name") document_.frames.back().name = value;
+    if (section == Section::frame && key == "file") document_.frames.back().file = value;
+    if (section == Section::profile && key == "name") profile().name = value;
+    if (section == Section::profile && key == "unit") profile().unit = value;
+    if (section == Section::top && key == "exporter") document_.exporter = value;
+  }
+
+  void check_lists() const {
     if (document_.frames.size() + 4 * document_.profiles.size() > limits::listed_frames) {
       throw Error::at_offset(
-          input_.offset(), formatted("there are more frames and profiles than the limit of {}", limits::listed_frames));
+          json_.offset(), formatted("there are more frames and profiles than the limit of {}", limits::listed_frames));
     }
-    token_start_ = input_.offset();
-    return true;
   }
 
   void complain(std::string_view fault) {
-    document_.bad_events.add(document_.bad_events.count == 0 ? formatted("at byte {}: {}", input_.offset(), fault)
-                                                             : "");
+    document_.bad_events.add(document_.bad_events.count == 0 ? formatted("at byte {}: {}", json_.offset(), fault) : "");
   }
 
   // A value of the wrong type still takes up an index, so that the entries after it keep theirs.
-  bool other_value() {
+  void other_value() {
     if (sections_.back() == Section::sample) complain("a sample names a frame by something other than a number");
     if (sections_.back() == Section::weights) profile().weights.push_back(-1);
     if (sections_.back() == Section::frames) document_.frames.emplace_back();
     if (sections_.back() == Section::samples) profile().samples.push_back(StackId::root);
-    return go_on();
+    check_lists();
   }
 
-  bool number(double value) {
+  void number(std::string_view key, double value) {
     const Section section = sections_.back();
     if (section == Section::sample) {
       if (frame_at(value) == FrameId::invalid) complain("a sample names an impossible frame");
@@ -157,53 +152,43 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
     } else if (section == Section::weights) {
       profile().weights.push_back(value);
     } else if (section == Section::event) {
-      if (key_ == "frame") event_.frame = frame_at(value);
-      if (key_ == "at") event_.at = value;
+      if (key == "frame") event_.frame = frame_at(value);
+      if (key == "at") event_.at = value;
     } else {
-      if (section == Section::frame && key_ == "line") document_.frames.back().line = line_number(value);
-      if (section == Section::frame && key_ == "col") document_.frames.back().column = line_number(value);
-      if (section == Section::profile && key_ == "startValue") profile().start_value = value;
-      return other_value();
+      if (section == Section::frame && key == "line") document_.frames.back().line = line_number(value);
+      if (section == Section::frame && key == "col") document_.frames.back().column = line_number(value);
+      if (section == Section::profile && key == "startValue") profile().start_value = value;
+      other_value();
     }
-    return go_on();
   }
 
   void check_depth(std::size_t depth) const {
     if (depth > limits::stack_depth) {
-      throw Error::at_offset(input_.offset(),
+      throw Error::at_offset(json_.offset(),
                              formatted("a stack is deeper than the limit of {} frames", limits::stack_depth));
-    }
-  }
-
-  void check_nesting() const {
-    if (sections_.size() + own_key_.depth() > limits::json_depth) {
-      throw Error::at_offset(input_.offset(),
-                             formatted("the JSON is nested deeper than the limit of {}", limits::json_depth));
     }
   }
 
   [[nodiscard]] bool in_own_key() const { return own_key_.depth() > 0; }
 
-  bool keep(JsonTree value) {
-    check_nesting();
-    own_key_.add(key_, std::move(value));
+  void keep(std::string_view key, JsonTree value) {
+    own_key_.add(key, std::move(value));
     if (own_key_.large_values() > limits::listed_frames) {
-      throw Error::at_offset(input_.offset(), formatted("the key \"{}\" has more entries than the limit of {}",
-                                                        own_key_name, limits::listed_frames));
+      throw Error::at_offset(json_.offset(), formatted("the key \"{}\" has more entries than the limit of {}",
+                                                       own_key_name, limits::listed_frames));
     }
-    return go_on();
   }
 
-  bool close_kept() {
+  void close_kept() {
     own_key_.close();
     if (!in_own_key()) document_.own_key = own_key_.take();
-    return go_on();
   }
 
-  bool enter() {
-    check_nesting();
-    const auto* const nesting = std::find_if(nestings.begin(), nestings.end(), [this](const Nesting& candidate) {
-      return candidate.from == sections_.back() && (candidate.key.empty() || candidate.key == key_);
+  void open(std::string_view key, JsonShape shape) {
+    if (in_own_key() || (sections_.back() == Section::top && key == own_key_name && shape == JsonShape::object))
+      return keep(key, shape == JsonShape::object ? JsonTree::object() : JsonTree::array());
+    const auto* const nesting = std::find_if(nestings.begin(), nestings.end(), [&](const Nesting& candidate) {
+      return candidate.from == sections_.back() && (candidate.key.empty() || candidate.key == key);
     });
     const Section section = sections_.emplace_back(nesting == nestings.end() ? Section::other : nesting->to);
     if (section == Section::event) event_ = {};
@@ -215,41 +200,76 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
       open_ = {};
       now_.reset();
     }
-    return go_on();
+    check_lists();
   }
 
-  bool leave() {
-    if (sections_.back() == Section::event) take_event();
+  void leave() {
+    if (sections_.back() == Section::event) {
+      take_event(event_);
+      take_compact_events();
+    }
     if (sections_.back() == Section::events && open_.depth() > 0)
       complain("frames are still open at the end of a profile");
     sections_.pop_back();
-    return go_on();
   }
 
-  void take_event() {
-    if (event_.type == '?' || event_.frame == FrameId::invalid || !event_.at) {
+  void take_compact_events() {
+    CompactEvents events(json_.ahead());
+    while (const std::optional<CompactEvent> event = events.next()) {
+      json_.skip(json_.ahead().size() - events.bytes_left());
+      take_event({event->type, frame_at(static_cast<double>(event->frame)), static_cast<double>(event->at)});
+    }
+  }
+
+  // Times are rounded to nanoseconds only once the whole file is read, so only those that need no rounding are summed.
+  // The latest span always stands alone, since it tells when the profile ends.
+  void sum_latest_span() {
+    std::vector<Span>& spans = profile().spans;
+    const auto is_whole = [](double time) { return time >= 0 && time < 0x1p52 && time == std::floor(time); };
+    const auto is_exact = [&](const Span& span) { return is_whole(span.start) && is_whole(span.end); };
+    if (spans.empty() || profile().unit != "nanoseconds" || !is_exact(spans.back())) return;
+    const Span latest = spans.back();
+    sums_.resize(document_.stacks.size());
+    // The index may be left from an earlier profile.
+    std::size_t& sum = sums_[index_of(latest.stack)];
+    if (sum + 1 < spans.size() && spans[sum].stack == latest.stack && is_exact(spans[sum]) &&
+        spans[sum].count < UINT32_MAX) {
+      spans[sum].end += latest.end - latest.start;
+      spans[sum].count += latest.count;
+      spans.pop_back();
+    } else {
+      sum = spans.size() - 1;
+    }
+  }
+
+  void add_span(double start, double end) {
+    if (!needs_times_) sum_latest_span();
+    profile().spans.push_back({start, end, open_.stack(document_.stacks)});
+  }
+
+  void take_event(const Event& event) {
+    if (event.type == '?' || event.frame == FrameId::invalid || !event.at) {
       return complain("an event lacks its type, frame or time");
     }
-    const double before = now_.value_or(*event_.at);
-    if (*event_.at < before) complain("time goes back");
-    if (*event_.at > before && open_.depth() > 0)
-      profile().spans.push_back({before, *event_.at, open_.stack(document_.stacks)});
-    now_ = std::max(before, *event_.at);
-    if (event_.type == 'O') {
-      open_.open(event_.frame);
+    const double before = now_.value_or(*event.at);
+    if (*event.at < before) complain("time goes back");
+    if (*event.at > before && open_.depth() > 0) add_span(before, *event.at);
+    now_ = std::max(before, *event.at);
+    if (event.type == 'O') {
+      open_.open(event.frame);
       return check_depth(open_.depth());
     }
-    const OpenFrames::Closed closed = open_.close(event_.frame);
+    const OpenFrames::Closed closed = open_.close(event.frame);
     if (closed == OpenFrames::Closed::further_out)
       complain("an event closes a frame that is not the innermost open one");
     if (closed == OpenFrames::Closed::nothing) complain("an event closes a frame that is not open");
   }
 
   Document& document_;
-  Input& input_;
-  std::uint64_t token_start_ = 0;
-  std::vector<Section> sections_{Section::outside};
-  std::string key_;
+  JsonReader json_;
+  bool needs_times_;
+  std::vector<Section> sections_{Section::top};
+  std::vector<std::size_t> sums_;  // by stack: its index among the profile's spans
   JsonTreeBuilder own_key_;
   Event event_;
   OpenFrames open_;
@@ -259,10 +279,9 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
 
 }  // namespace
 
-Document parse_document(Input& input) {
+Document parse_document(Input& input, bool needs_times) {
   Document document;
-  DocumentBuilder builder(document, input);
-  Json::sax_parse(InputIterator(input, builder.token_start()), InputIterator(), &builder);
+  DocumentBuilder(document, input, needs_times).read();
   return document;
 }
 

@@ -25,6 +25,8 @@ struct Span {
   double start;
   double end;
   StackId stack;
+  // More than 1 for a sum of spans, which starts with the first of them and is as long as all together.
+  std::uint32_t count = 1;
 };
 
 struct ProfileEntry {
@@ -48,6 +50,8 @@ struct Document {
   std::optional<std::string> fault;
 };
 
-Document parse_document(Input& input);
+// Without `needs_times`, a profile's spans of one stack are summed wherever that changes no weight, so that memory does
+// not grow with the length of the recording.
+Document parse_document(Input& input, bool needs_times);
 
 }  // namespace t2s::speedscope

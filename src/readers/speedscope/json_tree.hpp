@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <nlohmann/json.hpp>
-#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -14,7 +14,7 @@ using JsonTree = nlohmann::json;
 class JsonTreeBuilder {
  public:
   // A value, or the start of an object or array if it is an empty one. `key` counts only inside an object.
-  void add(const std::string& key, JsonTree value);
+  void add(std::string_view key, JsonTree value);
   void close() { open_.pop_back(); }
 
   [[nodiscard]] std::size_t depth() const { return open_.size(); }

@@ -4,16 +4,16 @@
 
 namespace t2s::speedscope {
 
-OpenFrames::Closed OpenFrames::close(FrameId frame) {
+OpenFrames::Closed OpenFrames::close_further_out(FrameId frame) {
   // Every frame above the closed one gets a new stack, so without a bound a few bytes could ask for many.
   constexpr std::size_t farthest = 256;
   const std::size_t depth = frames_.size();
-  for (std::size_t above = 0; above < std::min(depth, farthest); ++above) {
+  for (std::size_t above = 1; above < std::min(depth, farthest); ++above) {
     const std::size_t index = depth - 1 - above;
     if (frames_[index] != frame) continue;
     frames_.erase(frames_.begin() + static_cast<std::ptrdiff_t>(index));
     stacks_.resize(std::min(stacks_.size(), index));
-    return above == 0 ? Closed::innermost : Closed::further_out;
+    return Closed::further_out;
   }
   return Closed::nothing;
 }

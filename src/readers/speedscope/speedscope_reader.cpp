@@ -9,6 +9,7 @@
 #include "document.hpp"
 #include "guessed_meaning.hpp"
 #include "own_key.hpp"
+#include "readers/json/lines_above.hpp"
 #include "stored_meaning.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -99,7 +100,7 @@ class Importer {
     for (const Span& span : profile.spans) {
       const Nanos start = scaled(span.start - origin_, scale);
       const Weight weight = scaled(span.end - origin_, scale) - start;
-      add(meaning, nanoseconds ? std::optional(start) : std::nullopt, weight, span.stack);
+      add(meaning, nanoseconds ? std::optional(start) : std::nullopt, weight, span.stack, span.count);
     }
     if (profile.samples.size() != profile.weights.size()) {
       document_.bad_events.add(formatted("is that '{}' has {} but {}", profile.name,
@@ -114,7 +115,8 @@ class Importer {
     }
   }
 
-  void add(const ProfileMeaning& meaning, std::optional<Nanos> time, Weight weight, StackId listed) {
+  void add(const ProfileMeaning& meaning, std::optional<Nanos> time, Weight weight, StackId listed,
+           std::uint32_t entries = 1) {
     if (weight <= 0) return;
     auto [stack, process] = stacks_[index_of(listed)];
     if (stack == StackId::root) stack = source_.stacks.child(stack, source_.frames.marker(Marker::no_stack));
@@ -126,7 +128,7 @@ class Importer {
       if (const auto count = meaning.samples.find(thread->first); count != meaning.samples.end())
         sample_counts_[thread->second] = count->second;
     }
-    context_.tracks.add({thread->second, meaning.metric, time, weight, stack});
+    context_.tracks.add({thread->second, meaning.metric, time, weight, stack, std::nullopt, entries});
   }
 
   Document& document_;
@@ -141,18 +143,6 @@ class Importer {
   double origin_ = HUGE_VAL;
 };
 
-void skip_lines_above(Bundle& bundle, Diagnostics& diagnostics) {
-  const std::size_t start = find_json_start(bundle.content.head());
-  if (start == npos) return;
-  UnreadableLines above;
-  std::uint64_t number = 0;
-  for (const std::string_view line : split(bundle.content.input().take(start), '\n')) {
-    ++number;
-    if (!trim(line).empty()) above.add(number, line);
-  }
-  above.report(diagnostics);
-}
-
 }  // namespace
 }  // namespace speedscope
 
@@ -164,8 +154,9 @@ bool looks_like_speedscope(std::string_view head) {
 }
 
 void read_speedscope(Bundle& bundle, ReadContext& context) {
-  speedscope::skip_lines_above(bundle, context.diagnostics);
-  speedscope::Document document = speedscope::parse_document(bundle.content.input());
+  skip_lines_above_json(bundle.content, context.diagnostics);
+  speedscope::Document document =
+      speedscope::parse_document(bundle.content.input(), context.options.needs.detail != Detail::totals);
   if (document.frames.empty() && document.fault) throw Error(*document.fault);
   if (document.fault) context.diagnostics.damage(*document.fault + "; everything before that was read");
   context.source.sample_counts = SampleCounts::none;
