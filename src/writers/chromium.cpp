@@ -55,8 +55,9 @@ class ChromiumWriter {
 
   void write() {
     out_ << R"({"displayTimeUnit":"ms","otherData":{"name":)" << json_string(options_.title) << R"(,"exporter":)"
-         << json_string(options_.exporter) << R"(,"metric":)" << json_string(profile_.metric.name) << R"(,"about":)"
-         << compact_json(about_json(profile_.source.about)) << R"(},"traceEvents":[)";
+         << json_string(options_.exporter) << R"(,"metric":)" << json_string(profile_.metric.name);
+    write_unit();
+    out_ << R"(,"about":)" << compact_json(about_json(profile_.source.about)) << R"(},"traceEvents":[)";
     if (options_.all_threads) {
       write_name("process_name", 1, 0, options_.title);
       write_thread(1, 1, "all threads", end_to_end(profile_.stack_totals()), false);
@@ -67,6 +68,14 @@ class ChromiumWriter {
   }
 
  private:
+  // Viewers take every weight for a time. This lets us read the others back.
+  void write_unit() {
+    const Metric& metric = profile_.metric;
+    if (metric.role == MetricRole::cpu || metric.role == MetricRole::wall) return;
+    out_ << R"(,"unit":")" << metric.unit_name() << '"';
+    if (metric.decimals > 0) out_ << R"(,"decimals":)" << std::int64_t{metric.decimals};
+  }
+
   void write_tracks() {
     for (const Track& track : profile_.tracks) {
       const Thread& thread = profile_.source.thread_of(track);
