@@ -140,7 +140,9 @@ TEST_CASE("the samples of bcc's profile are CPU time at the rate of its banner",
   CHECK(loaded.view().total_samples() == 9);
   CHECK(kernel_functions(loaded) == NameSet{"vfs_read"});
   CHECK(weights_by_owner(loaded) == Stacks{{"shop (12)", 40 * ms}, {"Web Content (40)", 50 * ms}});
-  CHECK(total_of(load_bytes(text.substr(text.find("^C"))).stacks()) == 9);
+  const Loaded bare = load_bytes(text.substr(text.find("^C")));
+  CHECK(total_of(bare.stacks()) == 9);
+  CHECK_THAT(bare.messages(), has("no banner"));
   CHECK(load_bytes(text + "WARNING: 5 stack traces could not be displayed.\n").damaged());
 }
 
@@ -149,7 +151,7 @@ TEST_CASE("offcputime's numbers are waits, in the unit of its banner", "[profile
       "Tracing off-CPU time (us) of all threads by user + kernel stack for 5 secs.\n\n"
       "    schedule\n    [Missed User Stack]\n    -                shop (77)\n        1500\n");
   CHECK(bcc.stacks() == Stacks{{"[Missed User Stack];schedule;[waiting]", 1'500'000}});
-  CHECK(bcc.source.metrics.at(0).name == "off-cpu");
+  CHECK(bcc.source.metrics.at(0).role == MetricRole::wall);
   CHECK(bcc.source.thread_of(bcc.source.tracks.at(0)).tid == 77);
   // Its first versions printed the thread's name as if it were a frame.
   CHECK(load_bytes("Tracing off-CPU time (us) by kernel stack\n    schedule\n    shop\n        2\n").stacks() ==

@@ -35,6 +35,8 @@ class BccReader {
   void read(Input& input) {
     counter_.read_lines(input, [this](std::string_view line) { return read_line(line); });
     counter_.finish();
+    if (!counts_events_ && measure_.metric.unit == Unit::count)
+      context_.diagnostics.warn("has no banner that says what its numbers count, so they have no unit");
     context_.source.about.recorder = "bcc";
     context_.advice_if_empty = "Let the tool end by itself or by Ctrl-C, since it prints its stacks only then";
   }
@@ -75,6 +77,7 @@ class BccReader {
   }
 
   void read_message(std::string_view text) {
+    counts_events_ = counts_events_ || text.starts_with("Sampling every ") || contains(text, " functions for ");
     if (contains(text, " by kernel stack")) counter_.take_all_for_kernel();
     if (text.starts_with("Tracing off-CPU time (us)")) {
       measure_ = Measure::off_cpu(1000);
@@ -93,6 +96,7 @@ class BccReader {
   StackCounter counter_;
   Measure measure_;
   Owner owner_;
+  bool counts_events_ = false;  // by its banner
   bool has_losses_ = false;
 };
 

@@ -47,7 +47,7 @@ class BpftraceReader {
       if (!map.has_stacks) others.push_back(name);
     }
     constexpr std::string_view advice = "Count stacks, as in `bpftrace -e 'profile:hz:99 { @[ustack] = count(); }'`";
-    if (!has_stacks && !context_.diagnostics.first_damage())
+    if (!has_stacks && context_.diagnostics.first_damage() == nullptr)
       throw Error(formatted("is the output of bpftrace, but no map has a number for each stack. {}", advice));
     if (!others.empty()) {
       context_.diagnostics.warn(

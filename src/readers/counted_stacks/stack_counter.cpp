@@ -24,11 +24,7 @@ void Owner::add_key(std::string_view key) {
   if (name.size() > limits::name_bytes) throw Error("the keys of an entry are longer than the limit of 1 MiB");
 }
 
-Measure Measure::off_cpu(Nanos each) {
-  return {.metric = {.name = "off-cpu", .unit = Unit::nanoseconds, .role = MetricRole::wall},
-          .each = each,
-          .is_wait = true};
-}
+Measure Measure::off_cpu(Nanos each) { return {.metric = wall_time(), .each = each, .is_wait = true}; }
 
 StackCounter::StackCounter(ReadContext& context) : context_(context), symbols_(context.source.frames) {}
 

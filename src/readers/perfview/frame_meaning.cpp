@@ -50,10 +50,10 @@ bool is_module_path(std::string_view text) {
 
 FrameKind kind_of_module(std::string_view path) {
   const std::string lower = to_lower(path);
-  if (contains(lower, "\\system32\\drivers\\") || lower.ends_with(".sys") || base_name(lower) == "ntoskrnl")
+  if (contains(lower, R"(\system32\drivers\)") || lower.ends_with(".sys") || base_name(lower) == "ntoskrnl")
     return FrameKind::kernel;
-  return contains(lower, "\\windows\\sys") || contains(lower, "\\windows\\winsxs\\") ? FrameKind::system
-                                                                                     : FrameKind::plain;
+  return contains(lower, R"(\windows\sys)") || contains(lower, R"(\windows\winsxs\)") ? FrameKind::system
+                                                                                      : FrameKind::plain;
 }
 
 // "module!function(signature)". The tier of a method's code may come first: "app![OptimizedTier1]App.Main()".
