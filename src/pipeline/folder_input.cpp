@@ -74,7 +74,8 @@ class FolderSurvey {
     // Opening a named pipe would wait for ever.
     if (path_kind(file) != PathKind::file) return unread_.add(formatted("{}: is not a regular file", name));
     try {
-      Job quiet{{.input_format = job_.options.input_format}, {}, {}};
+      Job quiet;
+      quiet.options.input_format = job_.options.input_format;
       OpenTrace trace = identify(Content::open(file), file, quiet);
       const InputFormat& format = *trace.format;
       if (trace_chance_of(name) == TraceChance::if_signed && !format.has_signature)
