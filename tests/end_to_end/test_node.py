@@ -43,7 +43,7 @@ class AgainstSpeedscope(InFolder):
         self.assertEqual(times, self.theirs("p.cpuprofile", 1000))
         self.assertIn("sixty", times)
         self.assertEqual(self.ours("p.heapprofile"), self.theirs("p.heapprofile", 1))
-        self.assertIn("work.js", self.tool("report", "p.heapprofile").stdout)
+        self.assertIn("keep", self.ours("p.heapprofile", "--preset", "my-code"))
 
     @unittest.skipUnless(shutil.which("clang++"), "clang is missing")
     def test_clang_time_trace(self) -> None:

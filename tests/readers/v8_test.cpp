@@ -91,6 +91,10 @@ TEST_CASE("a script's file says whose code it is, and its name does not", "[prof
                                               {"", Origin::runtime}};
   for (const auto& entry : origins)
     with_frame(entry.first, [&](const Frame& frame) { CHECK(origin_of(frame) == entry.second); });
+  const Loaded collected =
+      load_bytes(R"({"head":{"callFrame":{"functionName":"f","scriptId":"7","url":""},"selfSize":8}})");
+  const StackId stack = collected.source.tracks.at(0).runs.at(0).stack;
+  CHECK(origin_of(collected.source.frames[collected.source.stacks[stack].frame]) == Origin::application);
   with_frame("file:///C:/my%20app/a.js", [](const Frame& frame) {
     CHECK(frame.file == "C:/my app/a.js");
     CHECK(frame.first_line == 10);

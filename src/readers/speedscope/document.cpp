@@ -102,11 +102,14 @@ class DocumentBuilder {
     return value > 0 && value < INT32_MAX ? static_cast<std::uint32_t>(value) : 0;
   }
 
+  void check_utf8(std::string_view text) const {
+    if (text.empty() || is_valid_utf8(text)) return;
+    throw Error(formatted("at byte {}: the JSON has a string that is not UTF-8", json_.offset()), Error::Kind::damage);
+  }
+
   void take_value(std::string_view key, const JsonValue& value) {
-    if (!is_valid_utf8(value.string())) {
-      throw Error(formatted("at byte {}: the JSON has a string that is not UTF-8", json_.offset()),
-                  Error::Kind::damage);
-    }
+    check_utf8(key);
+    check_utf8(value.string());
     if (in_own_key()) return keep(key, tree_of(value));
     if (const std::optional<double> amount = value.number()) return number(key, *amount);
     if (value.kind == JsonValue::Kind::string) string(key, value.text);
@@ -185,6 +188,7 @@ class DocumentBuilder {
   }
 
   void open(std::string_view key, JsonShape shape) {
+    check_utf8(key);
     if (in_own_key() || (sections_.back() == Section::top && key == own_key_name && shape == JsonShape::object))
       return keep(key, shape == JsonShape::object ? JsonTree::object() : JsonTree::array());
     const auto* const nesting = std::find_if(nestings.begin(), nestings.end(), [&](const Nesting& candidate) {

@@ -79,7 +79,7 @@ const JsonHandler* ProfileParser::open_node() {
   open.call.name.clear();
   open.call.url.clear();
   open.call.line = open.call.column = 0;
-  open.is_named = false;
+  open.call.has_script_id = open.is_named = false;
   return &node_;
 }
 
@@ -100,6 +100,8 @@ void ProfileParser::take_node_value(std::string_view key, const JsonValue& value
     open.call.line = position_in(value, first_line);
   } else if (key == "columnNumber") {
     open.call.column = position_in(value, first_line);
+  } else if (key == "scriptId") {
+    open.call.has_script_id = !value.text.empty() && value.text != "0";
   } else if (key == "id") {
     node().id = node_id_in(value);
   } else if (key == "parent") {

@@ -36,9 +36,9 @@ bool is_old_node_file(std::string_view url) {
 }
 
 // Only the file counts: a script may well call its function `free` or `path.join`, as other languages' libraries do.
-Origin origin_of_script(std::string_view file, std::uint32_t line) {
-  // Built-in functions have no position. Code from eval() has one, but no file.
-  if (file.empty()) return line == 0 ? Origin::runtime : Origin::application;
+Origin origin_of_script(std::string_view file, bool is_in_script) {
+  // Built-in functions are in no script. Code from eval() is in one that has no file.
+  if (file.empty()) return is_in_script ? Origin::application : Origin::runtime;
   if (file.starts_with("native ") || file.starts_with("extensions::") || is_old_node_file(file)) return Origin::runtime;
   if (file.starts_with("chrome-extension://")) return Origin::package;
   return origin_of({.kind = FrameKind::jit, .file = file});
@@ -58,7 +58,8 @@ FrameId script_frame(const CallFrame& call, FrameTable& frames) {
                                        .file = file,
                                        .first_line = call.line,
                                        .column = call.column});
-  if (frames.size() > known) frames.set_origin(frames.function_of(frame), origin_of_script(file, call.line));
+  if (frames.size() > known)
+    frames.set_origin(frames.function_of(frame), origin_of_script(file, call.line != 0 || call.has_script_id));
   return frame;
 }
 

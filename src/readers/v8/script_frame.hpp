@@ -14,6 +14,8 @@ struct CallFrame {
   // These count from 1, and 0 is unknown.
   std::uint32_t line = 0;
   std::uint32_t column = 0;
+  // A heap profile gives only the id of a script that has been collected, and neither its file nor positions in it.
+  bool has_script_id = false;
 };
 
 // FrameId::invalid for "(root)", which is no part of a stack.

@@ -1,7 +1,8 @@
 // Computes in two functions, keeps some memory, and sleeps between rounds.
 const { performance } = require("node:perf_hooks");
 
-const kept = [];
+// As a global it is still alive when the heap profile is written.
+const kept = (globalThis.kept = []);
 
 /** @param {number} end */
 function sixty(end) {
@@ -26,7 +27,7 @@ function keep(count) {
 function round(left) {
   sixty(performance.now() + 60);
   thirty(performance.now() + 30);
-  keep(50000);
+  keep(10000);
   if (left > 1) setTimeout(() => round(left - 1), 30);
 }
 
