@@ -118,7 +118,9 @@ std::vector<TopRow> own_functions(const Evidence& evidence) {
 // What the weight that is being shared out is called.
 std::string describe_running(const Evidence& evidence, const Metric& metric, Weight running) {
   if (metric.role != MetricRole::wall && metric.role != MetricRole::cpu) return metric.format_with_name(running);
-  const bool is_unproven = evidence.is_sampled_wall && evidence.source.events.managed_times.empty();
+  // Many profilers of wall time do not see whether a thread has a CPU.
+  const bool sees_cpu = evidence.metric_for(MetricRole::cpu) || evidence.came_from("perf") || evidence.came_from("etl");
+  const bool is_unproven = evidence.is_sampled_wall ? evidence.source.events.managed_times.empty() : !sees_cpu;
   return formatted("{} {}", metric.format(running), is_unproven ? "outside known waits" : "of running time");
 }
 

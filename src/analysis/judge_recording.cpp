@@ -2,10 +2,12 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "blame.hpp"
 #include "findings.hpp"
 #include "idle_waits.hpp"
+#include "trace2speedscope/analysis/delays.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -35,7 +37,7 @@ Remark on_few_samples(const Evidence& evidence, const Report& report) {
                      can_record ? " `record` takes them." : "");
   }
   if (report.metric.unit == Unit::bytes && !evidence.has_time)
-    return "The profile measures memory and not time, so its hot code is the code that allocated most.";
+    return "The profile measures memory and not time, so its hot code is the code that allocated most of it.";
   if (evidence.source.sample_counts == SampleCounts::none || !evidence.has_time) return {};
   std::uint64_t samples = 0;
   for (const Track* track : evidence.tracks_of(MetricId{})) {
@@ -142,7 +144,8 @@ Remark on_cut_stacks(const Evidence& evidence, const Report& /*report*/) {
   if (ratio(cut, all) < threshold::flawed_samples) return {};
   std::string_view advice = "--repair-stacks restores what it can.";
   if (evidence.came_from("perf")) advice = "Record with -g, and raise kernel.perf_event_max_stack for deep ones.";
-  if (is_from_jdk(evidence)) advice = "The JDK keeps 64 frames; -XX:FlightRecorderOptions:stackdepth=1024 keeps more.";
+  if (is_from_jdk(evidence) && source.about.damage.empty())
+    advice = "The JDK keeps 64 frames; -XX:FlightRecorderOptions:stackdepth=1024 keeps more.";
   return formatted("{} of the stacks lack their outer callers or are missing, so totals are too low. {}",
                    format_share(cut, all), advice);
 }
@@ -180,16 +183,24 @@ Remark on_idle_program(const Evidence& evidence, const Report& /*report*/) {
 
 // Only a timeline shows whether other threads had work during a wait, so without one no wait is a finding.
 Remark on_waits_without_timeline(const Evidence& evidence, const Report& /*report*/) {
+  if (measures_delays(evidence.source)) return {};
+  std::set<StackId> joins;
+  for (const Track* track : evidence.tracks_of(evidence.raw.copy_of(evidence.time_metric, RunTrait::rests))) {
+    for (const Run& run : track->runs) joins.insert(run.stack);
+  }
   Blame waiters(evidence);
   for (const Spent& spent : evidence.times) {
-    if (spent.activity == Activity::idle && is_blocking(evidence.own.leaf_marker(spent.stack)) &&
-        evidence.own.has_own_frame(spent.stack) && !evidence.track_of(evidence.time_metric, spent.thread)->timed)
+    const bool is_own_wait = is_blocking(evidence.own.leaf_marker(spent.stack)) &&
+                             evidence.own.has_own_frame(spent.stack) && !joins.contains(spent.stack);
+    if (is_own_wait && !evidence.track_of(evidence.time_metric, spent.thread)->timed)
       waiters.add(spent.stack, spent.weight);
   }
   if (ratio(waiters.total(), waiters.total() + evidence.busy_time) < threshold::blocked.share) return {};
+  const Metric& metric = evidence.source.metrics[index_of(evidence.time_metric)];
   return formatted(
-      "The application's code waits in {}: {}. The profile has no timeline to tell whether that held any work up.",
-      evidence.source.metrics[index_of(evidence.time_metric)].format_with_name(waiters.total()), waiters.describe());
+      "The application's code was waiting for {}: {}. The profile has no timeline to tell whether that held work up.",
+      evidence.has_time ? metric.format(waiters.total()) : metric.format_with_name(waiters.total()),
+      waiters.describe());
 }
 
 // Wall time on a machine that is short of CPUs is longer than the work needs.

@@ -65,6 +65,7 @@ constexpr auto trait_rules = std::to_array<TraitRule>({
     {rests, "java.lang.Thread.join"},
     {rests, "std::thread::join"},
     {rests, "pthread_join"},
+    {rests, "_pthread_join"},
     {rests, "__pthread_clockjoin"},
     {rests, "__GI___pthread_timedjoin"},
     {collects, "runtime.gcBgMarkWorker"},

@@ -157,6 +157,8 @@ std::optional<Origin> origin_of_path(std::string_view path) {
   for (std::string_view rest = lower; !rest.empty(); take_until(rest, '/')) {
     if (const auto found = folders.find(rest)) origin = found;
   }
+  // Go's -trimpath leaves a dependency only its version to be known by: `example.com/shop@v1.2.0/cart.go`.
+  if (!origin && lower.ends_with(".go") && contains(lower, "@v")) return Origin::package;
   return origin;
 }
 

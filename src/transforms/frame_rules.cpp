@@ -103,6 +103,7 @@ constexpr auto plumbing_table = std::to_array<PlumbingRule>({
      R"(std::(rt::lang_start\w*( \(closure\))?|panicking::(try|catch_unwind)(::do_call)?|panic::catch_unwind))"},
     {Plumbing::hidden,
      R"(std::(sys::.*::thread_start|thread::(Builder::spawn_unchecked_?|lifecycle::\w+) \(closure\))|__rust_try)"},
+    {Plumbing::hidden, R"(__rust_maybe_catch_panic|std::sys_common::thread::start_thread)"},
     // CPython, V8, Java and Go
     {Plumbing::hidden,
      R"(py_trampoline_evaluator|_?Py(Object|Function|Eval)_(Vectorcall\w*|Vector|Call\w*|MakeTpCall|FastCall\w*))"},

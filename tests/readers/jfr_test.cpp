@@ -175,6 +175,9 @@ TEST_CASE("a cut JFR file gives what it holds, and says so", "[profilers][jfr]")
   }
   const Loaded second_cut = load_bytes(whole + whole.substr(0, 100));
   CHECK((second_cut.damaged() && total_of(second_cut.stacks()) == 20 * ms));
+  JfrChunk without_settings;
+  const std::string next = add_jfr_sample(add_jfr_sample(without_settings, 0, "A one"), 10, "A one").bytes(false);
+  CHECK(total_of(load_bytes(whole + next.substr(0, next.size() - 1)).stacks()) == 30 * ms);
 
   // A profiler that was killed has written neither its constants nor the offsets in its header.
   std::string unfinished = chunk.bytes();

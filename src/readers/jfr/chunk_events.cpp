@@ -223,8 +223,9 @@ class EventReader {
   void add_execution_sample(const Record& event) {
     if (settings_.samples_wall() && (settings_.samples_only_wall() || state_of(event) != ThreadState::unknown))
       return add_wall_samples(event, metrics_.wall, 1, state_of(event));
-    const std::optional<Nanos> period =
+    std::optional<Nanos> period =
         settings_.is_async_profiler() ? settings_.cpu_interval() : settings_.period_at(time_of(event));
+    if (!period && !chunk_.shortfall().empty() && !settings_.is_async_profiler()) period = recording_.last_period();
     add_sample(event, period ? metrics_.execution : metrics_.samples, period.value_or(1));
   }
 

@@ -73,6 +73,7 @@ void Recording::note_settings(const Settings& settings) {
     if (!settings.cpu_interval() && !settings.samples_only_wall())
       source.metrics[index_of(metrics.samples)].event = clip_back(settings.event, longest_word);
   }
+  if (const std::optional<Nanos> period = settings.period_at(INT64_MAX)) last_period_ = period;
   samples_time_ = samples_time_ || settings.samples_time;
   samples_only_wall_ = samples_only_wall_ || settings.samples_only_wall();
   if (settings.records_collections) source.events.set_recorded(EventKind::gc);

@@ -43,6 +43,8 @@ class Recording {
   Nanos start_chunk(std::uint64_t nanos_since_1970);
   [[nodiscard]] Nanos start() const { return start_; }
   void note_settings(const Settings& settings);
+  // For a chunk that was cut before its settings.
+  [[nodiscard]] std::optional<Nanos> last_period() const { return last_period_; }
   // Files of several JVMs may be joined, so this holds until the next call.
   void note_jvm(std::uint64_t pid, std::string_view version);
   ThreadId thread(const JavaThread& java);
@@ -67,6 +69,7 @@ class Recording {
 
   std::optional<std::uint64_t> origin_;
   Nanos start_ = 0;
+  std::optional<Nanos> last_period_;
   Weight total_ = 0;  // of all metrics
   ProcessId process_;
   PairMap<ProcessId> processes_;
