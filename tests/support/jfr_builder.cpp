@@ -99,8 +99,8 @@ std::uint64_t JfrChunk::java_class(std::string_view name) {
 
 std::uint64_t JfrChunk::stack(const std::vector<std::string>& frames, bool truncated) {
   std::string value = jfr_numbers({truncated ? 1U : 0U, frames.size()});
-  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-    std::string_view rest = *frame;
+  for (std::size_t left = frames.size(); left > 0; --left) {
+    std::string_view rest = frames[left - 1];
     const std::string_view type = take_word(rest);
     const std::uint64_t name = constant("jdk.types.Symbol", jfr_string(take_word(rest)));
     const std::string_view descriptor = rest.empty() ? "()V" : take_word(rest);

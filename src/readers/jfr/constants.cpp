@@ -52,6 +52,7 @@ std::optional<Record> Constants::follow(const Record& record, Key key) {
   return bytes ? std::optional(decode(*field->type, *bytes)) : std::nullopt;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the depth is limited
 std::string Constants::text(const Record& record, const Field* field, int depth) {
   constexpr int most_links = 4;
   if (field == nullptr || field->is_array || depth > most_links) return {};

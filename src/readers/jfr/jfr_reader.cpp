@@ -34,16 +34,19 @@ void read_jfr(Bundle& bundle, ReadContext& context) {
   jfr::Recording recording(context);
   jfr::Losses losses;
   jfr::Chunk chunk;
-  for (bool has_more = true; has_more;) {
-    has_more = false;
+  const auto succeeds = [&](const auto& step) {
     try {
-      chunk.read(input);
-      // A chunk that cannot be understood still says where the next one starts.
-      has_more = !input.peek(1).empty();
-      jfr::read_events(chunk, recording, losses);
+      step();
+      return true;
     } catch (const Error& error) {
       losses.chunks.add(error.message());
+      return false;
     }
+  };
+  // A chunk whose events cannot be understood still says where the next one starts.
+  while (succeeds([&] { chunk.read(input); })) {
+    succeeds([&] { jfr::read_events(chunk, recording, losses); });
+    if (input.peek(1).empty()) break;
   }
   if (losses.chunks.count > 0 && context.source.tracks.empty()) throw Error(losses.chunks.first);
   recording.finish();

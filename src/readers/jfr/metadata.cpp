@@ -76,6 +76,7 @@ std::uint64_t parse_type_id(std::string_view text, const ByteCursor& place) {
   return *id;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the depth is limited
 void skip_field(const Field& field, ByteCursor& bytes, int depth) {
   for (std::uint64_t left = field.is_array ? read_count(bytes) : 1; left > 0; --left) {
     if (field.is_constant || field.is_number) {
@@ -94,6 +95,7 @@ const Field* Type::field(Key key) const {
   return found == fields.rend() ? nullptr : &*found;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the depth is limited
 void skip_value(const Type& type, ByteCursor& bytes, int depth) {
   switch (type.layout) {
     case Layout::number: read_number(bytes); return;
@@ -147,6 +149,7 @@ std::string_view Metadata::read_word(ByteCursor& bytes) const {
 }
 
 // As in XML: <root><metadata><class name= id=><field name= class= constantPool= dimension=>.
+// NOLINTNEXTLINE(misc-no-recursion): the depth is limited
 void Metadata::read_element(ByteCursor& bytes, int depth, bool is_in_class) {
   if (depth > most_nesting) bytes.fail("the metadata is nested more than 32 deep");
   const std::string_view tag = read_word(bytes);
