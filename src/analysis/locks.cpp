@@ -114,6 +114,11 @@ void add_finding_from_stacks(const Evidence& evidence, const Blame& waiters, Rep
        R"(--metric wall --include '\[lock\]' --preset my-functions)"});
 }
 
+bool has_context_switches(const Evidence& evidence) {
+  const bool may_have = evidence.came_from("perf") || evidence.came_from("etl") || evidence.came_from("nettrace");
+  return may_have && evidence.metric_for(MetricRole::wall) && !evidence.is_sampled_wall;
+}
+
 // Context switches measure each wait, but do not tell one lock from another.
 std::vector<LockSummary> locks_from_switches(const Evidence& evidence, const Blame& waiters) {
   if (waiters.total() == 0) return {};
@@ -136,7 +141,7 @@ void report_locks(const Evidence& evidence, Report& report) {
     for (const auto& [key, lock] : contended_locks(evidence, holders))
       locks.push_back({lock.waits, lock.total, lock.waiters.own_names(), lock.holders.own_names()});
     std::stable_sort(locks.begin(), locks.end(), [](const auto& a, const auto& b) { return a.total > b.total; });
-  } else if (evidence.metric_for(MetricRole::wall) && (evidence.came_from("perf") || evidence.came_from("etl"))) {
+  } else if (has_context_switches(evidence)) {
     report.locks = locks_from_switches(evidence, sampled);
   }
   // Some kinds of lock, such as ReaderWriterLockSlim, raise no event.
