@@ -49,7 +49,6 @@ constexpr std::array foreign_binaries{
         "an OLE compound file, as some .diagsession files are, and we read only the zip kind; run `VSDiagnostics "
         "expandDiagSession FILE` and give the .etl, or record with `PerfView collect` or `wpr -start CPU`"},
     ForeignBinary{"SIMPLEPERF", "\0"sv, "a simpleperf protobuf report; give the text that report_sample.py prints"},
-    ForeignBinary{"FLR\0"sv, "", "a Java Flight Recorder file; convert it to folded stacks first"},
     // Its header is the words 0, 3 and 0, of 64 or 32 bits.
     ForeignBinary{"\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0"sv, "", gperftools},
     ForeignBinary{"\0\0\0\0\3\0\0\0\0\0\0\0"sv, "", gperftools},
@@ -80,14 +79,11 @@ struct ForeignText {
 // The first row that matches wins. With (?m), ^ is the start of any line; with (?s), a dot matches a line's end too.
 constexpr std::array foreign_texts{
     ForeignText{R"(^version https://git-lfs)", "a Git LFS pointer, not the file itself; run `git lfs pull`"},
-    ForeignText{R"re((?s)^(\{.*"traceEvents"|\[\s*\{.*"ph")\s*:)re",
-                "a Chromium trace, which we write but do not read; open it in Perfetto or speedscope"},
-    ForeignText{R"re((?s)^\{.*"selfSize"\s*:)re",
-                "a V8 heap profile (.heapprofile), which we do not read; speedscope opens it as it is"},
     ForeignText{R"re(^\{\s*"snapshot"\s*:)re",
                 "a V8 heap snapshot, which has no samples; open it in Chrome's DevTools"},
     ForeignText{R"re((?s)^\{.*"(callFrame|hitCount)"\s*:)re",
-                "a V8 .cpuprofile, which we do not read; speedscope opens it as it is"},
+                "JSON with V8's call frames, but not a whole .cpuprofile or .heapprofile; give the file as Node.js or "
+                "DevTools saved it"},
     ForeignText{
         R"re((?s)^\{.*"meta"\s*:.*"(preprocessedProfileVersion|markerSchema|stackwalk|processType)"\s*:)re",
         "a Firefox Profiler file, as samply also writes, which we do not read; open it at profiler.firefox.com, or "
@@ -105,11 +101,6 @@ constexpr std::array foreign_texts{
     ForeignText{R"((?is)^(<!doctype html|<html|<.*<html))",
                 "an HTML page, not a trace; a download may have failed or needed a login"},
     ForeignText{R"((?s)^(<.*)?<svg\s)", "an SVG picture; give the trace or the folded stacks that it was drawn from"},
-    ForeignText{R"((?s)^(<.*)?<Stack(Window|Source)\b)",
-                "PerfView's XML of stacks, which we do not read; in PerfView, use Save View As and choose speedscope"},
-    ForeignText{
-        R"((?s)^(<.*)?<trace-query-result\b)",
-        "the XML of `xctrace export`, which we do not read; inferno-collapse-xctrace makes folded stacks of it"},
     ForeignText{R"(^(<\?xml[^>]*>\s*)?<Error>)", "a server's error message in XML; a download may have failed"},
     ForeignText{R"(^<\?xml)", "an XML document, not a trace"},
 
@@ -123,15 +114,15 @@ constexpr std::array foreign_texts{
                 "with `perf record -g`"},
     ForeignText{R"((?ms)^time_unit: .*^snapshot=)", "a heap profile of valgrind's massif; open it with `ms_print`"},
     ForeignText{R"((?m)^CPU +ID +FUNCTION:NAME|^ +\S*`\S.*\n +\d+\r?$)",
-                "the output of DTrace, which we do not read; FlameGraph's stackcollapse.pl makes folded stacks of it"},
-    ForeignText{R"((?m)^Attach(ing|ed) \d+ probes?|^@\w*\[.*(\]: \d+)?\r?\n(    \S|@|\r?$))",
-                "the output of bpftrace, which we do not read; FlameGraph's stackcollapse-bpftrace.pl makes folded "
-                "stacks of it"},
+                "the output of DTrace, but with no counted stacks; aggregate them, as in `@[ustack()] = count();`"},
+    ForeignText{
+        R"((?m)^Attach(ing|ed) \d+ probes?|^@\w*\[.*(\]: \d+)?\r?\n(    \S|@|\r?$))",
+        "the output of bpftrace, but with no counted stacks; count them in a map, as in `@[ustack] = count();`"},
     ForeignText{R"((?m)^    - +\S.* \(\d+\)\r?\n +\d+\r?$)",
-                "the output of a BCC tool such as profile or offcputime; run it with -f, which prints folded stacks"},
-    ForeignText{R"((?m)^Analysis of sampling |^Call graph:\r?$)",
-                "a report of macOS `sample`, which we do not read; FlameGraph's stackcollapse-sample.awk makes folded "
-                "stacks of it"},
+                "the output of a BCC tool in a layout that we do not know; run it with -f, which prints folded stacks"},
+    ForeignText{
+        R"((?m)^Analysis of sampling |^Call graph:\r?$)",
+        "a report of macOS `sample` with no threads under a line `Call graph:`; give the whole text that it wrote"},
     ForeignText{R"(^(Weight|Bytes Used|Running Time)\t.*\tSymbol Name)",
                 "a call tree copied from Instruments, which we do not read; give the XML that `xctrace export` writes "
                 "of the .trace, or what speedscope exports of this text"},
