@@ -41,9 +41,11 @@ bool is_own_output(std::string_view format, Content& content) {
   return (format == "speedscope" || format == "chromium") && exporter.occurs_in(content.head());
 }
 
-Form form_of(const InputFormat& format, bool is_own) {
+Form form_of(std::string_view name, const InputFormat& format, bool is_own) {
   if (format.name == "folded") return Form::folded;
-  if (is_own || format.name == "speedscope" || format.name == "perfview") return Form::converted;
+  // Trace events may be a recording themselves, but dotnet-trace gives its conversions this ending.
+  if (is_own || format.name == "speedscope" || format.name == "perfview" || contains(name, ".chromium.json"))
+    return Form::converted;
   return format.name == "perf" && !format.is_recording ? Form::perf_text : Form::original;
 }
 
@@ -87,7 +89,7 @@ class FolderSurvey {
       const PairKey first_bytes =
           fingerprint_of(trace.processes.empty() ? head : trace.processes[0].open(false).head());
       const bool is_own = is_own_output(format.name, trace.bundle.content);
-      traces_.push_back({name, path, &format, form_of(format, is_own), is_own, first_bytes});
+      traces_.push_back({name, path, &format, form_of(name, format, is_own), is_own, first_bytes});
     } catch (const Error& error) {
       std::string_view cause = error.message();
       remove_prefix(cause, formatted("{}: ", file));
@@ -164,6 +166,13 @@ class FolderSurvey {
         traces_.begin(), traces_.end(), [](const FolderTrace& a, const FolderTrace& b) { return a.form < b.form; });
     if (best->form != worst->form)
       warn(formatted("if {} was made from another file here, such as {}, it counts twice", worst->name, best->name));
+    std::map<std::string, std::string> by_stem;
+    for (const FolderTrace& trace : traces_) {
+      const auto [first, is_new] = by_stem.try_emplace(stem_of(trace.name), trace.name);
+      if (is_new) continue;
+      warn(formatted("if {} and {} are one recording, it counts twice", first->second, trace.name));
+      break;
+    }
     std::map<std::uint64_t, std::string> by_bytes;
     for (const FolderTrace& trace : traces_) {
       if (const auto [first, is_new] = by_bytes.try_emplace(trace.first_bytes.first, trace.name); !is_new)

@@ -52,11 +52,10 @@ void record_damage(About& about, std::span<const Diagnostic> entries, const std:
   }
 }
 
-// A reader that names addresses by itself leaves the module's path and build id in their frames.
+// The reader of pprof names addresses by itself, and leaves the module's path in their frames and in no others.
 bool has_frames_from_binaries(const StackSource& source) {
   for (std::size_t id = 0; id < source.frames.size(); ++id) {
-    const Frame frame = source.frames[id_at<FrameId>(id)];
-    if (!frame.build_id.empty() && !frame.module_path.empty()) return true;
+    if (!source.frames[id_at<FrameId>(id)].module_path.empty()) return true;
   }
   return false;
 }
@@ -291,7 +290,8 @@ void Loader::symbolize_trace(TraceContent& content, const Bundle& bundle, const 
   // The reader of perf text may have used this machine's binaries, and the debug files of --symbols.
   profile_.takes_lines = profile_.takes_lines || content.elf_files->is_recording_machine();
   if (!content.unnamed) {
-    if (has_frames_from_binaries(content.source)) profile_.takes_symbols = profile_.takes_elf_files = true;
+    if (profile_.came_from("pprof") && has_frames_from_binaries(content.source))
+      profile_.takes_symbols = profile_.takes_elf_files = true;
     return;
   }
   const CodeMap& code = content.unnamed->code;

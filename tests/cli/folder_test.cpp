@@ -55,6 +55,8 @@ TEST_CASE("no recording in a folder counts twice in silence", "[cli][profilers]"
 
   box.write("runs/c.pprof", profile_of("cpu", 2));
   CHECK_THAT(fold(box, "runs").err, has("c.pprof seems to be a copy of b.pprof, and both count"));
+  box.write("runs/c.pb", profile_of("cpu", 4));
+  CHECK_THAT(fold(box, "runs").err, has("if c.pb and c.pprof are one recording"));
 
   box.succeed("mkdir stored && t2s runs/a.pprof -o stored/a.json && t2s runs/b.pprof -o stored/b.pb.gz");
   box.succeed("t2s stored -o stored/all.json && t2s stored -o stored/all.json");

@@ -122,7 +122,12 @@ TEST_CASE("addresses get their names from the binary of their build id", "[profi
   CHECK_THAT(box.succeed("t2s top --by line same --symbols binaries"), has("step.h:21"));
   CHECK_THAT(box.run("t2s top same").err, has("--symbols"));
   CHECK_THAT(box.run("t2s top other --symbols binaries").err, has("another build"));
-  CHECK_THAT(box.run("t2s top none --symbols binaries").err, has("no build id"));
+  for (const char* symbols : {"binaries", "binaries/app"}) {
+    const Ran unchecked = box.run(formatted("t2s none --symbols {} --format folded -o -", symbols));
+    CHECK(unchecked.out == named.out);
+    CHECK_THAT(unchecked.err, has("no build id for app"));
+  }
+  CHECK(box.succeed("cd binaries && cp ../none . && t2s none --format folded -o -") == "app!?;app!? 3\n");
 }
 
 TEST_CASE("our own pprof output comes back with the same stacks and threads", "[profilers]") {

@@ -41,6 +41,9 @@ class ElfFiles {
 
   // Call this before find(), whose answers are kept.
   void set_machine(RecordingMachine machine);
+  // For a trace that names no machine: a module with no build id may then be the file of its name in --symbols, with a
+  // warning. Call this before find() too.
+  void accept_files_by_name();
   // Whether the trace was recorded on this machine, as far as set_machine() shows.
   [[nodiscard]] bool is_recording_machine() const;
 

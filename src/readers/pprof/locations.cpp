@@ -92,8 +92,10 @@ class LocationNamer {
       budget.spend(2 * tables.text(mapping.path).size() + tables.text(mapping.build_id).size());
       modules_.push_back(module_of(mapping, tables, context.options.needs.lines));
     }
-    if (ElfFiles* files = context.options.elf_files)
+    if (ElfFiles* files = context.options.elf_files) {
+      files->accept_files_by_name();
       symbolizer_.emplace(*files, context.options.needs.readable, context.diagnostics);
+    }
   }
 
   Locations name_all() && {
@@ -163,7 +165,6 @@ class LocationNamer {
     }
     // The format does not say what runs the code, and the mapping of a script's function may be its interpreter.
     if (module.kind != FrameKind::native) frame.kind = module.kind;
-    frame.module_path = module.path;
     frame.file = tables_.text(function->file);
     frame.first_line = line_number(function->first_line);
     frame.inlined = inlined;
@@ -193,15 +194,11 @@ class LocationNamer {
     const CodeModule& module = module_at(location);
     const Mapping* mapping = tables_.mappings.find(location.mapping);
     calls_.clear();
-    if (symbolizer_ && mapping != nullptr && !module.build_id.empty() && location.address >= mapping->start) {
+    if (symbolizer_ && mapping != nullptr && location.address >= mapping->start) {
       const std::uint64_t offset = location.address - mapping->start + mapping->file_offset;
       symbolizer_->symbolize(module, {module.kind == FrameKind::kernel ? location.address : offset}, calls_);
     }
-    if (calls_.empty()) {
-      calls_.push_back(frames_[frames_.unnamed(module.name, module.kind)]);
-      if (module.build_id.empty() && module.kind == FrameKind::native && !module.name.empty() && location.lines.empty())
-        without_build_id_.insert(module.name);
-    }
+    if (calls_.empty()) calls_.push_back(frames_[frames_.unnamed(module.name, module.kind)]);
     for (Frame& frame : calls_) {
       if (!module.name.empty()) frame.module = module.name;
       frame.module_path = module.path;
@@ -222,16 +219,9 @@ class LocationNamer {
   }
 
   void report() {
-    if (!lost_functions_.empty()) {
-      context_.diagnostics.damage(formatted("the name or the file of {} is missing; the first has the id {}",
-                                            format_count(lost_functions_.size(), "function"),
-                                            *lost_functions_.begin()));
-    }
-    if (without_build_id_.empty()) return;
-    context_.diagnostics.warn(
-        formatted("has addresses without names in {}, and no build id by which --symbols could find the right file; "
-                  "`go tool pprof -proto PROGRAM FILE` writes a profile with names",
-                  list_some({without_build_id_.begin(), without_build_id_.end()}, 4)));
+    if (lost_functions_.empty()) return;
+    context_.diagnostics.damage(formatted("the name or the file of {} is missing; the first has the id {}",
+                                          format_count(lost_functions_.size(), "function"), *lost_functions_.begin()));
   }
 
   const Tables& tables_;
@@ -248,7 +238,6 @@ class LocationNamer {
   std::map<std::tuple<std::string_view, std::string_view, std::uint32_t>, std::string_view> first_files_;
   std::vector<Frame> calls_;
   std::set<std::uint64_t> lost_functions_;
-  std::set<std::string> without_build_id_;
   Locations named_;
 };
 

@@ -56,6 +56,7 @@ class ElfFiles::State {
     is_recording_machine_ = is_this_machine(machine_);
     search_.set_recording_machine(is_recording_machine_);
   }
+  void accept_files_by_name() { accepts_by_name_ = true; }
   [[nodiscard]] bool is_recording_machine() const { return is_recording_machine_; }
 
   ElfBinary* find(const CodeModule& module) {
@@ -96,6 +97,7 @@ class ElfFiles::State {
     const elf::Wanted wanted = wanted_for(module);
     const elf::ElfFile* file = module.path == vdso_path ? running_vdso(wanted) : nullptr;
     if (file == nullptr) file = wanted.build_id.empty() ? file_that_ran(module) : file_of_build(wanted);
+    if (file == nullptr && wanted.build_id.empty() && accepts_by_name_) file = search_.find_by_name(wanted);
     if (file == nullptr) return nullptr;
     return &binaries_.try_emplace(file, *file, wanted, search_).first->second;
   }
@@ -135,6 +137,7 @@ class ElfFiles::State {
   std::string trace_path_;
   RecordingMachine machine_;
   bool is_recording_machine_ = false;
+  bool accepts_by_name_ = false;
   std::map<const elf::ElfFile*, elf::FileBinary> binaries_;
   std::vector<std::unique_ptr<ElfBinary>> kernel_parts_;
   std::map<std::tuple<std::string, std::string, std::uint64_t>, ElfBinary*> by_module_;
@@ -147,6 +150,8 @@ ElfFiles::ElfFiles(const SymbolOptions& options, const Bundle& bundle, const std
 ElfFiles::~ElfFiles() = default;
 
 void ElfFiles::set_machine(RecordingMachine machine) { state_->set_machine(std::move(machine)); }
+
+void ElfFiles::accept_files_by_name() { state_->accept_files_by_name(); }
 
 bool ElfFiles::is_recording_machine() const { return state_->is_recording_machine(); }
 

@@ -193,6 +193,21 @@ const ElfFile* ElfSearch::find(const Wanted& wanted, Part part) {
   return find_here(wanted, part);
 }
 
+const ElfFile* ElfSearch::find_by_name(const Wanted& wanted) {
+  const std::string name(base_name(wanted.path));
+  for (const std::string& folder : path_.folders) {
+    const ElfFile* file = name.empty() ? nullptr
+                                       : open(file_name_of(folder) == name && path_kind(folder) == PathKind::file
+                                                  ? folder
+                                                  : join_path(folder, name));
+    if (file == nullptr) continue;
+    diagnostics_.warn(formatted("has no build id for {}, so its names are wrong unless {} is the very build that ran",
+                                name, file->name()));
+    return file;
+  }
+  return nullptr;
+}
+
 void ElfSearch::download(std::span<const Wanted> wanted, Part part) {
   const FileRole role = part == Part::code ? FileRole::binary : FileRole::debug;
   std::vector<const Wanted*> missing;

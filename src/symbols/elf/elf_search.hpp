@@ -36,6 +36,8 @@ class ElfSearch {
   const ElfFile* find_here(const Wanted& wanted, Part part);
   // The same, and then on the servers.
   const ElfFile* find(const Wanted& wanted, Part part);
+  // Only in --symbols, and with a warning, since nothing shows that it is the right build.
+  const ElfFile* find_by_name(const Wanted& wanted);
   // Fetches into the caches those that are not here.
   void download(std::span<const Wanted> wanted, Part part);
   // Says why a file that a search met was passed over, if it did meet one.
