@@ -39,7 +39,8 @@ class GoProfiles(InFolder):
         }
         for name, metric in ((name, metric) for name, metrics in types.items() for metric in metrics):
             with self.subTest(name=name, metric=metric):
-                ours = json.loads(self.tool("top", "--json", self.path(name), *["--metric", metric] * bool(metric)).stdout)
+                choice = ["--metric", metric] if metric else []
+                ours = json.loads(self.tool("top", "--json", self.path(name), *choice).stdout)
                 options = ["-top", "-nodefraction=0", f"-unit={UNITS[ours['unit']]}", f"-sample_index={metric}"]
                 theirs = self.command("go", "tool", "pprof", *options, self.path(name)).stdout
                 self.assertIn(f"Type: {ours['metric']}\n", theirs)
