@@ -78,7 +78,7 @@ TEST_CASE("a folder's metrics are never mixed, and its traces never overwritten"
 
   box.write("runs/text", perf_specimen());
   CHECK(fold(box, "runs --input-format perf").out == fold(box, "runs/text").out);
-  box.write("none/notes", "{\"meta\":{\"stackwalk\":1}}");
+  box.write("none/notes", R"({"meta":{"stackwalk":1}})");
   CHECK_THAT(fold(box, "none").err, has("none: holds no trace or profile. notes: is a Firefox"));
   box.write("app.trace/form.template", "bplist00");
   CHECK_THAT(fold(box, "app.trace").err, has("app.trace: is an Instruments .trace bundle") && has("xctrace export"));

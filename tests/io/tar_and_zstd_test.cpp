@@ -34,7 +34,7 @@ TEST_CASE("zstd and tar are opened as they come, and protect their recordings", 
 TEST_CASE("a tar member has its long name in any of the three ways", "[io][profilers]") {
   const std::string folder(120, 'd');
   const std::string rest = build_tar({{"short", "a;b 1\n"}, {"other", "a;c 1\n"}});
-  for (const std::string& archive : {tar_member("././@LongLink", folder + "/x" + '\0', 'L') + rest,
+  for (const std::string& archive : {tar_member("././@LongLink", formatted("{}/x{}", folder, '\0'), 'L') + rest,
                                      tar_member("pax", formatted("13 mtime=1.5\n132 path={}/x\n", folder), 'x') + rest,
                                      tar_member("x", "a;b 1\n", '0', folder) + rest.substr(1024)})
     CHECK_THAT(load_error(archive), has(formatted("several traces ({}/x, other)", folder)));

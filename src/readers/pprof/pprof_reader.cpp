@@ -65,10 +65,11 @@ class SampleAdder {
     std::vector<FrameId>& frames = batch_.frames();
     const std::size_t start = frames.size();
     bool may_drop = false;
-    for (auto id = sample_.locations.rbegin(); id != sample_.locations.rend(); ++id) {
-      const std::optional<std::size_t> position = tables_.locations.position_of(*id);
+    std::reverse(sample_.locations.begin(), sample_.locations.end());
+    for (const std::uint64_t id : sample_.locations) {
+      const std::optional<std::size_t> position = tables_.locations.position_of(id);
       if (!position) {
-        unlisted_.add(unlisted_.count > 0 ? "" : formatted("id {}, in the sample at byte {}", *id, record.offset));
+        unlisted_.add(unlisted_.count > 0 ? "" : formatted("id {}, in the sample at byte {}", id, record.offset));
         frames.push_back(context_.source.frames.unnamed({}, FrameKind::native));
         continue;
       }
