@@ -30,6 +30,7 @@ struct CommandSpec {
   std::size_t least_inputs;
   std::size_t most_inputs;
   std::vector<std::string> examples;
+  std::vector<std::string> common_options;  // the names of those that its help shows first, in this order
 };
 
 // What the command line asked for.
@@ -67,9 +68,10 @@ std::vector<const OptionSpec*> options_of(unsigned commands);
 
 constexpr std::string_view program_name = "trace2speedscope";
 constexpr std::string_view program_summary =
-    "Turns .NET nettrace, Windows ETL and Linux perf traces into speedscope files, flame graphs and reports.";
+    "Turns .NET nettrace, Windows ETL and Linux perf traces into speedscope files, flame graphs and\n"
+    "reports. It also reads pprof, JFR, V8 and other profiles.";
 constexpr std::string_view exit_statuses =
-    "Exit status: 0 done, 1 bad input or I/O, 2 bad usage, 3 check found a regression or a diff threshold\n"
-    "was passed, 4 the command that record or check launched failed.";
+    "The exit status is 0 on success, 1 for bad input or I/O, 2 for bad usage, 3 if check finds a\n"
+    "regression or diff exceeds a threshold, and 4 if a recorded command fails.";
 
 }  // namespace t2s::cli

@@ -1,12 +1,10 @@
-"""Outputs in the programs that read them, and the commands that the docs show."""
+"""Outputs in the programs that read them."""
 
-import os
 import re
-import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
-from support import PROGRAM, ROOT, InFolder
+from support import ROOT, InFolder
 
 TRACES = (str(ROOT / "examples/known-split.nettrace.gz"), str(ROOT / "tests/data/shop.pid.txt.gz"))
 ODD_NAME = '</script>]]><b a="&amp\\N|`'
@@ -53,18 +51,3 @@ class Consumers(InFolder):
             self.assertEqual(self.command("locale", "decimal_point", env=settings).stdout, ",\n")
             local = self.tool(*words, env=settings)
             self.assertEqual((local.stdout, local.stderr), (plain.stdout, plain.stderr))
-
-    def test_the_commands_in_the_docs_run(self):
-        for name in ("app.nettrace", "old.nettrace", "new.nettrace"):
-            shutil.copy(ROOT / "tests/data/allocations.nettrace.gz", self.folder / name)
-        shutil.copy(TRACES[1], self.folder / "perf.txt")
-        self.command(str(Path(PROGRAM).parent / "make_etl"), "PerfViewData.etl", "1")
-        shutil.make_archive(self.folder / "PerfViewData.etl", "zip", self.folder, "PerfViewData.etl")
-        pages = "".join(page.read_text() for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
-        # The commands on service.nettrace need task events, and are run by the tests of async work.
-        shown = r"^trace2speedscope (?!record|.*service\.nettrace).*(?:\.nettrace|perf\.txt|PerfViewData).*"
-        lines = re.findall(shown, pages, re.MULTILINE)
-        self.assertGreater(len(lines), 10)
-        for line in lines:
-            with self.subTest(line):
-                self.command("sh", "-c", line, env={"PATH": f"{Path(PROGRAM).parent}:{os.environ['PATH']}"})

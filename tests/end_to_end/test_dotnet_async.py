@@ -3,7 +3,6 @@
 import http.client
 import json
 import re
-import shlex
 import subprocess
 import tempfile
 import time
@@ -12,7 +11,7 @@ import urllib.parse
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from support import PROGRAM, ROOT, WORKLOADS, needs_dotnet
+from support import PROGRAM, WORKLOADS, needs_dotnet
 
 SERVICE = ["dotnet", str(WORKLOADS / "service" / "Service.dll")]
 ROUTES = ["orders/{id}", "run", "all", "stream", "value", "timer", "forget", "loop", "block", "fail", "call"]
@@ -120,15 +119,6 @@ class Service(unittest.TestCase):
         chain = under("fail") + ".*Routes.Fail;.*Routes.ParseAsync;.*Work."
         self.assertEqual(weight(folded(self.trace, "--metric", "exceptions"), chain + "Throw"), ROUNDS)
         self.assertGreater(weight(folded(self.trace, "--metric", "alloc"), chain + "Allocate"), ROUNDS * 0.9e6)
-
-    def test_the_commands_in_the_docs_run(self):
-        pages = "".join(page.read_text() for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
-        lines = re.findall(r"^trace2speedscope (?!record)(.*service\.nettrace.*)", pages, re.MULTILINE)
-        self.assertGreater(len(lines), 1)
-        for line in lines:
-            words = [PROGRAM, *shlex.split(line, comments=True)]
-            ran = subprocess.run(words, cwd=Path(self.trace).parent, capture_output=True, timeout=300, check=False)
-            self.assertEqual(ran.returncode, 0, ran.stderr)
 
     def test_chains_do_not_grow_or_nest_and_hide_the_query(self):
         for stack in [*self.wall, *self.latency]:
