@@ -39,7 +39,7 @@ add_library(t2s STATIC ${library_sources} ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp
 target_include_directories(t2s PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(t2s PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(t2s PUBLIC t2s_dw t2s_fmt Threads::Threads
-                          PRIVATE t2s_deflate t2s_expat t2s_json t2s_protozero t2s_rapidjson t2s_re2 t2s_utfcpp
+                          PRIVATE t2s_expat t2s_json t2s_protozero t2s_rapidjson t2s_re2 t2s_utfcpp
                                   t2s_xxhash t2s_zlib t2s_zstd)
 target_compile_definitions(t2s PRIVATE TRACE2SPEEDSCOPE_VERSION="${PROJECT_VERSION}")
 # These set macros for the headers of a library, which a neighbour in their unit may have included already.

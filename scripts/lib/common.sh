@@ -25,7 +25,6 @@ is_present() {
     g++) command -v "${CXX:-c++}" ;;
     ninja-build) command -v ninja ;;
     libcli11-dev) has_header CLI/App.hpp ;;
-    libdeflate-dev) has_header libdeflate.h ;;
     libexpat1-dev) has_header expat.h ;;
     rapidjson-dev) has_header rapidjson/reader.h ;;
     libdw-dev) has_header elfutils/libdw.h || [[ $OSTYPE == darwin* ]] ;;
@@ -63,7 +62,7 @@ need() {
 }
 
 need_build_tools() {
-  need g++ cmake make pkg-config libcli11-dev libdeflate-dev libdw-dev libexpat1-dev libfmt-dev liblzma-dev \
+  need g++ cmake make pkg-config libcli11-dev libdw-dev libexpat1-dev libfmt-dev liblzma-dev \
     libprotozero-dev libre2-dev libtomlplusplus-dev libutfcpp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev \
     rapidjson-dev zlib1g-dev "$@"
 }
@@ -96,7 +95,7 @@ copy_licences() {
   local folder=$1 package scratch
   shift
   mkdir -p "$folder"
-  for package in libcli11-dev libdeflate0 libexpat1 libfmt-dev libprotozero-dev libre2-dev libtomlplusplus-dev \
+  for package in libcli11-dev libexpat1 libfmt-dev libprotozero-dev libre2-dev libtomlplusplus-dev \
     libutfcpp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev rapidjson-dev zlib1g "$@"; do
     cp "/usr/share/doc/$package/copyright" "$folder/$package" 2>/dev/null && continue
     scratch=$(mktemp -d)

@@ -73,37 +73,10 @@ class BackgroundSource : public Source {
   QueueThread reader_;
 };
 
-class BackgroundSink : public Sink {
- public:
-  explicit BackgroundSink(std::unique_ptr<Sink> sink)
-      : sink_(std::move(sink)), writer_([this](BlockQueue& queue) {
-          while (const auto block = queue.pop()) sink_->write(*block);
-        }) {}
-
-  void write(std::string_view bytes) override {
-    if (!writer_.started()) return sink_->write(bytes);
-    // The queue is closed only if the writer failed, and finish() throws that failure.
-    if (!writer_.queue().push(std::string(bytes))) writer_.finish();
-  }
-
-  void finish() override {
-    writer_.finish();
-    sink_->finish();
-  }
-
- private:
-  std::unique_ptr<Sink> sink_;
-  QueueThread writer_;
-};
-
 }  // namespace
 
 std::unique_ptr<Source> background_source(std::unique_ptr<Source> source) {
   return std::make_unique<BackgroundSource>(std::move(source));
-}
-
-std::unique_ptr<Sink> background_sink(std::unique_ptr<Sink> sink) {
-  return std::make_unique<BackgroundSink>(std::move(sink));
 }
 
 }  // namespace t2s

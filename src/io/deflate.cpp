@@ -1,12 +1,9 @@
 #include "trace2speedscope/io/deflate.hpp"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
 #include <algorithm>
-#include <new>
 #include <utility>
 
+#include "deflate_stream.hpp"
 #include "trace2speedscope/base/byte_cursor.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "zip_format.hpp"
@@ -14,82 +11,20 @@
 namespace t2s {
 namespace {
 
-const Bytef* zlib_bytes(std::string_view bytes) { return reinterpret_cast<const Bytef*>(bytes.data()); }
-
-// A raw deflate stream, with the figures that both containers need.
-class DeflateSink : public Sink {
- public:
-  explicit DeflateSink(std::unique_ptr<Sink> sink, int level = Z_DEFAULT_COMPRESSION) : sink_(std::move(sink)) {
-    constexpr int memory_level = 8;
-    if (deflateInit2(&stream_, level, Z_DEFLATED, -MAX_WBITS, memory_level, Z_DEFAULT_STRATEGY) != Z_OK) {
-      throw std::bad_alloc();
-    }
-  }
-  DeflateSink(const DeflateSink&) = delete;
-  DeflateSink& operator=(const DeflateSink&) = delete;
-  ~DeflateSink() override { deflateEnd(&stream_); }
-
-  void write(std::string_view bytes) override {
-    if (bytes.empty()) return;
-    checksum_ = crc32_z(checksum_, zlib_bytes(bytes), bytes.size());
-    plain_size_ += bytes.size();
-    // zlib does not promise the same output for the same bytes in other portions, and ours vary with the threads.
-    constexpr std::size_t portion = 64 * limits::kibibyte;
-    while (held_.size() + bytes.size() >= portion) {
-      const std::size_t count = portion - held_.size();
-      compress(held_.append(bytes.substr(0, count)), Z_NO_FLUSH);
-      held_.clear();
-      bytes.remove_prefix(count);
-    }
-    held_ += bytes;
-  }
-
-  void finish() override {
-    compress(held_, Z_FINISH);
-    sink_->write(trailer(checksum_, packed_size_, plain_size_));
-    sink_->finish();
-  }
-
- protected:
-  void write_header(std::string_view header) { sink_->write(header); }
-
- private:
-  virtual std::string trailer(std::uint64_t checksum, std::uint64_t packed, std::uint64_t plain) = 0;
-
-  void compress(std::string_view bytes, int mode) {
-    stream_.next_in = zlib_bytes(bytes);
-    stream_.avail_in = static_cast<uInt>(bytes.size());
-    do {
-      stream_.next_out = reinterpret_cast<Bytef*>(buffer_.data());
-      stream_.avail_out = static_cast<uInt>(buffer_.size());
-      deflate(&stream_, mode);
-      const std::size_t count = buffer_.size() - stream_.avail_out;
-      packed_size_ += count;
-      sink_->write({buffer_.data(), count});
-    } while (stream_.avail_out == 0);
-  }
-
-  std::unique_ptr<Sink> sink_;
-  z_stream stream_{};
-  std::string held_;
-  std::vector<char> buffer_ = std::vector<char>(64 * limits::kibibyte);
-  uLong checksum_ = 0;
-  std::uint64_t plain_size_ = 0;
-  std::uint64_t packed_size_ = 0;
-};
+constexpr unsigned deflate_method = 8;
 
 // RFC 1952. zlib's own header names the operating system, which would make the bytes differ between them.
 class GzipSink : public DeflateSink {
  public:
-  explicit GzipSink(std::unique_ptr<Sink> sink) : DeflateSink(std::move(sink)) {
+  GzipSink(std::unique_ptr<Sink> sink, unsigned jobs) : DeflateSink(std::move(sink), DeflateEffort::usual, jobs) {
     constexpr unsigned unknown_system = 0xFF;
     // magic 2 | method 1 | flags 1 | time 4 | extra flags 1 | operating system 1
-    write_header(ByteWriter().u16(0x8B1F).u8(Z_DEFLATED).u8(0).u32(0).u8(0).u8(unknown_system).str());
+    write_header(ByteWriter().u16(0x8B1F).u8(deflate_method).u8(0).u32(0).u8(0).u8(unknown_system).str());
   }
 
  private:
-  std::string trailer(std::uint64_t checksum, std::uint64_t /*packed*/, std::uint64_t plain) override {
-    return ByteWriter().u32(checksum).u32(plain).str();
+  std::string trailer(const Totals& totals) override {
+    return ByteWriter().u32(totals.checksum).u32(totals.plain).str();
   }
 };
 
@@ -100,8 +35,8 @@ constexpr unsigned no_comment = 0;
 
 class OneMemberZipSink : public Sink {
  public:
-  OneMemberZipSink(std::unique_ptr<Sink> sink, std::string name)
-      : archive_(std::move(sink), ZipWriter::Effort::usual), member_(archive_.add(std::move(name))) {}
+  OneMemberZipSink(std::unique_ptr<Sink> sink, std::string name, unsigned jobs)
+      : archive_(std::move(sink), DeflateEffort::usual, jobs), member_(archive_.add(std::move(name))) {}
 
   void write(std::string_view bytes) override { member_->write(bytes); }
   void finish() override {
@@ -121,27 +56,26 @@ class ZipMember : public DeflateSink {
   // It is given the member's entry for the directory, and whether that has a Zip64 record.
   using Done = std::function<void(const std::string& entry, bool zip64)>;
 
-  ZipMember(std::unique_ptr<Sink> sink, int level, std::string name, std::uint64_t offset, Done done)
-      : DeflateSink(std::move(sink), level), name_(std::move(name)), offset_(offset), done_(std::move(done)) {
+  ZipMember(std::unique_ptr<Sink> sink, DeflateEffort effort, unsigned jobs, std::string name, std::uint64_t offset,
+            Done done)
+      : DeflateSink(std::move(sink), effort, jobs), name_(std::move(name)), offset_(offset), done_(std::move(done)) {
     write_header(local_header());
   }
 
  private:
-  struct Totals {
-    std::uint64_t checksum = 0;
-    std::uint64_t packed = 0;
-    std::uint64_t plain = 0;
-
-    // The margin is for the records before the directory, whose offset has to fit too.
-    [[nodiscard]] bool need_zip64() const { return std::max(plain, packed + limits::mebibyte) >= zip::see_zip64; }
-  };
+  // The margin is for the records before the directory, whose offset has to fit too.
+  static bool need_zip64(const Totals& totals) {
+    return std::max(totals.plain, totals.packed + limits::mebibyte) >= zip::see_zip64;
+  }
 
   [[nodiscard]] std::string shared_fields(const Totals& totals, std::size_t items_size) const {
     constexpr unsigned midnight = 0;
     constexpr unsigned first_day_of_1980 = 0x21;
-    const bool zip64 = totals.need_zip64();
+    const bool zip64 = need_zip64(totals);
     ByteWriter fields;
-    fields.u16(zip64 ? zip64_version : deflate_version).u16(zip::streamed_flag | zip::utf8_name_flag).u16(Z_DEFLATED);
+    fields.u16(zip64 ? zip64_version : deflate_version)
+        .u16(zip::streamed_flag | zip::utf8_name_flag)
+        .u16(deflate_method);
     fields.u16(midnight).u16(first_day_of_1980).u32(totals.checksum);
     fields.u32(zip64 ? zip::see_zip64 : totals.packed).u32(zip64 ? zip::see_zip64 : totals.plain);
     return fields.u16(name_.size()).u16(items_size).str();
@@ -158,7 +92,7 @@ class ZipMember : public DeflateSink {
     constexpr std::uint64_t readable_file = std::uint64_t{0100644} << 16;
     const bool is_far = offset_ >= zip::see_zip64;
     ByteWriter large;
-    if (totals.need_zip64()) large.u64(totals.plain).u64(totals.packed);
+    if (need_zip64(totals)) large.u64(totals.plain).u64(totals.packed);
     if (is_far) large.u64(offset_);
     ByteWriter items;
     if (!large.str().empty()) items.u16(zip::zip64_item).u16(large.str().size()).bytes(large.str());
@@ -169,10 +103,10 @@ class ZipMember : public DeflateSink {
     return entry.bytes(name_).bytes(items.str()).str();
   }
 
-  std::string trailer(std::uint64_t checksum, std::uint64_t packed, std::uint64_t plain) override {
-    const Totals totals{checksum, packed, plain};
-    done_(directory_entry(totals), totals.need_zip64());
-    const std::size_t width = totals.need_zip64() ? sizeof(std::uint64_t) : sizeof(std::uint32_t);
+  std::string trailer(const Totals& totals) override {
+    const auto [checksum, packed, plain] = totals;
+    done_(directory_entry(totals), need_zip64(totals));
+    const std::size_t width = need_zip64(totals) ? sizeof(std::uint64_t) : sizeof(std::uint32_t);
     return ByteWriter().bytes(zip::descriptor_mark).u32(checksum).number(packed, width).number(plain, width).str();
   }
 
@@ -193,9 +127,7 @@ std::unique_ptr<Sink> ZipWriter::add(std::string name) {
     ++member_count_;
     needs_zip64_ = needs_zip64_ || zip64;
   };
-  return std::make_unique<ZipMember>(function_sink(write),
-                                     effort_ == Effort::least ? Z_BEST_SPEED : Z_DEFAULT_COMPRESSION, std::move(name),
-                                     size_, done);
+  return std::make_unique<ZipMember>(function_sink(write), effort_, jobs_, std::move(name), size_, done);
 }
 
 void ZipWriter::finish() {
@@ -215,10 +147,12 @@ void ZipWriter::finish() {
   sink_->finish();
 }
 
-std::unique_ptr<Sink> gzip_sink(std::unique_ptr<Sink> sink) { return std::make_unique<GzipSink>(std::move(sink)); }
+std::unique_ptr<Sink> gzip_sink(std::unique_ptr<Sink> sink, unsigned jobs) {
+  return std::make_unique<GzipSink>(std::move(sink), jobs);
+}
 
-std::unique_ptr<Sink> zip_sink(std::unique_ptr<Sink> sink, std::string member_name) {
-  return std::make_unique<OneMemberZipSink>(std::move(sink), std::move(member_name));
+std::unique_ptr<Sink> zip_sink(std::unique_ptr<Sink> sink, std::string member_name, unsigned jobs) {
+  return std::make_unique<OneMemberZipSink>(std::move(sink), std::move(member_name), jobs);
 }
 
 }  // namespace t2s

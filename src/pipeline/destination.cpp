@@ -7,7 +7,6 @@
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/io/background.hpp"
 #include "trace2speedscope/io/deflate.hpp"
 #include "trace2speedscope/pipeline/options.hpp"
 #include "trace2speedscope/writers/chromium.hpp"
@@ -37,7 +36,8 @@ constexpr std::array output_formats{
                  .viewer = Viewer::speedscope,
                  .usual_view = UsualView::raw_with_advice,
                  .lines = Lines::hidden,
-                 .has_own_keys = true},
+                 .has_own_keys = true,
+                 .has_sample_lists = true},
     OutputFormat{.name = "chromium",
                  .ending = ".chromium.json",
                  .write = write_chromium,
@@ -165,14 +165,13 @@ std::string how_to_open(const Destination& destination) {
 void emit(const Destination& destination, unsigned jobs, const WriteContent& write_content,
           std::function<void(std::string_view)> take) {
   std::unique_ptr<Sink> sink = function_sink(std::move(take));
-  if (destination.packing == Packing::gzip) sink = gzip_sink(std::move(sink));
+  if (destination.packing == Packing::gzip) sink = gzip_sink(std::move(sink), jobs);
   if (destination.packing == Packing::zip) {
     std::string member = file_name_of(destination.path);
     member.resize(member.size() - std::string_view(".zip").size());
     if (!contains(member, ".")) member += destination.format->ending.substr(0, destination.format->ending.find(".gz"));
-    sink = zip_sink(std::move(sink), member);
+    sink = zip_sink(std::move(sink), member, jobs);
   }
-  if (jobs > 1 && destination.packing != Packing::none) sink = background_sink(std::move(sink));
   Output out(std::move(sink));
   write_content(out);
   out.finish();

@@ -32,6 +32,8 @@ struct OutputFormat {
   UsualView usual_view = UsualView::raw;
   Lines lines = Lines::none;
   bool has_own_keys = false;
+  // Whether it can list samples in order without their times.
+  bool has_sample_lists = false;
   // Whether its timeline shows requests, collections and the like.
   bool has_events = false;
   // Whether it shows the findings of `report`.

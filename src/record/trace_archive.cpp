@@ -48,7 +48,7 @@ void TraceArchive::pack(const Write& write) {
     if (is_whole_header(trace.header) && (earliest.empty() || origin_in(trace.header) < origin_in(earliest)))
       earliest = trace.header;
   }
-  ZipWriter archive(function_sink(write), ZipWriter::Effort::least);
+  ZipWriter archive(function_sink(write), DeflateEffort::least);
   std::size_t count = 0;
   for (Trace& trace : traces_) {
     if (trace.header.size() < layout::header_size) continue;

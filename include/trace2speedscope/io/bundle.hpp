@@ -18,7 +18,8 @@ struct OpenOptions {
   Meter::Listener on_progress;
 };
 
-// The bytes inside any number of gzip layers, decoded if they are text. Read them once, by input() or by storage().
+// The bytes inside any number of gzip and zstd layers, decoded if they are text. Read them once, by input() or by
+// storage().
 class Content {
  public:
   // "-" is standard input.

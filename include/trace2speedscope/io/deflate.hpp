@@ -10,16 +10,17 @@
 
 namespace t2s {
 
+enum class DeflateEffort : std::uint8_t { usual, least };
+
 // One gzip member with no name or time, since speedscope reads only one and equal input must give equal bytes.
-std::unique_ptr<Sink> gzip_sink(std::unique_ptr<Sink> sink);
-std::unique_ptr<Sink> zip_sink(std::unique_ptr<Sink> sink, std::string member_name);
+std::unique_ptr<Sink> gzip_sink(std::unique_ptr<Sink> sink, unsigned jobs = 1);
+std::unique_ptr<Sink> zip_sink(std::unique_ptr<Sink> sink, std::string member_name, unsigned jobs);
 
 // An archive of several members, which are written one after the other.
 class ZipWriter {
  public:
-  enum class Effort : std::uint8_t { usual, least };
-
-  ZipWriter(std::unique_ptr<Sink> sink, Effort effort) : sink_(std::move(sink)), effort_(effort) {}
+  ZipWriter(std::unique_ptr<Sink> sink, DeflateEffort effort, unsigned jobs = 1)
+      : sink_(std::move(sink)), effort_(effort), jobs_(jobs) {}
 
   // Finish each member before the next is added. It must not outlive the archive.
   std::unique_ptr<Sink> add(std::string name);
@@ -27,7 +28,8 @@ class ZipWriter {
 
  private:
   std::unique_ptr<Sink> sink_;
-  Effort effort_;
+  DeflateEffort effort_;
+  unsigned jobs_;
   std::uint64_t size_ = 0;
   std::uint64_t member_count_ = 0;
   bool needs_zip64_ = false;
