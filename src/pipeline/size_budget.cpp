@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
+#include "size_search.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/model/metric_view.hpp"
@@ -13,168 +15,218 @@
 namespace t2s {
 namespace {
 
-// Steps of 1, 2, 3, 5, 7, 10, ... from the first that reaches `least` to the first that passes `most`.
-std::vector<std::int64_t> round_steps(std::int64_t least, std::int64_t most) {
-  std::vector<std::int64_t> steps;
-  for (std::int64_t power = 1;; power *= 10) {
-    for (const std::int64_t step : {power, 2 * power, 3 * power, 5 * power, 7 * power}) {
-      if (step >= least || step > most) steps.push_back(step);
-      if (step > most) return steps;
-    }
-  }
+// To two digits, so that a remark can name the figure exactly.
+std::int64_t rounded_up(std::int64_t value) {
+  std::int64_t step = 1;
+  while (value / step >= 100) step *= 10;
+  return (value + step - 1) / step * step;
 }
 
-Weight lightest_run(const StackSource& source) {
-  Weight lightest = MetricView(source).total_weight();
-  for (const Track& track : source.tracks) {
-    for (const Run& run : track.runs) lightest = run.weight > 0 ? std::min(lightest, run.weight) : lightest;
-  }
-  return lightest;
+// reduce(amount) keeps that amount of some kind of detail.
+template <class Reduce>
+std::optional<std::uint64_t> amount_that_fits(std::uint64_t least, std::uint64_t most, const SizeBudget& budget,
+                                              Reduce reduce) {
+  return largest_fitting_amount(least, most, budget.limit,
+                                [&](std::uint64_t amount) { return budget.measure(reduce(amount)); });
 }
 
-class Search {
- public:
-  Search(std::uint64_t limit, const MeasureSize& measure) : limit_(limit), measure_(measure) {}
-
-  [[nodiscard]] bool fits(Reduced candidate) const { return size_of(std::move(candidate)) <= limit_; }
-  [[nodiscard]] std::uint64_t size_of(Reduced candidate) const { return measure_(std::move(candidate)); }
-  [[nodiscard]] std::uint64_t limit() const { return limit_; }
-  [[nodiscard]] Search with_limit(std::uint64_t limit) const { return {limit, measure_}; }
-
-  // The mildest step that fits. Size falls, near enough, as the steps grow; the one returned has been measured.
-  template <class Reduce>
-  [[nodiscard]] std::optional<std::int64_t> mildest_step(const std::vector<std::int64_t>& steps, Reduce reduce) const {
-    if (!fits(reduce(steps.back()))) return std::nullopt;
-    std::size_t low = 0;
-    std::size_t high = steps.size() - 1;
-    while (low < high) {
-      const std::size_t middle = (low + high) / 2;
-      if (fits(reduce(steps[middle]))) {
-        high = middle;
-      } else {
-        low = middle + 1;
-      }
-    }
-    return steps[high];
-  }
-
-  template <class Reduce>
-  [[nodiscard]] std::optional<Reduced> mildest(const std::vector<std::int64_t>& steps, Reduce reduce) const {
-    const std::optional<std::int64_t> step = mildest_step(steps, reduce);
-    return step ? std::optional(reduce(*step)) : std::nullopt;
-  }
-
- private:
-  std::uint64_t limit_;
-  const MeasureSize& measure_;
-};
+template <class Reduce>
+std::optional<Reduced> fullest(std::uint64_t least, std::uint64_t most, const SizeBudget& budget, Reduce reduce) {
+  const std::optional<std::uint64_t> amount = amount_that_fits(least, most, budget, reduce);
+  return amount ? std::optional(reduce(*amount)) : std::nullopt;
+}
 
 Reduced also_without(Reduced reduced, std::string_view loss) {
   reduced.remark.append(reduced.remark.empty() ? "" : ", ").append(loss);
+  reduced.is_canonical = false;
   return reduced;
 }
 
-std::optional<Reduced> coarsened(const Reduced& start, const Search& search) {
-  Nanos end = 0;
-  for (const Track& track : start.source.tracks) end = track.timed ? std::max(end, track.runs.back().end()) : end;
-  // With fewer slices than this, what is left is no timeline.
-  constexpr Nanos fewest_slices = 8;
-  return search.mildest(round_steps(1'000'000, end / fewest_slices), [&](Nanos slice) {
-    Reduced reduced = also_without(start, formatted("time order kept only to {}", format_duration(slice)));
-    coarsen_timeline(reduced.source, slice);
+// Each of these steps either finds an output that fits, or leaves `start` with none of its kind of detail.
+
+std::optional<Reduced> give_up_events(Reduced& start, const SizeBudget& budget) {
+  const std::vector<Nanos> starts = starts_of_shown_events(start.source.events);
+  if (!budget.has_events || starts.empty()) return std::nullopt;
+  const auto with_events = [&](std::uint64_t count) {
+    const std::string after = count == 0 ? "" : formatted(" from {} on", format_duration(starts[count]));
+    Reduced reduced = also_without(start, formatted("no requests, collections or other events{}", after));
+    drop_events_from(reduced.source.events, starts[count]);
+    return reduced;
+  };
+  std::optional<Reduced> reduced = fullest(0, starts.size() - 1, budget, with_events);
+  if (!reduced) start = with_events(0);
+  return reduced;
+}
+
+std::optional<Reduced> give_up_lines(Reduced& start, const SizeBudget& budget) {
+  if (!start.source.frames.has_lines()) return std::nullopt;
+  const auto with_lines = [&](std::uint64_t functions) {
+    Reduced reduced = also_without(
+        start, functions == 0 ? "no source lines"
+                              : formatted("source lines only in the heaviest {}", format_count(functions, "function")));
+    keep_lines_of_heaviest(reduced.source, functions);
+    return reduced;
+  };
+  std::optional<Reduced> reduced = fullest(0, start.source.frames.function_count() - 1, budget, with_lines);
+  if (reduced) return reduced;
+  start = with_lines(0);
+  canonicalize(start.source);
+  return std::nullopt;
+}
+
+// The amount of time order is the number of slices. It is counted in sixteenths, since from one slice to two would
+// double the size.
+class TimeSlicer {
+ public:
+  static constexpr std::uint64_t one_slice = 16;
+
+  explicit TimeSlicer(const Reduced& start) : start_(start) {
+    Nanos end = 0;
+    for (const Track& track : start.source.tracks) {
+      if (!track.timed) continue;
+      origin_ = std::min(origin_, track.runs.front().start);
+      end = std::max(end, track.runs.back().end());
+    }
+    sixteenth_of_span_ = std::max<Nanos>(0, end - origin_) / Nanos{one_slice} + 1;
+  }
+
+  // No recorder takes two samples of a thread in a microsecond.
+  [[nodiscard]] std::uint64_t finest() const {
+    return static_cast<std::uint64_t>(sixteenth_of_span_) / 1000 * one_slice * one_slice;
+  }
+
+  [[nodiscard]] Reduced sliced(std::uint64_t amount, bool keeps_times) const {
+    const double slices = static_cast<double>(amount) / one_slice;
+    const Nanos slice =
+        rounded_up(static_cast<Nanos>(static_cast<double>(sixteenth_of_span_) * one_slice / slices) + 1);
+    Reduced reduced = also_without(
+        start_, formatted("{}time order kept only to {}", keeps_times ? "" : "no timeline, ", format_duration(slice)));
+    coarsen_timeline(reduced.source, origin_, slice);
+    reduced.is_canonical = true;
+    if (!keeps_times) reduced.timelines = 0;
+    return reduced;
+  }
+
+ private:
+  const Reduced& start_;
+  Nanos origin_ = INT64_MAX;
+  Nanos sixteenth_of_span_ = 0;
+};
+
+// All samples stay in their order, and the heaviest threads keep their times too.
+std::optional<Reduced> with_fewer_timelines(const Reduced& start, const SizeBudget& budget) {
+  return fullest(0, start.source.tracks.size() - 1, budget, [&](std::uint64_t count) {
+    Reduced reduced =
+        also_without(start, count == 0 ? "no timeline, only the order of samples"
+                                       : formatted("a timeline only for the first {}", format_count(count, "thread")));
+    reduced.timelines = count;
+    reduced.is_canonical = true;
     return reduced;
   });
 }
 
-Reduced shortened(const Reduced& start, Weight least_stack, Weight least_leaf) {
-  const Metric& metric = start.source.metrics.front();
-  const std::string leaves = least_leaf > 0 ? " and functions under " + metric.format(least_leaf) : "";
-  Reduced reduced =
-      also_without(start, formatted("callers under {}{} shown as [small]", metric.format(least_stack), leaves));
-  shorten_light_stacks(reduced.source, least_stack, least_leaf);
-  return reduced;
+std::optional<Reduced> give_up_time(Reduced& start, const SizeBudget& budget) {
+  std::vector<Track>& tracks = start.source.tracks;
+  if (std::none_of(tracks.begin(), tracks.end(), [](const Track& track) { return track.timed; })) return std::nullopt;
+  const TimeSlicer slicer(start);
+  const bool can_drop_times = budget.has_sample_lists && start.source.metrics.front().unit == Unit::nanoseconds;
+  // With fewer than eight slices what is left is no timeline, and the room is better spent on the order of samples.
+  const std::uint64_t fewest = (can_drop_times ? 8 : 1) * TimeSlicer::one_slice;
+  std::optional<Reduced> reduced =
+      fullest(fewest, slicer.finest(), budget, [&](std::uint64_t amount) { return slicer.sliced(amount, true); });
+  if (!reduced && can_drop_times) reduced = with_fewer_timelines(start, budget);
+  if (!reduced && can_drop_times) {
+    reduced = fullest(TimeSlicer::one_slice + 1, slicer.finest(), budget,
+                      [&](std::uint64_t amount) { return slicer.sliced(amount, false); });
+  }
+  if (reduced) return reduced;
+  start = also_without(std::move(start), "no time order");
+  for (Track& track : start.source.tracks) track.sum_per_stack();
+  return budget.measure(start) <= budget.limit ? std::optional(start) : std::nullopt;
 }
 
-std::optional<Reduced> with_light_stacks_shortened(const Reduced& start, const Search& search) {
-  // Stacks with about a hundredth of the weight stay whole for as long as lighter functions can go instead.
-  const Weight total = MetricView(start.source).total_weight();
-  const std::vector<Weight> light = round_steps(lightest_run(start.source) + 1, total / 150);
-  if (auto reduced = search.mildest(light, [&](Weight least) { return shortened(start, least, 0); })) return reduced;
-  return search.mildest(round_steps(light.front(), total),
-                        [&](Weight least) { return shortened(start, std::max(least, light.back()), least); });
-}
+class Shortener {
+ public:
+  explicit Shortener(const Reduced& start)
+      : start_(start),
+        nodes_(MetricView(start.source).inclusive_weights()),
+        leaves_(MetricView(start.source).leaf_weights()) {}
 
-// What is left when every stack is folded away is the cost of the threads.
-Reduced without_stacks(const Reduced& start) {
-  const Weight above_all = round_steps(1, MetricView(start.source).total_weight()).back();
-  return shortened(start, above_all, above_all);
-}
+  // Stacks with a hundredth of the weight stay whole for as long as lighter functions can go instead.
+  [[nodiscard]] std::optional<Reduced> fit(const SizeBudget& budget) const {
+    const Weight heavy = MetricView(start_.source).total_weight() / 100 + 1;
+    const std::size_t heavy_nodes = nodes_.count_at_least(heavy);
+    const std::size_t heavy_leaves = leaves_.count_at_least(heavy);
+    const std::size_t all_leaves = leaves_.count_at_least(1);
+    auto reduced = fullest(heavy_nodes, std::max<std::size_t>(nodes_.count_at_least(1), 1) - 1, budget,
+                           [&](std::uint64_t nodes) { return shortened(nodes, all_leaves); });
+    if (reduced) return reduced;
+    reduced =
+        fullest(heavy_leaves, all_leaves, budget, [&](std::uint64_t leaves) { return shortened(heavy_nodes, leaves); });
+    if (reduced) return reduced;
+    return fullest(0, heavy_nodes, budget, [&](std::uint64_t nodes) {
+      return shortened(nodes, leaves_.count_at_least(nodes_.cut_after(nodes).weight + 1));
+    });
+  }
 
-Reduced with_threads(const Reduced& start, std::int64_t kept) {
-  const std::size_t merged = start.source.tracks.size() - static_cast<std::size_t>(kept);
+  [[nodiscard]] Reduced shortened(std::size_t node_count, std::size_t leaf_count) const {
+    const Metric& metric = start_.source.metrics.front();
+    const WeightRanking::Cut nodes = nodes_.cut_after(node_count);
+    const WeightRanking::Cut leaves = leaves_.cut_after(leaf_count);
+    const auto bound = [&](const WeightRanking::Cut& cut) { return metric.format(rounded_up(cut.weight + 1)); };
+    Reduced reduced = also_without(
+        start_, formatted("callers under {}{} shown as [small]", bound(nodes),
+                          leaves.weight > 0 ? formatted(" and functions under {}", bound(leaves)) : std::string()));
+    shorten_light_stacks(reduced.source, nodes_.kept_by(nodes), leaves_.kept_by(leaves));
+    return reduced;
+  }
+
+ private:
+  const Reduced& start_;
+  WeightRanking nodes_;
+  WeightRanking leaves_;
+};
+
+Reduced with_threads(const Reduced& start, std::size_t kept) {
+  const std::size_t merged = start.source.tracks.size() - kept;
   Reduced reduced = also_without(start, formatted("the {} lightest threads shown as [small]", format_count(merged)));
-  merge_light_threads(reduced.source, static_cast<std::size_t>(kept));
+  merge_light_threads(reduced.source, kept);
   return reduced;
 }
 
 // Keeps as many threads as whole stacks leave room for. If they leave none, the threads get half of the room.
-Reduced with_light_threads_merged(const Reduced& start, const Search& search) {
-  const auto count = static_cast<std::int64_t>(start.source.tracks.size());
-  std::vector<std::int64_t> kept = round_steps(1, count);
-  std::erase_if(kept, [count](std::int64_t threads) { return threads > count - 2; });
-  std::reverse(kept.begin(), kept.end());
-  kept.push_back(0);
-  if (auto reduced = search.mildest(kept, [&](std::int64_t threads) { return with_threads(start, threads); }))
-    return std::move(*reduced);
+std::optional<Reduced> give_up_threads(Reduced& start, const SizeBudget& budget) {
+  const std::size_t count = start.source.tracks.size();
+  if (count < 2) return std::nullopt;
+  // What is left when every stack is folded away is the cost of the threads.
+  const Reduced bare = Shortener(start).shortened(0, 0);
+  const std::uint64_t size = budget.measure(bare);
+  const std::uint64_t least = std::min({budget.measure(with_threads(bare, 0)), size, budget.limit});
+  SizeBudget half = budget;
+  half.limit = least + (budget.limit - least) / 2;
+  if (size <= (budget.sums_threads ? half.limit : budget.limit)) return std::nullopt;
 
-  const Reduced bare = without_stacks(start);
-  const std::uint64_t least = std::min(search.size_of(with_threads(bare, 0)), search.limit());
-  const auto threads =
-      search.with_limit(least + (search.limit() - least) / 2).mildest_step(kept, [&](std::int64_t tried) {
-        return with_threads(bare, tried);
-      });
-  return with_threads(start, threads.value_or(0));
-}
-
-bool threads_crowd_out_stacks(const Reduced& start, const Search& search, bool sums_threads) {
-  if (start.source.tracks.size() < 2) return false;
-  const Reduced bare = without_stacks(start);
-  const std::uint64_t size = search.size_of(bare);
-  if (size > search.limit()) return true;
-  const std::uint64_t least = std::min(search.size_of(with_threads(bare, 0)), size);
-  return sums_threads && size - least > (search.limit() - least) / 2;
+  if (auto reduced = fullest(0, count - 2, budget, [&](std::uint64_t kept) { return with_threads(start, kept); }))
+    return reduced;
+  const auto kept =
+      amount_that_fits(0, count - 2, half, [&](std::uint64_t tried) { return with_threads(bare, tried); });
+  start = with_threads(start, kept.value_or(0));
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::optional<Reduced> shorten_to_size(const Reduced& start, std::uint64_t limit, const MeasureSize& measure) {
-  return with_light_stacks_shortened(start, Search(limit, measure));
+  return Shortener(start).fit({limit, measure});
 }
 
-std::optional<Reduced> fit_to_size(StackSource source, std::uint64_t limit, bool sums_threads,
-                                   const MeasureSize& measure) {
-  const Search search(limit, measure);
-  Reduced reduced{std::move(source), {}};
-  if (search.fits(reduced)) return reduced;
-
-  if (reduced.source.frames.has_lines()) {
-    reduced = also_without(std::move(reduced), "no source lines");
-    aggregate(reduced.source, Granularity::function);
-    canonicalize(reduced.source);
-    if (search.fits(reduced)) return reduced;
+std::optional<Reduced> fit_to_size(StackSource source, const SizeBudget& budget) {
+  canonicalize(source);
+  Reduced start{std::move(source), {}};
+  for (const auto step : {give_up_events, give_up_lines, give_up_time, give_up_threads}) {
+    if (std::optional<Reduced> reduced = step(start, budget)) return reduced;
   }
-  const auto is_timed = [](const Track& track) { return track.timed; };
-  if (std::any_of(reduced.source.tracks.begin(), reduced.source.tracks.end(), is_timed)) {
-    if (auto coarse = coarsened(reduced, search)) return coarse;
-    reduced = also_without(std::move(reduced), "no time order");
-    for (Track& track : reduced.source.tracks) track.sum_per_stack();
-    if (search.fits(reduced)) return reduced;
-  }
-  if (threads_crowd_out_stacks(reduced, search, sums_threads)) {
-    reduced = with_light_threads_merged(reduced, search);
-    if (search.fits(reduced)) return reduced;
-  }
-  return with_light_stacks_shortened(reduced, search);
+  return Shortener(start).fit(budget);
 }
 
 }  // namespace t2s

@@ -10,6 +10,7 @@
 #include "size_budget.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/model/validate.hpp"
@@ -44,13 +45,17 @@ Finished finish(Reduced reduced, const OutputFormat& format, const WriteOptions&
   Finished finished{std::move(reduced.source), std::nullopt, options};
   StackSource& source = finished.source;
   finished.options.remark = std::move(reduced.remark);
-  add_owner_frames(source, options.all_threads && process_names(source).size() > 1, thread_frames);
+  finished.options.timelines = reduced.timelines;
+  const bool process_roots = options.all_threads && process_names(source).size() > 1;
+  add_owner_frames(source, process_roots, thread_frames);
   finished.samples_too_deep = limit_depth(source, format.deepest);
   if (format.lines == OutputFormat::Lines::hidden && source.frames.has_lines()) {
     canonicalize(finished.hidden_lines.emplace(source));
     aggregate(source, Granularity::function);
   }
-  canonicalize(source);
+  const bool has_changed =
+      process_roots || thread_frames != ThreadFrames::none || finished.samples_too_deep > 0 || finished.hidden_lines;
+  if (has_changed || !reduced.is_canonical) canonicalize(source);
   validate_after("finishing", source);
   return finished;
 }
@@ -62,15 +67,16 @@ void write_finished(const Finished& finished, const OutputFormat& format, Output
   format.write(MetricView(finished.source), options, out);
 }
 
-// Stops as soon as the limit is passed.
-std::uint64_t measure(const WriteContent& write_content, const Destination& destination, std::uint64_t limit,
-                      const Job& job) {
+// Stops as soon as it passes `most` bytes. `kept` gets the bytes, unless it is null.
+std::uint64_t measure(const WriteContent& write_content, const Destination& destination, std::uint64_t most,
+                      const Job& job, std::string* kept = nullptr) {
   struct OverLimit {};
   std::uint64_t size = 0;
   const auto count = [&](std::string_view bytes) {
     size += bytes.size();
-    if (job.progress) job.progress("Fitting", size, limit);
-    if (size > limit) throw OverLimit{};
+    if (job.progress) job.progress("Fitting", size, most);
+    if (size > most) throw OverLimit{};
+    if (kept != nullptr) kept->append(bytes);
   };
   try {
     emit(destination, job.options.jobs, write_content, count);
@@ -80,13 +86,24 @@ std::uint64_t measure(const WriteContent& write_content, const Destination& dest
   return size;
 }
 
-// Events are the first thing to go, since the samples are what a profile is for. Returns whether they went.
-bool drop_events_unless_they_fit(StackSource& source, std::uint64_t limit, const MeasureSize& measure_size) {
-  const Events& events = source.events;
-  const bool has_none = events.requests.empty() && events.instants.empty() && events.collections.empty() &&
-                        events.pauses.empty() && events.compilations.empty();
-  if (has_none || measure_size({source, {}}) <= limit) return false;
-  source.events = {};
+// A size that is somewhat too large still tells the search where to look next.
+std::uint64_t worth_measuring(std::uint64_t limit) { return limit + std::min(limit, UINT64_MAX - limit); }
+
+// Most outputs fit as they are, and then the bytes that were counted are the ones to write. Returns false if it does
+// not fit.
+bool write_if_it_fits(const StackSource& source, const Destination& destination, const WriteOptions& options,
+                      std::uint64_t limit, Job& job, const Deliver& deliver) {
+  constexpr std::uint64_t most_kept_bytes = 128 * limits::mebibyte;
+  const Finished finished = finish({source, {}}, *destination.format, options, job.options.thread_frames);
+  const WriteContent write_content = [&](Output& out) { write_finished(finished, *destination.format, out); };
+  const bool keeps_bytes = limit <= most_kept_bytes;
+  std::string bytes;
+  if (measure(write_content, destination, limit, job, keeps_bytes ? &bytes : nullptr) > limit) return false;
+  warn_of_deep_stacks(finished.samples_too_deep, *destination.format, job.diagnostics);
+  const std::uint64_t size =
+      keeps_bytes ? deliver({destination.path, destination.format, Packing::none}, [&](Output& out) { out << bytes; })
+                  : deliver(destination, write_content);
+  note_written(destination, size, job);
   return true;
 }
 
@@ -97,28 +114,32 @@ Error cannot_fit(std::uint64_t limit, const Destination& destination) {
 
 // Turns off `options.own_keys` if nothing fits with them.
 Reduced fit(StackSource source, const Destination& destination, WriteOptions& options, std::uint64_t limit, Job& job) {
-  canonicalize(source);
+  const OutputFormat& format = *destination.format;
   const MeasureSize measure_size = [&](Reduced candidate) {
-    const Finished finished = finish(std::move(candidate), *destination.format, options, job.options.thread_frames);
-    return measure([&](Output& out) { write_finished(finished, *destination.format, out); }, destination, limit, job);
+    const Finished finished = finish(std::move(candidate), format, options, job.options.thread_frames);
+    return measure([&](Output& out) { write_finished(finished, format, out); }, destination, worth_measuring(limit),
+                   job);
   };
-  if (destination.format->has_events && drop_events_unless_they_fit(source, limit, measure_size))
-    job.diagnostics.note(formatted("To fit {}: no requests, collections or other events.", format_size(limit)));
+  const SizeBudget budget{.limit = limit,
+                          .measure = measure_size,
+                          .sums_threads = job.options.all_threads,
+                          .has_events = format.has_events,
+                          .has_sample_lists = format.has_sample_lists};
   // Our keys take some hundred bytes when all else is given up, so only a tiny limit can need a second try.
   constexpr std::uint64_t room_for_own_keys = 100'000;
-  const bool may_retry =
-      (destination.format->has_own_keys || destination.format->has_findings) && limit < room_for_own_keys;
+  const bool may_retry = (format.has_own_keys || format.has_findings) && limit < room_for_own_keys;
   std::optional<StackSource> spare = may_retry ? std::optional(source) : std::nullopt;
-  std::optional<Reduced> reduced = fit_to_size(std::move(source), limit, job.options.all_threads, measure_size);
+  std::optional<Reduced> reduced = fit_to_size(std::move(source), budget);
   if (!reduced && spare) {
     options.own_keys = false;
-    reduced = fit_to_size(std::move(*spare), limit, job.options.all_threads, measure_size);
+    Reduced whole{std::move(*spare), {}};
+    reduced = measure_size(whole) <= limit ? std::move(whole) : fit_to_size(std::move(whole.source), budget);
   }
   if (!reduced) throw cannot_fit(limit, destination);
   if (!reduced->remark.empty()) job.diagnostics.note(formatted("To fit {}: {}.", format_size(limit), reduced->remark));
   if (!options.own_keys)
-    job.diagnostics.note(destination.format->has_findings ? "It had no room for its findings, zoom and search."
-                                                          : "It had no room to say what it is.");
+    job.diagnostics.note(format.has_findings ? "It had no room for its findings, zoom and search."
+                                             : "It had no room to say what it is.");
   return std::move(*reduced);
 }
 
@@ -127,11 +148,11 @@ void write_as_page(Profile profile, const Destination& destination, Job& job, co
   keep_page_quick(page, {}, job.diagnostics);
   if (const std::optional<std::uint64_t> limit = job.options.max_size) {
     const auto measure_page = [&](const Page& candidate) {
-      return measure([&](Output& out) { write_page(candidate, out); }, destination, *limit, job);
+      return measure([&](Output& out) { write_page(candidate, out); }, destination, worth_measuring(*limit), job);
     };
     if (!fit_page_to_size(page, *limit, measure_page, job.diagnostics)) throw cannot_fit(*limit, destination);
   }
-  note_written(destination, deliver([&](Output& out) { write_page(page, out); }), job);
+  note_written(destination, deliver(destination, [&](Output& out) { write_page(page, out); }), job);
 }
 
 // What a still picture says above its graph.
@@ -229,12 +250,13 @@ void write_profile(Profile profile, const Destination& destination, Job& job, co
     if (source.metrics.front().role == MetricRole::latency && options.selection.has_window())
       write_options.all_threads = true;
   }
+  if (options.max_size && write_if_it_fits(source, destination, write_options, *options.max_size, job, deliver)) return;
   Reduced reduced = options.max_size ? fit(std::move(source), destination, write_options, *options.max_size, job)
                                      : Reduced{std::move(source), {}};
   const Finished finished = finish(std::move(reduced), format, write_options, options.thread_frames);
   warn_of_deep_stacks(finished.samples_too_deep, format, job.diagnostics);
   std::uint64_t plain_size = 0;
-  const std::uint64_t size = deliver([&](Output& out) {
+  const std::uint64_t size = deliver(destination, [&](Output& out) {
     write_finished(finished, format, out);
     plain_size = out.size();
   });
@@ -247,7 +269,9 @@ void write_profile(Profile profile, const Destination& destination, Job& job, co
 
 void write_profile(Profile profile, const Destination& destination, OutputFile& file, Job& job) {
   write_profile(std::move(profile), destination, job,
-                [&](const WriteContent& write_content) { return write_file(file, destination, job, write_content); });
+                [&](const Destination& target, const WriteContent& write_content) {
+                  return write_file(file, target, job, write_content);
+                });
 }
 
 }  // namespace t2s

@@ -19,8 +19,9 @@ void warn_of_deep_stacks(std::uint64_t samples, const OutputFormat& format, Diag
 // Merges what the format cannot tell apart, and warns of what it cannot say.
 void adapt_to_format(StackSource& source, const OutputFormat& format, Diagnostics& diagnostics);
 
-// Reshapes the profile and fits it to the size limit. `deliver` stores what it is given, and returns the size.
-using Deliver = std::function<std::uint64_t(const WriteContent& write_content)>;
+// Reshapes the profile and fits it to the size limit. `deliver` packs and stores what it is given, and returns the
+// size.
+using Deliver = std::function<std::uint64_t(const Destination& destination, const WriteContent& write_content)>;
 void write_profile(Profile profile, const Destination& destination, Job& job, const Deliver& deliver);
 void write_profile(Profile profile, const Destination& destination, OutputFile& file, Job& job);
 

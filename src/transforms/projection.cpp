@@ -38,13 +38,6 @@ MergedFacts merge_facts(const MergedFacts& a, const MergedFacts& b) {
           a.name_has_module && b.name_has_module, std::min(a.origin, b.origin)};
 }
 
-Frame without_line(Frame frame) {
-  frame.line_file = {};
-  frame.line = 0;
-  frame.inlined = false;
-  return frame;
-}
-
 // A frame that stands for a whole file or module. A marker or a group belongs to neither, and stays as it is.
 Frame container_frame(const Frame& frame, std::string_view name, Frame facts) {
   const bool stands_alone = frame.kind == FrameKind::marker || frame.kind == FrameKind::group;
@@ -118,6 +111,13 @@ void aggregate_by_name(StackSource& source) {
 }
 
 }  // namespace
+
+Frame without_line(Frame frame) {
+  frame.line_file = {};
+  frame.line = 0;
+  frame.inlined = false;
+  return frame;
+}
 
 void map_frames(StackSource& source, const FrameMap& map) {
   // The first pass finds the frames that merge, and the facts that each function is left with.

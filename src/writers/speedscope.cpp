@@ -66,10 +66,11 @@ class SpeedscopeWriter {
   void write_threads() {
     Nanos end = options_.origin;
     for (const Track& track : profile_.tracks) end = std::max(end, track.runs.empty() ? 0 : track.runs.back().end());
-    for (const Track& track : profile_.tracks) {
+    for (std::size_t index = 0; index < profile_.tracks.size(); ++index) {
+      const Track& track = profile_.tracks[index];
       const Weight weight = track.weight();
       if (weight == 0) continue;
-      if (profile_.source.is_timeline(track)) {
+      if (profile_.source.is_timeline(track) && index < options_.timelines) {
         write_head("evented", profile_.source.label_of(track), weight, options_.origin, end);
         write_events(track);
       } else {

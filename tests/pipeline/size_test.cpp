@@ -1,10 +1,12 @@
 #include <random>
 
+#include "pipeline/size_search.hpp"
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"
 #include "support/output_readers.hpp"
 #include "support/sandbox.hpp"
 #include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/pipeline/options.hpp"
 
 namespace t2s::test {
@@ -43,7 +45,7 @@ TEST_CASE("detail is given up in order, and totals stay exact", "[pipeline]") {
 
   for (const auto& [size, remark] :
        std::vector<std::pair<std::uint64_t, std::string>>{{whole.size() * 2 / 3, "time order kept only to"},
-                                                          {100'000, "no time order"},
+                                                          {100'000, "no timeline"},
                                                           {10'000, "callers under"},
                                                           {700, "functions under"}}) {
     CAPTURE(size);
@@ -61,6 +63,40 @@ TEST_CASE("detail is given up in order, and totals stay exact", "[pipeline]") {
     }
   }
   CHECK_THROWS_WITH(convert_bytes(trace, limited(100)), has("cannot be met"));
+}
+
+TEST_CASE("an output that gave up detail fills most of its limit", "[pipeline]") {
+  const std::string two_threads = varied_trace();
+  const std::string one_thread = replace_all(two_threads, "t 2 ", "t 1 ");
+  for (const auto& [trace, name] : {std::pair(one_thread, "out.json"), std::pair(two_threads, "out.json.gz"),
+                                    std::pair(two_threads, "out.chromium.json"), std::pair(two_threads, "out.folded"),
+                                    std::pair(one_thread, "out.pb.gz")}) {
+    Options options;
+    options.output = name;
+    const std::size_t whole = convert_bytes(trace, options).size();
+    for (std::uint64_t limit = whole - 1; limit > 3000; limit /= 3) {
+      options.max_size = limit;
+      const std::size_t size = convert_bytes(trace, options).size();
+      CAPTURE(name, limit);
+      CHECK(size <= limit);
+      CHECK(size >= limit * 8 / 10);
+    }
+  }
+}
+
+TEST_CASE("the search for a size needs few tries, and returns only what it has seen to fit", "[pipeline]") {
+  int tries = 0;
+  const auto size_at = [&](std::uint64_t amount) {
+    ++tries;
+    return amount > 2'000'000 ? UINT64_MAX : 100 + amount;
+  };
+  const std::uint64_t amount = largest_fitting_amount(0, 1'000'000'000, 1'000'000, size_at).value_or(0);
+  CHECK(amount >= 899'900);
+  CHECK(amount <= 999'900);
+  CHECK(tries <= 8);
+  CHECK_FALSE(largest_fitting_amount(0, 1000, 99, size_at));
+  CHECK(largest_fitting_amount(0, 50, 1000, size_at) == 50);
+  CHECK(largest_fitting_amount(0, 9999, 100, [](std::uint64_t tried) { return tried < 777 ? 1U : 101U; }) == 776);
 }
 
 TEST_CASE("light functions go before a heavy stack is touched", "[pipeline]") {

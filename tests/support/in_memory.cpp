@@ -64,8 +64,8 @@ std::string convert_bytes(std::string bytes, Options options) {
   Loader loader(job, needs_of(destination, job.options));
   loader.add(Content::of_bytes(std::move(bytes)), "-", "trace");
   std::string written;
-  write_profile(loader.finish(), destination, job, [&](const WriteContent& write_content) {
-    emit(destination, job.options.jobs, write_content, [&](std::string_view part) { written += part; });
+  write_profile(loader.finish(), destination, job, [&](const Destination& target, const WriteContent& write_content) {
+    emit(target, job.options.jobs, write_content, [&](std::string_view part) { written += part; });
     return written.size();
   });
   return written;

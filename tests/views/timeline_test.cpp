@@ -33,7 +33,7 @@ struct Samples {
     canonicalize(source);
     std::string json;
     Output out(function_sink([&](std::string_view bytes) { json += bytes; }));
-    write_speedscope(MetricView(source), {all_threads, {}, {}, {}, 0}, out);
+    write_speedscope(MetricView(source), {.all_threads = all_threads}, out);
     out.finish();
     return parse_speedscope(json);
   }

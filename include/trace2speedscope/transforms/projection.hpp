@@ -30,6 +30,9 @@ void project(StackSource& source, NameStyle style, const ReadableFunctions* read
 Frame projected_frame(const StackSource& source, FrameId id, NameStyle style, const ReadableFunctions* readable,
                       std::string& buffer);
 
+// The frame of the whole function.
+Frame without_line(Frame frame);
+
 // Merges projected frames further.
 void aggregate(StackSource& source, Granularity granularity);
 

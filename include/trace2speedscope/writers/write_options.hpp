@@ -16,6 +16,8 @@ struct WriteOptions {
   std::string exporter{};
   // What was given up to fit a size. It goes wherever the format lets a reader see it.
   std::string remark{};
+  // How many of the first tracks keep their times, in a format that can list the samples of the others in order.
+  std::size_t timelines = SIZE_MAX;
   // Where the time axis begins.
   Nanos origin = 0;
   unsigned jobs = 1;
