@@ -25,12 +25,16 @@ void StackTable::drop_index() {
 bool StackTable::relabel(std::span<const FrameId> new_frames) {
   std::vector<std::uint32_t> sharers(new_frames.size());
   for (const FrameId frame : new_frames) ++sharers[index_of(frame)];
+  const auto changed = [&](std::size_t id) {
+    return StackNode{nodes_[id].parent, new_frames[index_of(nodes_[id].frame)]};
+  };
+  // Only siblings can become equal, and of those at most one lies right after the parent.
   InternTable<StackNode> at_risk;
   for (std::size_t id = 1; id < size(); ++id) {
-    const StackNode changed{nodes_[id].parent, new_frames[index_of(nodes_[id].frame)]};
-    if (sharers[index_of(changed.frame)] == 1) continue;
-    if (at_risk.find(changed) != HashIndex::missing) return false;
-    at_risk.add(changed);
+    const std::size_t neighbour = index_of(nodes_[id].parent) + std::size_t{1};
+    if (id == neighbour || sharers[index_of(changed(id).frame)] == 1) continue;
+    if (changed(neighbour) == changed(id) || at_risk.find(changed(id)) != HashIndex::missing) return false;
+    at_risk.add(changed(id));
   }
   for (std::size_t id = 1; id < size(); ++id) nodes_[id].frame = new_frames[index_of(nodes_[id].frame)];
   drop_index();

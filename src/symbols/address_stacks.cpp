@@ -17,10 +17,14 @@ void AddressStacks::append_ids(ByteCursor addresses, std::size_t pointer_size, A
   check_stack_depth(addresses, pointer_size);
   const std::size_t depth = addresses.left() / pointer_size;
   ids.resize(ids.size() + depth);
-  auto id = ids.rbegin();
-  for (std::size_t index = 0; index < depth; ++index, ++id) {
-    const Address::Role role = index == 0 ? Address::Role::instruction : caller_role;
-    *id = id_at<FrameId>(addresses_.intern({addresses.pointer(pointer_size), role}));
+  FrameId* id = ids.data() + ids.size();
+  RecentAddress* const recents = recent_.data();
+  ByteCursor bytes(addresses.rest());
+  for (std::size_t index = 0; index < depth; ++index) {
+    const Address address{bytes.pointer(pointer_size), index == 0 ? Address::Role::instruction : caller_role};
+    RecentAddress& recent = recents[address.value * 0x9E3779B97F4A7C15 >> (64 - recent_bits)];
+    if (recent.address != address) recent = {address, id_at<FrameId>(addresses_.intern(address))};
+    *--id = recent.id;
   }
 }
 

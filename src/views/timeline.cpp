@@ -38,13 +38,18 @@ const Transition* Timeline::move_to(StackId target, Nanos time) {
   // A parent's id is below its children's, so the higher of two ids cannot be the common ancestor.
   std::size_t kept = depth_;
   std::size_t added = 0;
-  for (;; ++added) {
+  while (true) {
     while (open_[kept].stack > target) --kept;
-    if (open_[kept].stack == target) break;
-    if (added == missing_.size()) missing_.resize(2 * added);
-    const StackNode node = stacks_[target];
-    missing_[added] = {target, node.frame};
-    target = node.parent;
+    const std::size_t nearest_open = index_of(open_[kept].stack);
+    std::size_t id = index_of(target);
+    if (id == nearest_open) break;
+    // Most parents lie right before their child. Counting down, the processor need not wait for one to load the next.
+    do {
+      if (added == missing_.size()) missing_.resize(2 * added);
+      const StackNode node = stacks_[id_at<StackId>(id)];
+      missing_[added++] = {id_at<StackId>(id), node.frame};
+      target = node.parent;
+    } while (--id > nearest_open && index_of(target) == id);
   }
   transition_.time = time;
   transition_.closed.resize(depth_ - kept);

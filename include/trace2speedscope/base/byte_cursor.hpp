@@ -36,6 +36,9 @@ class ByteCursor {
     const std::uint64_t origin = file_offset();
     return ByteCursor(bytes(count), origin);
   }
+  // A cursor over what is left. A plain copy reads the position back from memory as part of a wider value, which stalls
+  // the processor if it has just changed.
+  [[nodiscard]] ByteCursor remainder() const { return ByteCursor(rest(), file_offset()); }
   // A cursor `offset` bytes further on; this one stays.
   [[nodiscard]] ByteCursor at(std::uint64_t offset) const { return ByteCursor(*this).skip(offset); }
 

@@ -32,6 +32,12 @@ class TickClock {
     if (elapsed < multipliable_) return static_cast<Nanos>(elapsed) * nanos_per_tick_;
     return time_by_division(static_cast<std::int64_t>(elapsed));
   }
+  // For the hottest loops, where GCC passes an optional through memory and the processor stalls on reading it back.
+  [[nodiscard]] Nanos time_or(std::uint64_t ticks, Nanos impossible) const {
+    const std::uint64_t elapsed = ticks - origin_;
+    if (elapsed < multipliable_) return static_cast<Nanos>(elapsed) * nanos_per_tick_;
+    return time_by_division(static_cast<std::int64_t>(elapsed)).value_or(impossible);
+  }
   [[nodiscard]] std::optional<Nanos> length_of(std::uint64_t ticks) const { return time_of(origin_ + ticks); }
 
  private:

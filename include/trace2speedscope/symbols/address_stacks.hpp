@@ -103,6 +103,14 @@ class AddressStacks {
  private:
   void append_ids(ByteCursor addresses, std::size_t pointer_size, Address::Role caller_role, std::vector<FrameId>& ids);
 
+  // Callers repeat from stack to stack, and finding one here takes a single comparison.
+  struct RecentAddress {
+    Address address{0, Address::Role::link};
+    FrameId id = FrameId::invalid;
+  };
+  static constexpr unsigned recent_bits = 12;
+  std::vector<RecentAddress> recent_ = std::vector<RecentAddress>(std::size_t{1} << recent_bits);
+
   StackBatch queued_;
   // Where a StackTable usually holds the id of a frame, this one holds that of an address.
   StackTable tree_;

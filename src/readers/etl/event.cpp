@@ -218,7 +218,7 @@ bool read_event(ByteCursor& area, Event& event) {
   if (from_kernel) read_kernel_header(bytes, type.family, event);
   if (type.family == Family::classic) read_classic_header(bytes, event);
   if (type.family == Family::modern) read_modern_header(bytes, event);
-  event.payload = bytes;
+  event.payload = bytes.remainder();
   return true;
 }
 

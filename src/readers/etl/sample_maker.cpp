@@ -122,21 +122,22 @@ AddressStackId SampleMaker::logical_stack(const QueuedEvent& event, ThreadId thr
 void SampleMaker::add(ThreadId thread, std::span<const QueuedEvent> events) {
   const bool follows_tasks = has_tasks(thread);
   for (const QueuedEvent& event : events) fragments_.prefetch_fragment(event.user_half);
+  for (const QueuedEvent& event : events) fragments_.prefetch_join(event.user_half, event.kernel_half);
   auto next_change = code_changes_.cbegin() + 1;
   for (const QueuedEvent& event : events) {
-    const std::optional<Nanos> time = clock_.time_of(event.ticks);
-    if (!time) {
+    const Nanos time = clock_.time_or(event.ticks, INT64_MIN);
+    if (time == INT64_MIN) {
       ++impossible_times_;
       continue;
     }
-    if (next_change != code_changes_.cend() && *next_change <= *time)
-      next_change = std::upper_bound(next_change, code_changes_.cend(), *time);
+    if (next_change != code_changes_.cend() && *next_change <= time)
+      next_change = std::upper_bound(next_change, code_changes_.cend(), time);
     const bool is_sample =
         event.kind == QueuedEvent::Kind::cpu_sample || event.kind == QueuedEvent::Kind::counter_sample;
     AddressStackId stack = is_sample ? stack_of_sample(event) : stack_of_other(event);
-    if (follows_tasks) stack = logical_stack(event, thread, *time, stack);
-    if (is_sample) stack = activities_.with_leaf(thread, *time, stack);
-    const ThreadEvent where{thread, *time, to_run_stack(stack), event.cpu, *(next_change - 1)};
+    if (follows_tasks) stack = logical_stack(event, thread, time, stack);
+    if (is_sample) stack = activities_.with_leaf(thread, time, stack);
+    const ThreadEvent where{thread, time, to_run_stack(stack), event.cpu, *(next_change - 1)};
     if (event.kind == QueuedEvent::Kind::cpu_sample) {
       add_cpu_sample(event, where);
     } else {

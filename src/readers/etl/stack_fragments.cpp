@@ -4,12 +4,6 @@
 
 namespace t2s::etl {
 
-bool ends_in_kernel(ByteCursor addresses, std::size_t pointer_size) {
-  // The size of a pointer is a power of two, so the mask drops a partial address without a division.
-  const std::size_t last = (addresses.left() & ~(pointer_size - 1)) - pointer_size;
-  return is_kernel_address(addresses.at(last).pointer(pointer_size), pointer_size);
-}
-
 FragmentId StackFragments::append(Fragment fragment) {
   fragments_.push_back(fragment);
   return id_at<FragmentId>(fragments_.size() - 1);
@@ -21,9 +15,20 @@ Fragment StackFragments::read_fragment(ByteCursor addresses, std::size_t pointer
   return {stack, addresses.pointer(pointer_size)};
 }
 
-FragmentId StackFragments::add(ByteCursor addresses, std::size_t pointer_size, PairKey fingerprint) {
-  const auto make = [&] { return index_of(append(read_fragment(addresses, pointer_size))); };
-  return id_at<FragmentId>(by_fingerprint_.find_or_make(fingerprint, make));
+std::uint32_t StackFragments::queue(const ByteCursor& addresses, std::size_t pointer_size) {
+  constexpr std::size_t batch_size = 48;
+  // Until it has its stack, any but the root says that the fragment is defined.
+  constexpr auto to_come = id_at<AddressStackId>(UINT32_MAX);
+  stacks_.queue(AddressStackId::root, addresses, pointer_size, Address::Role::return_address);
+  const FragmentId id = queued_.emplace_back(append({to_come, ByteCursor(addresses).pointer(pointer_size)}));
+  if (queued_.size() == batch_size) add_queued();
+  return index_of(id);
+}
+
+void StackFragments::add_queued() {
+  auto next = queued_.begin();
+  stacks_.add_queued([&](AddressStackId stack) { fragments_[index_of(*next++)].stack = stack; });
+  queued_.clear();
 }
 
 FragmentId StackFragments::use_key(std::uint64_t key, bool is_kernel_half) {
@@ -51,12 +56,13 @@ void StackFragments::finish() {
 }
 
 Fragment StackFragments::join(FragmentId outer, FragmentId inner) {
+  if (!queued_.empty()) add_queued();
   const Fragment callers = fragments_[index_of(outer)];
   const Fragment callees = fragments_[index_of(inner)];
   if (callees.stack == AddressStackId::root) return callers;
   if (callers.stack == AddressStackId::root) return callees;
-  const auto make = [&] { return stacks_.join(callers.stack, callees.stack); };
-  return {joined_.find_or_make({index_of(callers.stack), index_of(callees.stack)}, make), callees.leaf};
+  const auto make = [&] { return index_of(stacks_.join(callers.stack, callees.stack)); };
+  return {id_at<AddressStackId>(joined_.find_or_make(key_of_join(outer, inner), make)), callees.leaf};
 }
 
 }  // namespace t2s::etl

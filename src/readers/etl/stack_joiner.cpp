@@ -30,7 +30,7 @@ void StackJoiner::add(const QueuedEvent& event, std::uint32_t tid) {
 // The finished events are those before the first that awaits its user half, or that has a key with no definition.
 std::size_t StackJoiner::count_finished(const Queue& queue, std::size_t most) const {
   for (const std::size_t index : queue.awaiting_user_half) most = std::min(most, index);
-  for (std::size_t index = 0; index < most; ++index) {
+  for (std::size_t index = 0; fragments_.has_keys() && index < most; ++index) {
     const QueuedEvent& event = queue.events[index];
     if (fragments_.is_undefined(event.kernel_half) || fragments_.is_undefined(event.user_half)) return index;
   }
@@ -86,8 +86,9 @@ PairKey StackJoiner::fingerprint_stack(const Event& event) {
 }
 
 void StackJoiner::read_stack(const Event& event, PairKey fingerprint) {
-  ByteCursor addresses = event.payload;
-  const Owner owner = read_owner(addresses);
+  ByteCursor fields = event.payload;
+  const Owner owner = read_owner(fields);
+  const ByteCursor addresses = fields.remainder();
   const std::size_t size = event.pointer_size;
   if (addresses.left() < size) return;
   Half half = Half::kernel;

@@ -35,7 +35,8 @@ EventHandler::EventHandler(ReadContext& context, const TraceHeader& header)
       runtime_events_(context, unnamed_.stacks),
       metrics_(context, unnamed_.stacks),
       source_events_(context, unnamed_.stacks, runtime_events_, metrics_),
-      timer_(context.tracks, runtime_events_, source_events_, wall_, header.sampling_period),
+      timer_(context.tracks, runtime_events_, source_events_, wall_, header.sampling_period,
+             context.options.needs.detail),
       wall_time_(context, wall_, &unnamed_.stacks),
       code_events_(unnamed_.code, clr::CodeEvents::ModuleCase::as_written, context.options.needs),
       system_events_(context, threads_, unnamed_) {
@@ -92,7 +93,7 @@ void EventHandler::handle(const Record& record) {
     current_id_ = record.metadata_id;
     current_type_ = types_[{record.metadata_id, 0}];
   }
-  const EventType type = current_type_;
+  const EventType& type = current_type_;
   // Version 3 has no sequence numbers.
   const std::uint32_t lost = header_.version > 3 ? losses_.note_event(record.capturing_thread, record.sequence) : 0;
   if (lost > 0) {
@@ -103,12 +104,12 @@ void EventHandler::handle(const Record& record) {
     if (type.kind == Kind::undefined) record.payload.fail("an event is of a type that was never defined");
     if (type.kind != Kind::note) ++provider_counts_[type.provider];
     if (type.kind == Kind::ignored) return;
-    const std::optional<Nanos> time = header_.clock.time_of(record.ticks);
-    if (!time) record.payload.fail("an event has an impossible time");
+    const Nanos time = header_.clock.time_or(record.ticks, INT64_MIN);
+    if (time == INT64_MIN) record.payload.fail("an event has an impossible time");
     if (type.kind == Kind::sample) {
-      add_sample(record, *time);
+      add_sample(record, time);
     } else {
-      dispatch(type, record, *time);
+      dispatch(type, record, time);
     }
   } catch (const Error& error) {
     unreadable_events_.add(error.message());

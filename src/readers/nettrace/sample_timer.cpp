@@ -22,7 +22,7 @@ void SampleTimer::flush() {
   code_changes_.erase(code_changes_.begin(), change);
 }
 
-void SampleTimer::advance(const PendingSample& sample) {
+inline void SampleTimer::advance(const PendingSample& sample) {
   if (index_of(sample.thread) >= open_.size()) open_.resize(index_of(sample.thread) + std::size_t{1});
   OpenSample& open = open_[index_of(sample.thread)];
   ++count_;
@@ -45,17 +45,43 @@ void SampleTimer::advance(const PendingSample& sample) {
   open.in_managed_code = sample.in_managed_code;
 }
 
-void SampleTimer::close(ThreadId thread, Nanos duration) {
+inline void SampleTimer::close(ThreadId thread, Nanos duration) {
   const OpenSample& open = open_[index_of(thread)];
+  if (!runtime_.is_needed()) return hold(thread, open.time, duration, to_run_stack(open.logical_stack), 1);
   const Sample sample{thread, metric_, open.time, duration, to_run_stack(open.logical_stack)};
-  if (!runtime_.is_needed()) return tracks_.add(sample, open.code_changed);
-  for (const Sample& piece : runtime_.pieces_of(sample, open.in_managed_code)) tracks_.add(piece, open.code_changed);
+  for (const Sample& piece : runtime_.pieces_of(sample, open.in_managed_code))
+    hold(thread, piece.time.value_or(0), piece.weight, piece.stack, piece.count);
+}
+
+inline void SampleTimer::hold(ThreadId thread, Nanos start, Nanos duration, StackId stack, std::uint32_t count) {
+  OpenSample& open = open_[index_of(thread)];
+  HeldRun& held = open.held;
+  const bool continues = held.is_held && held.stack == stack && held.end == start && held.end > held.start;
+  if (continues && held.code_changed == open.code_changed && held.start >= held.code_changed &&
+      held.count < INT32_MAX) {
+    held.end += duration;
+    held.count += count;
+    return;
+  }
+  release(thread);
+  const bool has_track = held.has_track;
+  held = {start, start + duration, open.code_changed, stack, count, true, true};
+  // Tracks are made in the order of their first samples.
+  if (!merges_ || !has_track) release(thread);
+}
+
+void SampleTimer::release(ThreadId thread) {
+  HeldRun& held = open_[index_of(thread)].held;
+  if (!std::exchange(held.is_held, false)) return;
+  tracks_.add({thread, metric_, held.start, held.end - held.start, held.stack, std::nullopt, held.count},
+              held.code_changed);
 }
 
 void SampleTimer::finish() {
   flush();
   for (std::size_t thread = 0; thread < open_.size(); ++thread) {
     if (open_[thread].number != 0) close(id_at<ThreadId>(thread), period_);
+    release(id_at<ThreadId>(thread));
   }
 }
 

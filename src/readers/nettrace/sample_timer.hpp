@@ -28,8 +28,14 @@ namespace t2s::nettrace {
 
 class SampleTimer {
  public:
-  SampleTimer(TrackBuilder& tracks, clr::RuntimeEvents& runtime, SourceEvents& sources, MetricId metric, Nanos period)
-      : tracks_(tracks), runtime_(runtime), sources_(sources), metric_(metric), period_(period) {}
+  SampleTimer(TrackBuilder& tracks, clr::RuntimeEvents& runtime, SourceEvents& sources, MetricId metric, Nanos period,
+              Detail detail)
+      : tracks_(tracks),
+        runtime_(runtime),
+        sources_(sources),
+        metric_(metric),
+        period_(period),
+        merges_(detail != Detail::samples) {}
 
   // Between two calls of flush(), these may come in any order of time.
   void add(ThreadId thread, Nanos time, AddressStackId stack, bool in_managed_code) {
@@ -62,6 +68,16 @@ class SampleTimer {
     bool follows_loss;
     bool in_managed_code;
   };
+  // Most samples only lengthen their thread's last run, so a run is held here until one does not.
+  struct HeldRun {
+    Nanos start = 0;
+    Nanos end = 0;
+    Nanos code_changed = 0;
+    StackId stack = StackId::root;
+    std::uint32_t count = 0;
+    bool is_held = false;
+    bool has_track = false;
+  };
   // A thread's latest sample, whose length is not known yet.
   struct OpenSample {
     std::uint64_t number = 0;  // counts the samples of all threads from 1; 0 if the thread has had none
@@ -71,15 +87,19 @@ class SampleTimer {
     AddressStackId logical_stack = AddressStackId::root;
     bool in_managed_code = false;
     std::optional<Nanos> last_with_other_stack;
+    HeldRun held;
   };
   void advance(const PendingSample& sample);
   void close(ThreadId thread, Nanos duration);
+  void hold(ThreadId thread, Nanos start, Nanos duration, StackId stack, std::uint32_t count);
+  void release(ThreadId thread);
 
   TrackBuilder& tracks_;
   clr::RuntimeEvents& runtime_;
   SourceEvents& sources_;
   MetricId metric_;
   Nanos period_;
+  bool merges_;
   std::vector<PendingSample> pending_;
   std::vector<Nanos> code_changes_;
   Nanos code_changed_ = INT64_MIN;

@@ -8,8 +8,8 @@
 namespace t2s::perf {
 
 void BinaryLines::read_comment(std::string_view line) {
+  if (!may_become_active()) return;
   ElfFiles* files = context_.options.elf_files;
-  if (files == nullptr || !context_.options.needs.readable) return;
   remove_prefix(line, "#");
   const std::string_view key = trim(take_until(line, ':'));
   if (key == "hostname") machine_.host_name = trim(line);

@@ -19,6 +19,9 @@ class BinaryLines {
   explicit BinaryLines(ReadContext& context) : context_(context) {}
 
   void read_comment(std::string_view line);
+  [[nodiscard]] bool may_become_active() const {
+    return context_.options.elf_files != nullptr && context_.options.needs.readable;
+  }
   [[nodiscard]] bool is_active() const { return symbolizer_.has_value(); }
   // What stands for a frame at that offset of its module, the outermost first. Empty if the binary adds nothing, or has
   // another function there.

@@ -22,8 +22,12 @@ const Chunk& ChunkParser::parse(std::string_view text, bool broken_off) {
   chunk_.records.clear();
   chunk_.frames.clear();
   chunk_.comments.clear();
-  chunk_.line_count = chunk_.unreadable_lines = 0;
+  chunk_.line_count = chunk_.unreadable_lines = chunk_.known_frames = 0;
   chunk_.cut_off = broken_off;
+  // Whether a last line without an ending is whole is judged by the frames before it, so those have to be parsed.
+  find_chains(text.ends_with('\n') && !double_spaced_ ? text : "", chains_);
+  if (known_ != nullptr) known_->look_up(chains_);
+  auto next_chain = chains_.begin();
   while (!text.empty()) {
     const std::size_t end = text.find('\n');
     const std::string_view line = text.substr(0, end);
@@ -34,7 +38,7 @@ const Chunk& ChunkParser::parse(std::string_view text, bool broken_off) {
       break;
     }
     read_line(line);
-    if (state_ == State::open && chunk_.records.back().frame_count > 0) read_predicted_frames(text);
+    if (next_chain != chains_.end() && next_chain->text.data() == text.data()) read_chain(*next_chain++, text);
   }
   if (broken_off && state_ == State::open) chunk_.records.back().cut_off = true;
   close_record();
@@ -117,7 +121,7 @@ bool ChunkParser::read_frame(std::string_view line) {
   // With no header fields at all, perf prints nothing but the call chains.
   if (state_ == State::between && layout_ != Layout::bare) return false;
   const LineId id = lines_.intern(line);
-  if (!lines_[id]) return false;
+  if (!lines_.is_frame(id)) return false;
   if (state_ == State::between) open_record({}, true);
   ParsedRecord& record = chunk_.records.back();
   if (state_ == State::own_frame) {
@@ -125,28 +129,29 @@ bool ChunkParser::read_frame(std::string_view line) {
     record.frame_count = 0;
   }
   state_ = State::open;
-  if (record.frame_count > 0 && line.front() == '\t') lines_.note_misprediction(chunk_.frames.back(), id);
   chunk_.frames.push_back(id);
   ++record.frame_count;
   return true;
 }
 
-void ChunkParser::read_predicted_frames(std::string_view& text) {
-  std::string_view rest = text;
-  const std::size_t before = chunk_.frames.size();
-  for (LineId id = chunk_.frames.back();;) {
-    FrameLineTable::Prediction& next = lines_.predicted_caller(id);
-    std::size_t end = next.text.size();
-    if (end + 1 < rest.size() && rest[end] == '\r') ++end;
-    if (end >= rest.size() || rest[end] != '\n' || next.id == no_line || !rest.starts_with(next.text)) break;
-    rest.remove_prefix(end + 1);
-    next.confirmed = true;
-    id = next.id;
-    chunk_.frames.push_back(id);
+// The quick way through a chain that is as perf printed it. Whatever this leaves in `text` is read line by line.
+void ChunkParser::read_chain(const ChainText& chain, std::string_view& text) {
+  if (state_ != State::open || chunk_.records.back().frame_count > 0) return;
+  ParsedRecord& record = chunk_.records.back();
+  const std::string_view after = text.substr(chain.text.size());
+  // The idle task's frames say whether its sample counts.
+  const bool stands_for_stack =
+      !record.header.is_of_idle_task() && (after.starts_with('\n') || after.starts_with("\r\n"));
+  if (stands_for_stack && chain.stack != StackId::root) {
+    record.chain = &chain;
+    chunk_.line_count += chain.line_count;
+    chunk_.known_frames += chain.line_count;
+    text = after;
+    return;
   }
-  chunk_.line_count += chunk_.frames.size() - before;
-  chunk_.records.back().frame_count += chunk_.frames.size() - before;
-  text = rest;
+  record.frame_count = lines_.take_frames(text, chain.line_count, chunk_.frames);
+  chunk_.line_count += record.frame_count;
+  if (stands_for_stack && record.frame_count == chain.line_count) record.chain = &chain;
 }
 
 void ChunkParser::open_record(const Header& header, bool certain) {

@@ -3,19 +3,18 @@
 //
 // No line says what kind it is, and indentation proves nothing: perf pads a thread's name when it prints no call
 // chain, and mail turns tabs into blanks. The parser therefore has a state, and tries each line as the kinds that can
-// come next. Nearly all lines are frames that it has met before, so it gives each distinct line an id, and remembers
-// which line followed it. While the next line is the predicted one, reading it costs a single comparison.
+// come next. Nearly all lines are frames that it has met before, so it gives each distinct line an id. A whole chain
+// that is among the KnownStacks is passed over.
 //
 //   text                                       state after it   result
 //   app 7 1.001: 1000 cycles:                  open             record 0
 //   <tab> 10 parse (/app)                      open             frame: line 0
-//   <tab> 20 main (/app)                       open             frame: line 1, which line 0 predicts from here on
+//   <tab> 20 main (/app)                       open             frame: line 1
 //   <blank>                                    between
 //   Warning: 3 lost chunks                     between          an unreadable line
 //   app 7 1.002: 1000 cycles:  20 main (/app)  own_frame        record 1, with the one frame in its header
 //   app 7 1.003: 1000 cycles:                  open             record 2
 //   <tab> 10 parse (/app)                      open             frame: line 0, found by its hash
-//   <tab> 20 main (/app)                       open             frame: line 1, as predicted
 #pragma once
 
 #include <cstdint>
@@ -25,6 +24,7 @@
 
 #include "frame_line_table.hpp"
 #include "header_line.hpp"
+#include "known_stacks.hpp"
 #include "text_style.hpp"
 
 namespace t2s::perf {
@@ -38,6 +38,10 @@ struct ParsedRecord {
   bool cut_off = false;
   // Whether this is a sample of the idle task that was not serving an interrupt.
   bool is_idle = false;
+  // Null unless its frames are those lines and no others. If their stack is known, the record has no frames.
+  const ChainText* chain = nullptr;
+
+  [[nodiscard]] bool has_known_stack() const { return chain != nullptr && chain->stack != StackId::root; }
 };
 
 // Line numbers count from the chunk's start.
@@ -46,6 +50,7 @@ struct Chunk {
   std::vector<LineId> frames;
   std::vector<std::string_view> comments;
   std::uint64_t line_count = 0;
+  std::uint64_t known_frames = 0;
   std::uint64_t unreadable_lines = 0;
   std::uint64_t first_unreadable_number = 0;
   std::string_view first_unreadable;
@@ -59,8 +64,11 @@ struct Chunk {
 
 class ChunkParser {
  public:
-  explicit ChunkParser(Style style, bool keeps_source_lines = false)
-      : layout_(style.layout), double_spaced_(style.double_spaced), keeps_source_lines_(keeps_source_lines) {}
+  explicit ChunkParser(Style style, bool keeps_source_lines = false, KnownStacks* known = nullptr)
+      : layout_(style.layout),
+        double_spaced_(style.double_spaced),
+        keeps_source_lines_(keeps_source_lines),
+        known_(known) {}
 
   // `broken_off` says that the stream failed after this text. The result lasts until the next call.
   const Chunk& parse(std::string_view text, bool broken_off = false);
@@ -76,7 +84,7 @@ class ChunkParser {
 
   void read_line(std::string_view line);
   bool read_frame(std::string_view line);
-  void read_predicted_frames(std::string_view& text);
+  void read_chain(const ChainText& chain, std::string_view& text);
   void read_frame_detail(std::string_view line);
   bool read_header(std::string_view line);
   void open_record(const Header& header, bool certain);
@@ -88,6 +96,8 @@ class ChunkParser {
   Layout layout_;
   bool double_spaced_;
   bool keeps_source_lines_;
+  KnownStacks* known_;
+  std::vector<ChainText> chains_;
   FrameLineTable lines_;
   Chunk chunk_;
   State state_ = State::between;

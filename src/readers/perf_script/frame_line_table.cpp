@@ -3,20 +3,41 @@
 #include <string>
 #include <utility>
 
+#include "trace2speedscope/base/text.hpp"
+
 namespace t2s::perf {
 
-void FrameLineTable::add(const std::optional<FrameLine>& parsed) {
-  bytes_ += texts_[parsed_.size()].size() + sizeof(std::string) + sizeof(FrameLine) + sizeof(Prediction);
+// For the text that was added last.
+LineId FrameLineTable::add(const std::optional<FrameLine>& parsed) {
+  constexpr std::size_t bytes_in_index = 32;
+  bytes_ += texts_.back().size() + sizeof(std::string) + sizeof(FrameLine) + bytes_in_index;
   parsed_.push_back(parsed);
   frames_.push_back(FrameId::invalid);
-  predictions_.emplace_back();
+  is_frame_.push_back(parsed.has_value());
   in_interrupt_.emplace_back();
+  return static_cast<LineId>(parsed_.size() - 1);
 }
 
-LineId FrameLineTable::intern(std::string_view text) {
-  const LineId id = texts_.intern(text);
-  if (id == parsed_.size()) add(parse_frame_line(texts_[id]));
-  return id;
+LineId FrameLineTable::intern(std::string_view text, PairKey fingerprint) {
+  return ids_.find_or_make(fingerprint, [&] { return add(parse_frame_line(texts_.emplace_back(text))) + 1; }) - 1;
+}
+
+// All lines are hashed before the first is looked up, so that their cache misses overlap.
+std::size_t FrameLineTable::take_frames(std::string_view& text, std::size_t most, std::vector<LineId>& frames) {
+  ahead_.clear();
+  for (std::string_view rest = text; ahead_.size() < most && rest.starts_with('\t');) {
+    const std::string_view line = take_until(rest, '\n');
+    ids_.prefetch_slot(ahead_.emplace_back(line, fingerprint_of(trim_back(line))).second);
+  }
+  std::size_t count = 0;
+  for (const auto& [line, fingerprint] : ahead_) {
+    const LineId id = intern(trim_back(line), fingerprint);
+    if (!is_frame_[id]) break;
+    frames.push_back(id);
+    text.remove_prefix(line.size() + 1);
+    ++count;
+  }
+  return count;
 }
 
 LineId FrameLineTable::with_source_line(LineId frame, std::string_view detail) {
@@ -24,10 +45,8 @@ LineId FrameLineTable::with_source_line(LineId frame, std::string_view detail) {
   return with_details_.find_or_make({frame, detail_id}, [&] {
     FrameLine line = parsed_[frame].value_or(FrameLine{});
     add_source_line(details_[detail_id], line);
-    // No line of the input holds a line break, so this text is new, and gets the next id.
-    const LineId id = texts_.intern(std::string(texts_[frame]).append("\n").append(detail));
-    add(line);
-    return id;
+    texts_.push_back(std::string(texts_[frame]).append("\n").append(detail));
+    return add(line);
   });
 }
 
@@ -35,11 +54,6 @@ bool FrameLineTable::is_in_interrupt(LineId id) {
   std::optional<bool>& known = in_interrupt_[id];
   if (!known) known = is_interrupt_handler(parsed_[id].value_or(FrameLine{}).symbol);
   return *known;
-}
-
-void FrameLineTable::note_misprediction(LineId id, LineId caller) {
-  Prediction& prediction = predictions_[id];
-  if (!std::exchange(prediction.confirmed, false)) prediction = {texts_[caller], caller, false};
 }
 
 }  // namespace t2s::perf

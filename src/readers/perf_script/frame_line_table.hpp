@@ -2,11 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "frame_line.hpp"
+#include "trace2speedscope/base/fingerprint_table.hpp"
 #include "trace2speedscope/base/ids.hpp"
 #include "trace2speedscope/base/intern_table.hpp"
 
@@ -17,12 +21,15 @@ constexpr LineId no_line = UINT32_MAX;
 
 class FrameLineTable {
  public:
-  LineId intern(std::string_view text);
+  LineId intern(std::string_view text) { return intern(text, fingerprint_of(text)); }
+  // Takes up to `most` whole lines off the text, for as long as they are a tab and a frame. Returns how many.
+  std::size_t take_frames(std::string_view& text, std::size_t most, std::vector<LineId>& frames);
   // A frame and the source line after it count as one more distinct line.
   LineId with_source_line(LineId frame, std::string_view detail);
 
   // The result is empty if the line is not a frame after all.
   const std::optional<FrameLine>& operator[](LineId id) const { return parsed_[id]; }
+  [[nodiscard]] bool is_frame(LineId id) const { return is_frame_[id]; }
   [[nodiscard]] std::string_view text(LineId id) const { return texts_[id]; }
   // The StackNamer keeps the line's frame here. It starts as FrameId::invalid.
   FrameId& cached_frame(LineId id) { return frames_[id]; }
@@ -30,23 +37,17 @@ class FrameLineTable {
   bool is_in_interrupt(LineId id);
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
-  // A function mostly has the caller that it had before, and comparing with that line is cheaper than a look-up.
-  struct Prediction {
-    std::string_view text;
-    LineId id = no_line;
-    bool confirmed = false;  // if so, it outlasts one miss
-  };
-  Prediction& predicted_caller(LineId id) { return predictions_[id]; }
-  void note_misprediction(LineId id, LineId caller);
-
  private:
-  void add(const std::optional<FrameLine>& parsed);
+  LineId intern(std::string_view text, PairKey fingerprint);
+  LineId add(const std::optional<FrameLine>& parsed);
 
-  TextTable texts_;
-  // These four are by LineId.
+  FingerprintTable ids_;  // each plus 1
+  std::vector<std::pair<std::string_view, PairKey>> ahead_;
+  // These five are by LineId.
+  std::deque<std::string> texts_;
   std::vector<std::optional<FrameLine>> parsed_;
   std::vector<FrameId> frames_;
-  std::vector<Prediction> predictions_;
+  std::vector<bool> is_frame_;
   std::vector<std::optional<bool>> in_interrupt_;
 
   TextTable details_;

@@ -13,7 +13,8 @@ SampleCollector::SampleCollector(ReadContext& context, const Listing& companions
       maps_(companions, context.diagnostics),
       binaries_(context),
       namer_(context.source, maps_, binaries_),
-      sink_(context) {}
+      sink_(context),
+      remembers_stacks_(!binaries_.may_become_active()) {}
 
 template <class Visit>
 void SampleCollector::for_each_record(const Chunk& chunk, Visit visit) const {
@@ -32,21 +33,34 @@ void SampleCollector::add(const Chunk& chunk, FrameLineTable& lines) {
     read_preamble_line(comment, context_.source.about);
     binaries_.read_comment(comment);
   }
+  queued_chains_.clear();
   for_each_record(chunk, [&](const ParsedRecord& record) {
-    if (!record.header.is_side_record() && !record.is_idle) namer_.queue(record, chunk.frames_of(record), lines);
+    if (record.header.is_side_record() || record.is_idle || record.has_known_stack()) return;
+    queued_chains_.push_back(namer_.queue(record, chunk.frames_of(record), lines) ? record.chain : nullptr);
   });
-  auto next = namer_.take_queued().begin();
+  const std::span<const StackWalk> stacks = namer_.take_queued();
+  if (remembers_stacks_) remember(stacks);
+  auto next = stacks.begin();
   for_each_record(chunk, [&](const ParsedRecord& record) {
     const Header& header = record.header;
     if (header.is_side_record()) return read_side_record(header, sink_);
     const auto traced = is_switch_tracepoint(header.event) ? parse_traced_switch(header.payload) : std::nullopt;
-    sink_.add_sample(header, record.is_idle ? std::nullopt : std::optional((next++)->stack),
-                     traced ? &*traced : nullptr);
+    std::optional<StackId> stack;
+    if (!record.is_idle) stack = record.has_known_stack() ? record.chain->stack : (next++)->stack;
+    sink_.add_sample(header, stack, traced ? &*traced : nullptr);
   });
   unreadable_.add(lines_read_ + chunk.first_unreadable_number, chunk.first_unreadable, chunk.unreadable_lines);
   lines_read_ += chunk.line_count;
-  readable_lines_ += chunk.records.size() + chunk.frames.size();
+  readable_lines_ += chunk.records.size() + chunk.frames.size() + chunk.known_frames;
   cut_off_ = cut_off_ || chunk.cut_off;
+}
+
+void SampleCollector::remember(std::span<const StackWalk> stacks) {
+  new_chains_.clear();
+  for (std::size_t index = 0; index < stacks.size(); ++index) {
+    if (queued_chains_[index] != nullptr) new_chains_.emplace_back(*queued_chains_[index]).stack = stacks[index].stack;
+  }
+  known_.add(new_chains_);
 }
 
 void SampleCollector::finish() {

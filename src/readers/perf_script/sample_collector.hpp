@@ -15,17 +15,24 @@ class SampleCollector {
   void add(const Chunk& chunk, FrameLineTable& lines);
   void refuse_if_mostly_unreadable() const { unreadable_.refuse_if_most(readable_lines_, "perf"); }
   void finish();
+  // Null if a header anywhere in the text may change what its frames mean.
+  KnownStacks* known_stacks() { return remembers_stacks_ ? &known_ : nullptr; }
   [[nodiscard]] std::uint64_t lines_read() const { return lines_read_; }
 
  private:
   template <class Visit>
   void for_each_record(const Chunk& chunk, Visit visit) const;
+  void remember(std::span<const StackWalk> stacks);
 
   ReadContext& context_;
   JitMaps maps_;
   BinaryLines binaries_;
   StackNamer namer_;
   SampleSink sink_;
+  bool remembers_stacks_;
+  KnownStacks known_;
+  std::vector<const ChainText*> queued_chains_;
+  std::vector<ChainText> new_chains_;
   std::uint64_t lines_read_ = 0;
   std::uint64_t readable_lines_ = 0;
   UnreadableLines unreadable_;

@@ -10,9 +10,11 @@
 
 namespace t2s::perf {
 
-void StackNamer::queue(const ParsedRecord& record, std::span<const LineId> frames, FrameLineTable& lines) {
+bool StackNamer::queue(const ParsedRecord& record, std::span<const LineId> frames, FrameLineTable& lines) {
   std::vector<FrameId>& named = queued_.frames();
-  if (is_truncated(record, frames, lines)) {
+  used_maps_ = false;
+  const bool truncated = is_truncated(record, frames, lines);
+  if (truncated) {
     named.push_back(source_.frames.marker(Marker::truncated));
   } else if (frames.empty()) {
     named.push_back(source_.frames.marker(Marker::no_stack));
@@ -38,6 +40,7 @@ void StackNamer::queue(const ParsedRecord& record, std::span<const LineId> frame
     if (binaries_.is_active() && cached != FrameId::invalid) index -= add_from_binary(frames.first(index + 1), lines);
   }
   queued_.end_stack(StackId::root);
+  return !truncated && !used_maps_;
 }
 
 // Replaces the frame that was added last, which is that of the last of these lines, by what its binary says. Returns
@@ -77,6 +80,7 @@ void StackNamer::add_frames(FrameId& cached, FrameLine line, const Header& heade
   std::vector<FrameId>& named = queued_.frames();
   const bool needs_maps = is_unknown(line.symbol) && !maps_.empty() && module_of(line).kind != FrameKind::kernel;
   if (needs_maps) line.symbol = maps_.find(line, header.pid ? header.pid : header.tid).value_or(line.symbol);
+  used_maps_ = used_maps_ || needs_maps;
   const bool depends_on_sample = needs_maps || line.inlined;
   if (!depends_on_sample && !(is_jit(line.module) && may_hold_inlined_calls(line.symbol))) {
     cached = namer_.frame_of(line);

@@ -17,8 +17,9 @@ class StackNamer {
   StackNamer(StackSource& source, JitMaps& maps, BinaryLines& binaries)
       : source_(source), maps_(maps), binaries_(binaries), namer_(source.frames) {}
 
-  // Queue the samples of a chunk, and then take their stacks in that order.
-  void queue(const ParsedRecord& record, std::span<const LineId> frames, FrameLineTable& lines);
+  // Queue the samples of a chunk, and then take their stacks in that order. This returns whether the same lines will
+  // always give the same stack, and nothing has to be counted for them.
+  bool queue(const ParsedRecord& record, std::span<const LineId> frames, FrameLineTable& lines);
   std::span<const StackWalk> take_queued() { return queued_.extend(source_.stacks); }
 
   [[nodiscard]] std::uint64_t truncated_samples() const { return truncated_samples_; }
@@ -38,6 +39,7 @@ class StackNamer {
   TextTable special_keys_;
   std::vector<std::vector<FrameId>> special_frames_;
   std::string key_;
+  bool used_maps_ = false;  // for the sample being queued
   std::uint64_t truncated_samples_ = 0;
 };
 

@@ -8,7 +8,7 @@
 
 #include "trace2speedscope/base/intern_table.hpp"
 
-namespace t2s::etl {
+namespace t2s {
 
 class FingerprintTable {
  public:
@@ -25,6 +25,11 @@ class FingerprintTable {
     }
     slot_for(wanted) = wanted;
     return wanted.id;
+  }
+
+  // Zero for a string that is not known.
+  std::uint32_t find(PairKey fingerprint) {
+    return slot_for({fingerprint.first, static_cast<std::uint32_t>(fingerprint.second), 0}).id;
   }
 
   void prefetch_slot(PairKey fingerprint) const { prefetch(&slots_[fingerprint.first & (slots_.size() - 1)]); }
@@ -47,4 +52,4 @@ class FingerprintTable {
   std::size_t used_ = 0;
 };
 
-}  // namespace t2s::etl
+}  // namespace t2s
