@@ -9,6 +9,12 @@ t2s_compile_by_folder(t2s_builders)
 add_executable(make_etl EXCLUDE_FROM_ALL bench/make_etl.cpp)
 target_link_libraries(make_etl PRIVATE t2s_builders)
 
+add_executable(make_perf_text EXCLUDE_FROM_ALL bench/make_perf_text.cpp)
+target_link_libraries(make_perf_text PRIVATE t2s)
+
+add_executable(make_samples EXCLUDE_FROM_ALL bench/make_samples.cpp)
+target_link_libraries(make_samples PRIVATE t2s_builders)
+
 add_executable(make_traces EXCLUDE_FROM_ALL browser/make_traces.cpp)
 target_link_libraries(make_traces PRIVATE t2s_builders)
 
