@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(trace2speedscope VERSION 0.1.1 LANGUAGES CXX
+project(trace2speedscope VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Converts .NET, Windows ETL and Linux perf traces to speedscope files and flame graphs")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -17,6 +17,11 @@ option(T2S_STATIC "Link the program statically" OFF)
 option(T2S_UNITY "Compile the sources of each folder as one unit" ON)
 option(T2S_VALIDATE "Check the model after every stage; the sanitizers imply it" OFF)
 set(T2S_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+# A fused multiply-add rounds differently, and outputs must not depend on the processor.
+if(NOT MSVC)
+  add_compile_options(-ffp-contract=off)
+endif()
 
 if(T2S_SANITIZE)
   add_compile_options(-fsanitize=${T2S_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -55,7 +60,7 @@ function(t2s_install_generated kind name folder)
   add_custom_target(generate_${kind} ALL DEPENDS generated/${kind}.txt)
   install(FILES ${PROJECT_BINARY_DIR}/generated/${kind}.txt DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder} RENAME ${name})
 endfunction()
-if(NOT CMAKE_CROSSCOMPILING)
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   t2s_install_generated(man trace2speedscope.1 man/man1)
   t2s_install_generated(bash trace2speedscope bash-completion/completions)
   t2s_install_generated(zsh _trace2speedscope zsh/vendor-completions)
