@@ -34,6 +34,9 @@ constexpr std::array waits{
     R"(System\.IO\.FileSystemWatcher[+.]RunningInstance\.TryReadEvent\b)",
     // The finalizer between its rounds
     R"(System\.(GC\.(RunFinalizers|<?_?WaitForPendingFinalizers)|Runtime\.__Finalizer\.ProcessFinalizers))",
+    // The system calls in which macOS parks a thread
+    R"(__(psynch_(cvwait|mutexwait)|ulock_wait2?|semwait_signal|wait4|workq_kernreturn|select)(_nocancel)?$)",
+    R"((mach_msg2?_trap|semaphore_(timed)?wait_trap|kevent(64|_qos|_id)?)$)",
     // A goroutine that is off its thread, in the profiles that list goroutines
     R"(runtime\.(gopark|notetsleepg|sigNoteSleep)$)",
 };
