@@ -9,8 +9,8 @@
 #pragma clang attribute pop
 #endif
 
-#include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <vector>
 
 #include "trace2speedscope/base/error.hpp"
@@ -95,11 +95,9 @@ class JsonReader::Dispatcher {
     const std::string_view text(digits, size);
     if (const auto whole = parse_integer<std::int64_t>(text))
       return deliver({.kind = JsonValue::Kind::integer, .text = text, .integer = *whole});
-    double real = 0;
-    const bool is_in_range = std::from_chars(digits, digits + size, real).ec == std::errc{};
-    // A number that is too small for a double is zero.
-    if (!is_in_range && !contains(text, "e-") && !contains(text, "E-") && !contains(text.substr(0, 3), "0."))
-      return false;
+    // libc++ has from_chars for a double only from version 20. The program never leaves the C locale.
+    const double real = std::strtod(std::string(text).c_str(), nullptr);
+    if (std::isinf(real)) return false;
     return deliver({.kind = JsonValue::Kind::real, .text = text, .real = real});
   }
   // All numbers come as text, since the library's own conversion is not exact, and fails on extreme exponents.
