@@ -8,6 +8,9 @@ import urllib.parse
 from collections.abc import Callable
 from pathlib import Path
 
+import jfr_races
+import json_races
+import pprof_races
 from racing import Race, record_until, require_same_self_weights, require_same_total, run, shell
 
 
@@ -194,6 +197,9 @@ GROUPS: dict[str, tuple[Callable[[Path], None], Callable[[], list[Race]]]] = {
     "perf": (make_perf_text, perf_text_races),
     "perf.data": (make_perf_data, perf_data_races),
     "etl": (make_etl, etl_races),
+    "pprof": (pprof_races.make_inputs, pprof_races.races),
+    "json": (json_races.make_inputs, json_races.races),
+    "jfr": (jfr_races.make_inputs, jfr_races.races),
 }
 
 

@@ -1,11 +1,11 @@
-"""V8's profiles and trace events against speedscope's importer, and a speedscope file against wc."""
+"""V8's profiles and trace events against speedscope's importer."""
 
 import json
 import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from racing import Race, shell
+from racing import Race
 
 IMPORTER = Path(__file__).resolve().parents[1] / "browser/speedscope_import.js"
 SIZE = 100_000_000
@@ -60,18 +60,14 @@ def write_slices(path: Path) -> None:
 
 
 def make_inputs(build: Path) -> None:
-    """Needs steady.nettrace."""
     for name, write in (("large.cpuprofile", write_cpu_profile), ("slices.json", write_slices)):
         if not Path(name).exists():
             write(Path("part.json"))
             Path("part.json").rename(name)
-    if not Path("steady.speedscope.json").exists():
-        shell(f"{build / 'trace2speedscope'} steady.nettrace -o steady.speedscope.json")
 
 
 def races() -> list[Race]:
     return [
         Race("`top` on a .cpuprofile", "top large.cpuprofile", f"node {IMPORTER} large.cpuprofile"),
         Race("`top` on trace events", "top slices.json", f"node {IMPORTER} slices.json"),
-        Race("`top` on a speedscope file", "top steady.speedscope.json", "wc -l steady.speedscope.json"),
     ]
