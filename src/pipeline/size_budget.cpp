@@ -164,8 +164,15 @@ class Shortener {
     reduced =
         fullest(heavy_leaves, all_leaves, budget, [&](std::uint64_t leaves) { return shortened(heavy_nodes, leaves); });
     if (reduced) return reduced;
-    return fullest(0, heavy_nodes, budget, [&](std::uint64_t nodes) {
-      return shortened(nodes, leaves_.count_at_least(nodes_.cut_after(nodes).weight + 1));
+    // From here on callers and functions go together, whichever is the lighter.
+    const std::vector<Weight> nodes = nodes_.heaviest(heavy_nodes);
+    const std::vector<Weight> leaves = leaves_.heaviest(heavy_leaves);
+    return fullest(0, heavy_nodes + heavy_leaves, budget, [&](std::uint64_t count) {
+      std::size_t node = 0;
+      std::size_t leaf = 0;
+      while (node + leaf < count)
+        ++(leaf == heavy_leaves || (node < heavy_nodes && nodes[node] >= leaves[leaf]) ? node : leaf);
+      return shortened(node, leaf);
     });
   }
 

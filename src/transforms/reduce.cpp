@@ -17,6 +17,12 @@ std::size_t WeightRanking::count_at_least(Weight weight) const {
       std::count_if(weights_.begin(), weights_.end(), [weight](Weight other) { return other >= weight; }));
 }
 
+std::vector<Weight> WeightRanking::heaviest(std::size_t count) const {
+  std::vector<Weight> first(count);
+  std::partial_sort_copy(weights_.begin(), weights_.end(), first.begin(), first.end(), std::greater<>());
+  return first;
+}
+
 WeightRanking::Cut WeightRanking::cut_after(std::size_t count) const {
   if (count >= weights_.size()) return {0, weights_.size()};
   std::vector<Weight> ranked = weights_;

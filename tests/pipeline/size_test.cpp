@@ -6,18 +6,17 @@
 #include "support/output_readers.hpp"
 #include "support/sandbox.hpp"
 #include "trace2speedscope/base/format.hpp"
-#include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/pipeline/options.hpp"
 
 namespace t2s::test {
 namespace {
 
-// Two threads: a third of the time in one stack, and the rest spread over many, under eight leaves.
-std::string varied_trace() {
+// A third of the time is in one stack, and the rest is spread over many, under eight leaves.
+std::string varied_trace(int threads = 2) {
   std::mt19937 random(1);
   std::string text;
   for (int sample = 0; sample < 3000; ++sample) {
-    text += formatted("t {} {}.{:03}: 1000000 cpu-clock:\n", 1 + sample % 2, sample / 1000, sample % 1000);
+    text += formatted("t {} {}.{:03}: 1000000 cpu-clock:\n", 1 + sample % threads, sample / 1000, sample % 1000);
     if (sample % 3 == 0) {
       text += "\t1 hot\n\t2 path\n\t3 main\n\n";
       continue;
@@ -66,15 +65,13 @@ TEST_CASE("detail is given up in order, and totals stay exact", "[pipeline]") {
 }
 
 TEST_CASE("an output that gave up detail fills most of its limit", "[pipeline]") {
-  const std::string two_threads = varied_trace();
-  const std::string one_thread = replace_all(two_threads, "t 2 ", "t 1 ");
-  for (const auto& [trace, name] : {std::pair(one_thread, "out.json"), std::pair(two_threads, "out.json.gz"),
-                                    std::pair(two_threads, "out.chromium.json"), std::pair(two_threads, "out.folded"),
-                                    std::pair(one_thread, "out.pb.gz")}) {
+  // In a speedscope file a thread keeps its timeline or loses it as a whole, so it takes many to use up the room.
+  const std::string trace = varied_trace(100);
+  for (const char* name : {"out.json", "out.json.gz", "out.chromium.json", "out.folded", "out.pb.gz"}) {
     Options options;
     options.output = name;
     const std::size_t whole = convert_bytes(trace, options).size();
-    for (std::uint64_t limit = whole - 1; limit > 3000; limit /= 3) {
+    for (std::uint64_t limit = whole - 1; limit > whole / 30; limit /= 3) {
       options.max_size = limit;
       const std::size_t size = convert_bytes(trace, options).size();
       CAPTURE(name, limit);
@@ -102,8 +99,12 @@ TEST_CASE("the search for a size needs few tries, and returns only what it has s
 TEST_CASE("light functions go before a heavy stack is touched", "[pipeline]") {
   std::string folded = "main;hot;leaf 1000000\n";
   for (int number = 0; number < 200; ++number) folded += formatted("main;hot;f{} 1\n", number);
-  CHECK(all_stacks(parse_speedscope(convert_bytes(folded, limited(2000)))) ==
-        Stacks{{"main;hot;leaf", 1'000'000}, {"main;hot;[small]", 200}});
+  const Stacks stacks = all_stacks(parse_speedscope(convert_bytes(folded, limited(2000))));
+  CHECK(stacks.at("main;hot;leaf") == 1'000'000);
+  // Of functions that weigh the same, as many stay as there is room for.
+  CHECK(stacks.size() > 20);
+  CHECK(stacks.at("main;hot;[small]") == static_cast<std::int64_t>(202 - stacks.size()));
+  CHECK(total_of(stacks) == 1'000'200);
 }
 
 TEST_CASE("light threads and processes go where they would leave no room for stacks", "[pipeline]") {

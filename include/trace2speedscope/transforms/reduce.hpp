@@ -21,6 +21,7 @@ class WeightRanking {
   explicit WeightRanking(std::vector<Weight> weights) : weights_(std::move(weights)) {}
 
   [[nodiscard]] std::size_t count_at_least(Weight weight) const;
+  [[nodiscard]] std::vector<Weight> heaviest(std::size_t count) const;
   [[nodiscard]] Cut cut_after(std::size_t count) const;
   [[nodiscard]] std::vector<bool> kept_by(Cut cut) const;
 
