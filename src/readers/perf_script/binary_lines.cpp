@@ -8,8 +8,8 @@
 namespace t2s::perf {
 
 void BinaryLines::read_comment(std::string_view line) {
-  if (!may_become_active()) return;
   ElfFiles* files = context_.options.elf_files;
+  if (files == nullptr || !context_.options.needs.readable) return;
   remove_prefix(line, "#");
   const std::string_view key = trim(take_until(line, ':'));
   if (key == "hostname") machine_.host_name = trim(line);
@@ -18,7 +18,7 @@ void BinaryLines::read_comment(std::string_view line) {
   // perf prints this one last. Texts that were joined have several headers, and one of another machine ends the trust.
   machine_.architecture = trim(line);
   files->set_machine(machine_);
-  const bool is_first = !std::exchange(has_machine_, true);
+  const bool is_first = !std::exchange(is_past_first_header_, true);
   if (!files->is_recording_machine()) {
     symbolizer_.reset();
   } else if (is_first) {

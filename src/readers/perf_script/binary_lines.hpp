@@ -19,9 +19,8 @@ class BinaryLines {
   explicit BinaryLines(ReadContext& context) : context_(context) {}
 
   void read_comment(std::string_view line);
-  [[nodiscard]] bool may_become_active() const {
-    return context_.options.elf_files != nullptr && context_.options.needs.readable;
-  }
+  // A header that comes after samples can end the use of binaries, but not begin it.
+  void note_samples() { is_past_first_header_ = true; }
   [[nodiscard]] bool is_active() const { return symbolizer_.has_value(); }
   // What stands for a frame at that offset of its module, the outermost first. Empty if the binary adds nothing, or has
   // another function there.
@@ -32,7 +31,7 @@ class BinaryLines {
 
   ReadContext& context_;
   RecordingMachine machine_;
-  bool has_machine_ = false;
+  bool is_past_first_header_ = false;
   std::optional<ElfSymbolizer> symbolizer_;
   PairMap<std::uint32_t> known_;  // indexes into chains_
   std::vector<std::vector<FrameId>> chains_;

@@ -16,7 +16,7 @@ namespace {
 class ChunkWorker : public OrderedWorker {
  public:
   ChunkWorker(ChunkCutter& cutter, Style style, Needs needs, SampleCollector& collector)
-      : cutter_(cutter), parser_(style, needs.lines, collector.known_stacks()), collector_(collector) {}
+      : cutter_(cutter), parser_(style, needs.lines, &collector.known_stacks()), collector_(collector) {}
 
   bool take() override {
     if (cutter_.ended()) return false;

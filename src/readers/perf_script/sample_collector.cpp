@@ -13,8 +13,7 @@ SampleCollector::SampleCollector(ReadContext& context, const Listing& companions
       maps_(companions, context.diagnostics),
       binaries_(context),
       namer_(context.source, maps_, binaries_),
-      sink_(context),
-      remembers_stacks_(!binaries_.may_become_active()) {}
+      sink_(context) {}
 
 template <class Visit>
 void SampleCollector::for_each_record(const Chunk& chunk, Visit visit) const {
@@ -39,7 +38,9 @@ void SampleCollector::add(const Chunk& chunk, FrameLineTable& lines) {
     queued_chains_.push_back(namer_.queue(record, chunk.frames_of(record), lines) ? record.chain : nullptr);
   });
   const std::span<const StackWalk> stacks = namer_.take_queued();
-  if (remembers_stacks_) remember(stacks);
+  if (!chunk.records.empty()) binaries_.note_samples();
+  // A later header may end the use of binaries, and the same lines would then give another stack.
+  if (!binaries_.is_active()) remember(stacks);
   auto next = stacks.begin();
   for_each_record(chunk, [&](const ParsedRecord& record) {
     const Header& header = record.header;

@@ -15,8 +15,7 @@ class SampleCollector {
   void add(const Chunk& chunk, FrameLineTable& lines);
   void refuse_if_mostly_unreadable() const { unreadable_.refuse_if_most(readable_lines_, "perf"); }
   void finish();
-  // Null if a header anywhere in the text may change what its frames mean.
-  KnownStacks* known_stacks() { return remembers_stacks_ ? &known_ : nullptr; }
+  KnownStacks& known_stacks() { return known_; }
   [[nodiscard]] std::uint64_t lines_read() const { return lines_read_; }
 
  private:
@@ -29,7 +28,6 @@ class SampleCollector {
   BinaryLines binaries_;
   StackNamer namer_;
   SampleSink sink_;
-  bool remembers_stacks_;
   KnownStacks known_;
   std::vector<const ChainText*> queued_chains_;
   std::vector<ChainText> new_chains_;
