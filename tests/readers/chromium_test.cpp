@@ -139,4 +139,17 @@ TEST_CASE("our own trace events come back with the stacks and weights that went 
   CHECK_THAT(sandbox.succeed("echo 'a;b 1.25' | t2s - --format chromium -o - | t2s top -"), has("Total: 1.25 "));
 }
 
+TEST_CASE("the headers that clang writes as async events are slices of their thread", "[profilers]") {
+  const Loaded loaded = load_bytes(R"({"traceEvents":[
+{"pid":1,"tid":1,"ts":20,"cat":"Source","ph":"b","id":0,"name":"Source","args":{"detail":"new"}},
+{"pid":1,"tid":1,"ts":30,"cat":"Source","ph":"e","id":0,"name":"Source"},
+{"pid":1,"tid":1,"ts":10,"cat":"Source","ph":"b","id":0,"name":"Source","args":{"detail":"vector"}},
+{"pid":1,"tid":1,"ts":90,"cat":"Source","ph":"e","id":0,"name":"Source"},
+{"pid":1,"tid":1,"ph":"X","ts":0,"dur":100,"name":"Frontend"}]})");
+  CHECK(loaded.stacks() == Stacks{{"Frontend", 20'000},
+                                  {"Frontend;Source(vector)", 70'000},
+                                  {"Frontend;Source(vector);Source(new)", 10'000}});
+  CHECK(loaded.messages().empty());
+}
+
 }  // namespace t2s::test

@@ -64,6 +64,7 @@ class TraceParser {
     while (!input_.peek(1).empty() && is_blank(input_.peek(1).front())) input_.consume(1);
     const bool is_array = input_.peek(1).starts_with('[');
     const std::optional<JsonFault> fault = json_.read(is_array ? events_ : top_);
+    trace_.async_events += open_includes_.size();
     if (!fault) return;
     // A program that appends events as it runs may leave out the last bracket, or write a comma before it.
     const bool ends_between_events = !in_event_ && (fault->is_cut || trim(input_.peek(limits::kibibyte)) == "]");
@@ -228,6 +229,7 @@ class TraceParser {
   void end_event() {
     in_event_ = false;
     v8::Profile profile = fields_.has_data ? profiles_.take() : v8::Profile();
+    if ((fields_.phase == 'b' || fields_.phase == 'e') && texts_.category == "Source") return add_include();
     switch (fields_.phase) {
       case 'B':
       case 'E':
@@ -267,6 +269,19 @@ class TraceParser {
     }
   }
 
+  // From version 19, clang writes the time in a header as a pair of async events, though it is all on one thread.
+  void add_include() {
+    if (!fields_.time) return complain("a slice has no valid \"ts\"");
+    if (fields_.phase == 'b') {
+      open_includes_.emplace_back(*fields_.time, label());
+      return;
+    }
+    if (open_includes_.empty() || open_includes_.back().first > *fields_.time)
+      return complain("a slice ends that has not begun");
+    events_of(thread()).slices.push_back({open_includes_.back().first, *fields_.time, open_includes_.back().second});
+    open_includes_.pop_back();
+  }
+
   std::uint32_t label() {
     const auto text = [this](const std::string& value) { return value.empty() ? 0 : trace_.texts.intern(value); };
     Label label{.name = text(texts_.name), .category = text(texts_.category), .detail = text(texts_.detail)};
@@ -287,6 +302,7 @@ class TraceParser {
   ThreadTracker threads_;
   v8::ProfileParser profiles_;
   bool in_event_ = false;
+  std::vector<std::pair<Nanos, std::uint32_t>> open_includes_;  // their starts and labels
   EventFields fields_;
   EventTexts texts_;
   v8::CallFrame call_;
