@@ -57,6 +57,9 @@ std::string dtrace_specimen() {
 CPU     ID                    FUNCTION:NAME
   0  64091                        :tick-60s
 
+  cron                                                     40
+
+                2
   shop                                                     12
               zfs`zfs_read+0x2a
               unix`sys_syscall+0x17a
@@ -69,9 +72,6 @@ CPU     ID                    FUNCTION:NAME
               0x7f10
               shop`main+0x1c
                 5
-  cron                                                     40
-
-                2
 )";
 }
 

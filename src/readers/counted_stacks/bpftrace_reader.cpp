@@ -61,11 +61,14 @@ class BpftraceReader {
   struct Map {
     Measure measure;
     bool has_stacks = false;
+    std::int64_t last_number = 0;
     // Entries without frames count only once the map has shown a stack.
     std::vector<std::pair<Owner, std::int64_t>> held;
   };
 
   bool read_line(std::string_view line) {
+    // The terminal echoes the interrupt that made bpftrace print its maps.
+    remove_prefix(line, "^C");
     if (const std::string_view name = take_map_name(line); !name.empty()) {
       open_entry(name);
       return read_keys(line);
@@ -106,11 +109,16 @@ class BpftraceReader {
       // A histogram or statistics belong to a map that is passed over whole. In any other, an entry is lost.
       return !map.has_stacks && !value.starts_with('-');
     }
+    // Without a name beside it, a number is as likely to be a size or a CPU as a pid.
+    if (owner_.name.empty() && owner_.pid)
+      owner_ = {
+          formatted("key {}{}", *owner_.pid, owner_.tid ? formatted(", {}", *owner_.tid) : std::string()), {}, {}};
     map.has_stacks = map.has_stacks || counter_.has_frames();
     if (!map.has_stacks) {
       map.held.emplace_back(std::move(owner_), *number);
       return true;
     }
+    counter_.note_order(map.last_number, *number);
     counter_.add_entry(owner_, map.measure, *number);
     for (const auto& [owner, held] : std::exchange(map.held, {})) counter_.add_entry(owner, map.measure, held);
     return true;

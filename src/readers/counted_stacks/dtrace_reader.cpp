@@ -130,13 +130,17 @@ class DtraceReader {
 
   [[nodiscard]] bool has_keys() const { return !owner_.name.empty() || owner_.pid; }
 
-  void add_entry(std::int64_t number) { counter_.add_entry(std::exchange(owner_, {}), measure_, number); }
+  void add_entry(std::int64_t number) {
+    counter_.note_order(last_number_, number);
+    counter_.add_entry(std::exchange(owner_, {}), measure_, number);
+  }
 
   ReadContext& context_;
   StackCounter counter_;
   Measure measure_;
   Owner owner_;
   std::optional<std::int64_t> lone_number_;
+  std::int64_t last_number_ = 0;
   std::uint64_t other_rows_ = 0;
   bool has_drops_ = false;
 };

@@ -1,6 +1,7 @@
 #include "stack_counter.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "frame_text.hpp"
 #include "trace2speedscope/base/checked.hpp"
@@ -101,6 +102,10 @@ void StackCounter::add_entry(const Owner& owner, const Measure& measure, std::in
                        .count = has_count ? static_cast<std::uint32_t>(number) : 1});
 }
 
+void StackCounter::note_order(std::int64_t& last, std::int64_t number) {
+  if (number < std::exchange(last, number)) further_tables_.add(formatted("line {}", line_number_));
+}
+
 void StackCounter::drop_entry() {
   lines_.clear();
   first_stack_size_ = 0;
@@ -116,6 +121,12 @@ void StackCounter::finish() {
   if (abandoned_.count > 0) {
     context_.diagnostics.damage(formatted("skipped {} with no count at the end; the first starts on {}",
                                           format_count(abandoned_.count, "stack"), abandoned_.first));
+  }
+  if (further_tables_.count > 0) {
+    context_.diagnostics.warn(
+        formatted("seems to hold several tables, the second near {}, and they were added. That is right only if they "
+                  "count the same thing, and each was cleared once it was printed",
+                  further_tables_.first));
   }
   unreadable_.report(context_.diagnostics);
 }

@@ -49,6 +49,10 @@ class StackCounter {
   // For a table that is known to have only the kernel's stacks.
   void take_all_for_kernel() { all_are_kernel_ = true; }
 
+  // A table is printed from its smallest number up, so a smaller one shows that another has begun. `last` is kept by
+  // the caller, for each name that a table can have.
+  void note_order(std::int64_t& last, std::int64_t number);
+
   // Both of these end the entry.
   void add_entry(const Owner& owner, const Measure& measure, std::int64_t number);
   void drop_entry();
@@ -97,6 +101,7 @@ class StackCounter {
   std::uint64_t first_line_of_entry_ = 0;
   UnreadableLines unreadable_;
   Tally abandoned_;
+  Tally further_tables_;
 };
 
 // Whether `entry` occurs in a text that is neither folded stacks nor perf's, where a program may have printed it.
