@@ -1,5 +1,6 @@
 // A block profile has the stacks that waited. A mutex profile has those that unlocked, weighed by how long others had
-// waited for them. A goroutine profile counts the goroutines in each stack.
+// waited for them. A goroutine profile counts the goroutines in each stack. offcputime has the stacks that were off
+// their CPU.
 #include "trace2speedscope/analysis/delays.hpp"
 
 #include <algorithm>
@@ -49,6 +50,10 @@ void add_delay_finding(Finding::Kind kind, const Blame& blame, Weight total, std
         {kind, std::move(text), share, blame.own_names(), "--preset my-functions", blame.other_name()});
 }
 
+bool is_delay_of_go(const Metric& metric) {
+  return (metric.name == "delay" || metric.event == "delay") && metric.unit == Unit::nanoseconds;
+}
+
 void report_delays(const Evidence& evidence, Report& report) {
   Delays delays(evidence);
   Weight total = 0;
@@ -56,17 +61,19 @@ void report_delays(const Evidence& evidence, Report& report) {
     total += track->weight();
     for (const Run& run : track->runs) blame_for_delay(evidence, run.stack, delays).add(run.stack, run.weight);
   }
+  const bool is_go = is_delay_of_go(report.metric);
   const auto& [holders, lock_waiters, other_waiters] = delays;
   add_delay_finding(Finding::Kind::lock, holders, total,
                     formatted("Others waited {} for locks that were released here: {}.",
                               format_duration(holders.total()), holders.describe()),
                     report);
   add_delay_finding(Finding::Kind::lock, lock_waiters, total,
-                    formatted("Waits for locks took {}: {}. A mutex profile shows who held them.",
-                              format_duration(lock_waiters.total()), lock_waiters.describe()),
+                    formatted("Waits for locks took {}: {}.{}", format_duration(lock_waiters.total()),
+                              lock_waiters.describe(), is_go ? " A mutex profile shows who held them." : ""),
                     report);
   add_delay_finding(Finding::Kind::blocked, other_waiters, total,
-                    formatted("Waits for channels and other signals took {}, which includes idle waits for work: {}.",
+                    formatted("{} took {}, which includes idle waits for work: {}.",
+                              is_go ? "Waits for channels and other signals" : "Waits other than for locks",
                               format_duration(other_waiters.total()), describe_delayed_calls(evidence, other_waiters)),
                     report);
   report.warnings.emplace_back("This profile has only waits, and shares are of those. A CPU profile shows what ran.");
@@ -97,7 +104,11 @@ bool counts_goroutines(const Metric& metric) { return metric.name == "goroutine"
 
 bool measures_delays(const StackSource& source) {
   const Metric& metric = source.metrics.front();
-  return counts_goroutines(metric) || (metric.name == "delay" && metric.unit == Unit::nanoseconds);
+  // The only wall time that bcc and bpftrace give is that of offcputime.
+  const auto is_off_cpu = [](const InputFile& input) { return input.format == "bcc" || input.format == "bpftrace"; };
+  const std::vector<InputFile>& inputs = source.about.inputs;
+  return counts_goroutines(metric) || is_delay_of_go(metric) ||
+         (metric.role == MetricRole::wall && !inputs.empty() && std::all_of(inputs.begin(), inputs.end(), is_off_cpu));
 }
 
 Report make_delay_report(const StackSource& source, const RawEvidence& raw) {

@@ -25,9 +25,12 @@ bool is_from_jdk(const Evidence& evidence) {
 Remark on_damage(const Evidence& evidence, const Report& /*report*/) {
   const std::vector<std::string>& damage = evidence.source.about.damage;
   if (damage.empty()) return {};
-  const bool lost = std::any_of(damage.begin(), damage.end(), [](const auto& fact) { return contains(fact, "lost"); });
-  return formatted("Part of the recording is missing, so counts and times may be too low: {}. {}", join(damage, "; "),
-                   lost ? "Record fewer kinds of event, or with larger buffers." : "Let the recorder finish its file.");
+  const std::string facts = join(damage, "; ");
+  std::string_view advice;
+  if (contains(facts, "cut") || contains(facts, "ends ") || contains(facts, "finish"))
+    advice = " Let the recorder finish its file.";
+  if (contains(facts, "lost")) advice = " Record fewer kinds of event, or with larger buffers.";
+  return formatted("Part of the recording is missing, so counts and times may be too low: {}.{}", facts, advice);
 }
 
 Remark on_few_samples(const Evidence& evidence, const Report& report) {
@@ -36,8 +39,12 @@ Remark on_few_samples(const Evidence& evidence, const Report& report) {
     return formatted("The trace has no samples of time, so it cannot show which code ran.{}",
                      can_record ? " `record` takes them." : "");
   }
-  if (report.metric.unit == Unit::bytes && !evidence.has_time)
-    return "The profile measures memory and not time, so its hot code is the code that allocated most of it.";
+  if (report.metric.unit == Unit::bytes && !evidence.has_time) {
+    const bool is_live = report.metric.name == "heap" || report.metric.name.starts_with("inuse");
+    return formatted(
+        "The profile measures memory{} and not time, so its hot code is the code that allocated most of it.",
+        is_live ? " still in use" : "");
+  }
   if (evidence.source.sample_counts == SampleCounts::none || !evidence.has_time) return {};
   std::uint64_t samples = 0;
   for (const Track* track : evidence.tracks_of(MetricId{})) {

@@ -279,6 +279,7 @@ constexpr auto wait_table = std::to_array<WaitRule>({
      R"(io_schedule\w*|(anon_)?pipe_(read|write)|(inet|tcp|udp|unix_\w+)_(recv|send)msg|n_tty_read|inet_csk_accept)"},
     {WaitPart::inner, Marker::lock, R"(_*mutex_lock\w*|rwsem_down_\w+|rt_mutex_slowlock\w*|futex_lock_pi)"},
     {WaitPart::inner, Marker::none, R"(_*schedule(_\w*timeout\w*)?|finish_task_switch|context_switch)"},
+    {WaitPart::caller, Marker::idle, R"(do_idle|default_idle\w*|cpu_startup_entry|cpu_idle\w*|cpuidle_enter)"},
     {WaitPart::caller, Marker::idle, R"(worker_thread|rescuer_thread|smpboot_thread_fn|kthreadd|rcu_gp_kthread)"},
     // Windows. A driver's module gives the reason even where there are no symbols.
     {WaitPart::inner, Marker::lock, R"(Rtlp?(EnterCriticalSection|WaitOnCriticalSection|AcquireSRWLock)\w*)"},

@@ -39,11 +39,15 @@ constexpr std::array waits{
     R"((mach_msg2?_trap|semaphore_(timed)?wait_trap|kevent(64|_qos|_id)?)$)",
     // A goroutine that is off its thread, in the profiles that list goroutines
     R"(runtime\.(gopark|notetsleepg|sigNoteSleep)$)",
+    R"((syscall|golang\.org/x/sys/unix)\.([Kk]event|EpollWait|[Pp]oll|Select|[Ww]ait4)$)",
+    // A CPU with nothing to do, in Linux and illumos
+    R"(((pv_)?native_safe_halt|(intel|mwait|poll|default)_idle|acpi_idle_do_entry|cpuidle_enter_state|i86_mwait)$)",
 };
 
 // Plumbing that a wait may call, and that says nothing by itself: the stubs for native calls often have no name.
 constexpr std::array plumbing{
     R"(Interop[+.])",
+    R"((syscall|golang\.org/x/sys/unix|(internal/runtime|runtime/internal)/syscall)\.(Raw)?[Ss]yscall\d*$)",
     R"(dynamicClass\.IL_STUB_PInvoke)",
     R"(System\.Net\.Sockets\.(SocketPal|SocketAsyncContext)[.+])",
 };

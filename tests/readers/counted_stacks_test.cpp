@@ -6,6 +6,7 @@
 
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"
+#include "support/sandbox.hpp"
 #include "support/specimens.hpp"
 #include "support/stack_reports.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -178,6 +179,24 @@ TEST_CASE("a tracer's output above folded stacks or perf text does not take them
     CHECK(load_bytes(above + perf_specimen()).stacks() == load_bytes(perf_specimen()).stacks());
   }
   CHECK(load_bytes("a`main;a`f 3\n").stacks() == Stacks{{"a`main;a`f", 3}});
+}
+
+TEST_CASE("a map that was printed twice gets a warning, and a bare number is no pid", "[profilers]") {
+  const std::string map = "@[\n    f+1\n, 128]: 2\n@[\n    g+1\n, 4096]: 5\n";
+  const Loaded once = load_bytes(formatted("Attaching 1 probe...\n^C{}", map));
+  CHECK(weights_by_owner(once) == Stacks{{"key 128", 2}, {"key 4096", 5}});
+  CHECK(once.messages().empty());
+  CHECK_THAT(load_bytes(map + map).messages(), has("several tables, the second near line 9"));
+}
+
+TEST_CASE("a report names the waits of offcputime, and takes an idle CPU for no work", "[profilers]") {
+  Sandbox box;
+  box.write("off",
+            "Tracing off-CPU time (us) of all threads by user + kernel stack for 5 secs.\n\n"
+            "    schedule\n    io_schedule\n    --\n    load_config\n    -                app (12)\n        980000\n");
+  CHECK_THAT(box.succeed("t2s report off"), has("blocked, 100%") && has("980 ms in load_config") && !has("channels"));
+  box.write("on", "@[\n    work+3\n]: 30\n@[\n    native_safe_halt+6\n    default_idle+30\n]: 500\n");
+  CHECK(box.succeed("t2s on --no-waits --format folded -o -") == "work 30\n");
 }
 
 }  // namespace t2s::test
