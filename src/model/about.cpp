@@ -31,6 +31,12 @@ void About::merge(const About& other) {
   for (std::string About::*fact : {&About::recorder, &About::runtime, &About::date, &About::title}) {
     if ((this->*fact).empty()) this->*fact = other.*fact;
   }
+  // What made one kind of input would pass for having made them all.
+  if (std::any_of(inputs.begin(), inputs.end(),
+                  [&](const InputFile& input) { return input.format != inputs.front().format; })) {
+    recorder.clear();
+    runtime.clear();
+  }
   if (failed_status == 0) failed_status = other.failed_status;
   span = std::max(span, other.span);
   append_new(options, other.options, [](const AppliedOption& a, const AppliedOption& b) {

@@ -177,6 +177,7 @@ TraceContent Loader::read_one(OpenTrace& trace, const Bundle& bundle, const std:
   TraceContent content =
       read_trace(trace, file_name, {needs_, options.cpus, options.jobs, elf_files.get()}, diagnostics);
   content.elf_files = std::move(elf_files);
+  offer_usual_metric(content.source, trace.format->name, options.metric, diagnostics);
   return content;
 }
 

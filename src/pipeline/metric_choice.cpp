@@ -1,11 +1,36 @@
 #include "metric_choice.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "summary.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/transforms/rewrite.hpp"
 
 namespace t2s {
+namespace {
+
+// Each writer of pprof has its own words for these.
+std::string_view usual_name_of(const Metric& metric) {
+  if (metric.role == MetricRole::cpu) return "cpu";
+  if (metric.role == MetricRole::wall) return "wall";
+  const bool is_allocated = metric.name == "alloc_space" || metric.name == "alloc_size" || metric.name == "alloc-size";
+  if (is_allocated && metric.unit == Unit::bytes) return "alloc";
+  return metric.name == "delay" && metric.unit == Unit::nanoseconds ? "contention" : "";
+}
+
+void estimate_cpu_time(StackSource& source, Diagnostics& diagnostics) {
+  if (source.metrics.empty() || source.metrics.front().role != MetricRole::wall) return;
+  source.metrics.front() = cpu_time();
+  replace_sampled_stacks(source, [&](StackId stack) {
+    return is_wait(source.frames.marker_of(source.stacks[stack].frame)) ? StackId::dropped : stack;
+  });
+  diagnostics.warn("V8 samples by the clock, so its cpu is the time that was not idle, with any blocking calls");
+}
+
+}  // namespace
 
 std::optional<MetricId> find_metric(const std::vector<Metric>& metrics, std::string_view wanted) {
   std::vector<MetricId> near;
@@ -15,14 +40,25 @@ std::optional<MetricId> find_metric(const std::vector<Metric>& metrics, std::str
     if (remove_prefix(rest, wanted) && (rest.starts_with('/') || rest.starts_with(':')))
       near.push_back(id_at<MetricId>(id));
   }
-  // Each writer of pprof has its own word for these two.
-  for (const Metric& usual : {cpu_time(), wall_time()}) {
-    if (!near.empty() || !equal_any_case(usual.name, wanted)) continue;
-    for (std::size_t id = 0; id < metrics.size(); ++id) {
-      if (metrics[id].role == usual.role) near.push_back(id_at<MetricId>(id));
-    }
+  // A stored profile keeps the name that its pprof file had.
+  for (std::size_t id = 0; near.empty() && id < metrics.size(); ++id) {
+    if (!wanted.empty() && equal_any_case(usual_name_of(metrics[id]), wanted)) return id_at<MetricId>(id);
   }
   return near.size() == 1 ? std::optional(near.front()) : std::nullopt;
+}
+
+void offer_usual_metric(StackSource& source, std::string_view format, std::string_view wanted,
+                        Diagnostics& diagnostics) {
+  if (format == "v8" && equal_any_case(wanted, cpu_time().name)) return estimate_cpu_time(source, diagnostics);
+  if (format != "pprof") return;
+  const auto is_named = [&](const Metric& metric) { return equal_any_case(metric.name, wanted); };
+  if (std::any_of(source.metrics.begin(), source.metrics.end(), is_named)) return;
+  for (Metric& metric : source.metrics) {
+    const std::string_view usual = usual_name_of(metric);
+    if (usual.empty() || !equal_any_case(usual, wanted)) continue;
+    metric.event = std::exchange(metric.name, usual);
+    return;
+  }
 }
 
 std::string metric_names(const std::vector<Metric>& metrics) {

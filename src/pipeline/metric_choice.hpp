@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "trace2speedscope/base/diagnostics.hpp"
 #include "trace2speedscope/model/stack_source.hpp"
 
 namespace t2s {
@@ -20,5 +21,10 @@ std::string metric_names(const std::vector<Metric>& metrics);
 
 // Whether weights of the two can be added or compared.
 inline bool is_same_metric(const Metric& a, const Metric& b) { return a.name == b.name && a.unit == b.unit; }
+
+// Where a trace has what --metric asks for under another name, gives it the usual one, so that the traces of several
+// runtimes can be added.
+void offer_usual_metric(StackSource& source, std::string_view format, std::string_view wanted,
+                        Diagnostics& diagnostics);
 
 }  // namespace t2s

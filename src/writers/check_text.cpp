@@ -121,8 +121,9 @@ std::vector<std::string> findings_of(const Check& check) {
     lines.push_back(formatted("About {0} runs on each side would settle it: record the {1} side again with --runs {0}.",
                               check.repetitions_needed, check.old_repetitions < check.new_repetitions ? "old" : "new"));
   } else {
-    lines.push_back(
-        formatted("About {0} runs on each side would settle it: record with --runs {0}.", check.repetitions_needed));
+    lines.push_back(formatted(
+        "About {0} runs on each side would settle it: record with --runs {0}, or give folders of as many recordings.",
+        check.repetitions_needed));
   }
   return lines;
 }

@@ -4,6 +4,7 @@
 #include "support/catch.hpp"
 #include "support/elf_builder.hpp"
 #include "support/in_memory.hpp"
+#include "support/json_builders.hpp"
 #include "support/pprof_builder.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
@@ -199,6 +200,36 @@ TEST_CASE("the report on a block, mutex or goroutine profile is about waits", "[
   CHECK_THAT(box.succeed("t2s report block"), has("1. lock, 75%") && has("2. blocked, 25%") && !has("hot-code"));
   CHECK_THAT(box.succeed("t2s report mutex"), has("released here: 100.0% in main.serve"));
   CHECK_THAT(box.succeed("t2s report goroutines"), has("1. blocked, 90%: 9 of 10 goroutines were parked"));
+}
+
+TEST_CASE("functions that all lack their ids are numbered as their locations are", "[profilers]") {
+  PprofBuilder profile(PprofBuilder::Pairs{{"samples", "count"}});
+  profile.function(0, "leaf").function(0, "main").location(7, {{7}}).location(9, {{9}}).sample({7, 9}, {3});
+  const Loaded loaded = load_bytes(profile.bytes());
+  CHECK(loaded.stacks() == Stacks{{"main;leaf", 3}});
+  CHECK(loaded.messages().empty());
+}
+
+TEST_CASE("the states of V8 are no functions in a pprof profile either", "[profilers]") {
+  PprofBuilder profile = counting_profile({":(idle):0", "(garbage collector)", ":work:0"});
+  profile.sample({1}, {1}).sample({2}, {2}).sample({3}, {3});
+  CHECK(load_bytes(profile.bytes()).stacks() == Stacks{{"[idle]", 1}, {"[GC]", 2}, {":work:0", 3}});
+}
+
+TEST_CASE("the usual names of metrics let the profiles of several runtimes be added", "[profilers]") {
+  PprofBuilder go({{"alloc_space", "bytes"}, {"cpu-time", "nanoseconds"}, {"delay", "nanoseconds"}});
+  Sandbox box;
+  box.write("go", go.functions({"main.f"}).sample({1}, {5, 6, 7}).bytes());
+  box.write("node", cpu_profile_specimen());
+  box.write("dotnet", nettrace_specimen());
+  const auto total = [&](const std::string& inputs) {
+    return total_of(parse_folded(box.succeed(formatted("t2s {} --format folded -o -", inputs))));
+  };
+  CHECK(total("go dotnet --metric alloc") == 100'005);
+  CHECK(total("go dotnet --metric contention") == 450'007);
+  CHECK(total("go node --metric cpu") == 220'006);
+  CHECK_THAT(box.run("t2s top node --metric cpu").err, has("samples by the clock"));
+  CHECK_THAT(box.succeed("t2s report go node --metric cpu"), !has("V8"));
 }
 
 }  // namespace t2s::test

@@ -23,6 +23,13 @@ namespace {
 // Some agents write -1 for a line that they do not know.
 std::uint32_t line_number(std::uint64_t value) { return value <= UINT32_MAX ? static_cast<std::uint32_t>(value) : 0; }
 
+// Agents for Node.js pass V8's states on as functions, some in the form "file:name:line".
+Marker state_of_v8(std::string_view name) {
+  if (remove_prefix(name, ":") && !remove_suffix(name, ":0")) return Marker::none;
+  if (name == "(idle)") return Marker::idle;
+  return name == "(garbage collector)" ? Marker::gc : Marker::none;
+}
+
 CodeModule module_of(const Mapping& mapping, const Tables& tables, bool wants_lines) {
   const std::string_view path = tables.text(mapping.path);
   CodeModule module{.name = std::string(base_name(path)),
@@ -156,6 +163,8 @@ class LocationNamer {
     const CodeModule& module = module_at(location);
     const Function* function = tables_.functions.find(line.function);
     if (function == nullptr || name_of(line).empty()) return add(frames_[frames_.unnamed(module.name, module.kind)]);
+    if (const Marker state = state_of_v8(name_of(line)); state != Marker::none)
+      return named_.frames.push_back(frames_.marker(state));
     Frame frame = imported_frame(name_of(line), module.name);
     if (frame.kind == FrameKind::marker) return add(frame);
     if (frame.name.starts_with("_Z")) {

@@ -140,7 +140,9 @@ void describe_profile(const Tables& tables, About& about) {
   constexpr std::uint64_t second = 1'000'000'000;
   constexpr std::size_t longest_note = 2000;
   if (tables.time != 0) about.date = format_date(tables.time / second);
-  if (tables.duration < static_cast<std::uint64_t>(limits::magnitude)) about.span = static_cast<Nanos>(tables.duration);
+  // Some agents write the date of the end here.
+  constexpr std::uint64_t ten_years = second * 3600 * 24 * 3650;
+  if (tables.duration < ten_years) about.span = static_cast<Nanos>(tables.duration);
   for (const Text comment : tables.own_comments()) {
     std::string_view text = tables.text(comment).substr(0, longest_note);
     const bool is_damage = remove_prefix(text, "Damage: ") && remove_suffix(text, ".");

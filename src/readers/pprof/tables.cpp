@@ -59,12 +59,12 @@ Location location_of(const Record& record) {
 }
 
 template <class Row>
-void add_row(Table<Row>& table, Row row, const Record& record, std::string_view noun) {
+void add_row(Table<Row>& table, Row row, std::uint64_t offset, std::string_view noun) {
   const std::uint64_t id = row.id;
   if (table.add(std::move(row))) return;
-  throw Error::at_offset(record.offset, formatted("a second {} has the id {}; if several profiles were joined into "
-                                                  "this file, give each as an input of its own",
-                                                  noun, id));
+  throw Error::at_offset(offset, formatted("a second {} has the id {}; if several profiles were joined into "
+                                           "this file, give each as an input of its own",
+                                           noun, id));
 }
 
 void survey_sample(const SampleRecord& sample, const Record& record, Tables& tables) {
@@ -82,7 +82,29 @@ void survey_sample(const SampleRecord& sample, const Record& record, Tables& tab
     throw Error::at_offset(record.offset, formatted("has more kinds of label than the limit of {}", most_label_keys));
 }
 
-void add_record(const Record& record, Tables& tables) {
+struct UnnumberedFunction {
+  Function function;
+  std::uint64_t offset;
+};
+
+// Pyroscope's .NET agent has left out the ids of all functions, and still refers to them. It writes one function for
+// each location, in the same order.
+void add_unnumbered(const std::vector<UnnumberedFunction>& functions, Tables& tables) {
+  const std::vector<Location>& locations = tables.locations.rows();
+  const auto names_zero = [](const Location& location) {
+    return std::any_of(location.lines.begin(), location.lines.end(),
+                       [](const Line& line) { return line.function == 0; });
+  };
+  const bool lost_ids = tables.functions.rows().empty() &&
+                        (functions.size() > 1 || std::none_of(locations.begin(), locations.end(), names_zero));
+  for (std::size_t index = 0; index < functions.size(); ++index) {
+    Function function = functions[index].function;
+    if (lost_ids) function.id = functions.size() == locations.size() ? locations[index].id : index + 1;
+    add_row(tables.functions, function, functions[index].offset, "function");
+  }
+}
+
+void add_record(const Record& record, Tables& tables, std::vector<UnnumberedFunction>& unnumbered) {
   switch (record.key) {
     case key::sample_type:
       if (tables.sample_types.size() == most_sample_types) {
@@ -92,12 +114,14 @@ void add_record(const Record& record, Tables& tables) {
       return tables.sample_types.push_back(value_type_of(record));
     case key::mapping: {
       const auto [id, start, limit, file_offset, path, build_id] = numbers_of<6>(record.fields());
-      return add_row(tables.mappings, {id, start, limit, file_offset, path, build_id}, record, "mapping");
+      return add_row(tables.mappings, {id, start, limit, file_offset, path, build_id}, record.offset, "mapping");
     }
-    case key::location: return add_row(tables.locations, location_of(record), record, "location");
+    case key::location: return add_row(tables.locations, location_of(record), record.offset, "location");
     case key::function: {
       const auto [id, name, system_name, file, first_line] = numbers_of<5>(record.fields());
-      return add_row(tables.functions, {id, name, system_name, file, first_line}, record, "function");
+      const Function function{id, name, system_name, file, first_line};
+      if (id == 0) return unnumbered.push_back({function, record.offset});
+      return add_row(tables.functions, function, record.offset, "function");
     }
     case key::string: return tables.string_ends.push_back(tables.strings.append(record.bytes).size());
     case key::drop_frames: tables.drop_frames = record.number; return;
@@ -156,10 +180,11 @@ Tables read_tables(Input& input) {
   Tables tables;
   RecordReader records(input);
   SampleRecord sample;
+  std::vector<UnnumberedFunction> unnumbered;
   while (const std::optional<Record> record = records.next()) {
     try {
       if (record->key != key::sample) {
-        add_record(*record, tables);
+        add_record(*record, tables, unnumbered);
       } else if (sample.parse(*record, false)) {
         survey_sample(sample, *record, tables);
       }
@@ -168,6 +193,7 @@ Tables read_tables(Input& input) {
       if (tables.fault.empty()) tables.fault = formatted("the profile is corrupt at byte {}", record->offset);
     }
   }
+  add_unnumbered(unnumbered, tables);
   if (!records.fault().empty()) tables.fault = records.fault();
   tables.ranges.resize(tables.sample_types.size());
   return tables;
