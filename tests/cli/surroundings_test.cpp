@@ -52,7 +52,7 @@ TEST_CASE("a read-only folder or output is an error that harms nothing", "[cli]"
   // Root may write anywhere, unless it gives that right up.
   const std::string as_user =
       R"sh(run() { if [ "$(id -u)" = 0 ]; then setpriv --bounding-set -dac_override "$@"; else "$@"; fi; }; run )sh";
-  const std::string convert = as_user + "'" T2S_PROGRAM "' d/t -o ";
+  const std::string convert = as_user + R"("$T2S" d/t -o )";
   box.run("chmod a-w d fixed");
   for (const std::string output : {"d/out", "d/new", "fixed"}) {
     const Ran ran = box.run(convert + output);

@@ -36,9 +36,11 @@ std::vector<std::string> Sandbox::names() const { return list_folder(folder_); }
 
 Ran Sandbox::run(const std::string& line) {
   const std::string script = R"(cd "$FOLDER" || exit 99; t2s() { "$T2S" "$@"; }; )" + line;
+  // A build for another processor needs a wrapper that starts the program in an emulator.
+  const std::string wrapper = environment_variable("T2S_WRAPPER");
   ChildProcess shell({"sh", "-c", script}, ChildProcess::Streams::captured,
                      {{"FOLDER", folder_},
-                      {"T2S", T2S_PROGRAM},
+                      {"T2S", wrapper.empty() ? T2S_PROGRAM : wrapper},
                       {"TMPDIR", folder_},
                       {"XDG_CACHE_HOME", path("cache")},
                       {"_NT_SYMBOL_PATH", ""},
