@@ -19,8 +19,8 @@ constexpr std::string_view signature = "\177ELF";
 constexpr std::size_t identification_size = 16;
 constexpr std::size_t largest_header = 64;
 constexpr std::size_t longest_section_name = 64;
-constexpr std::size_t most_note_bytes = 4 * limits::kibibyte;
-constexpr std::size_t most_link_bytes = 4 * limits::kibibyte;
+constexpr std::uint64_t most_note_bytes = 4 * limits::kibibyte;
+constexpr std::uint64_t most_link_bytes = 4 * limits::kibibyte;
 // Linkers write about ten, and each is searched for every address.
 constexpr std::size_t most_segments = 1024;
 
