@@ -14,7 +14,7 @@ void read_pprof_with_lines(std::string_view bytes) {
 }
 
 std::vector<std::string> pprof_seeds() {
-  PprofBuilder difference({{"space", "kilobytes"}});
+  PprofBuilder difference(PprofBuilder::Pairs{{"space", "kilobytes"}});
   difference.mapping(1, "/srv/app").location(1, {}, 1, 0x7200).function(0, "_Z4workv").location(2, {{0}});
   difference.sample({1, 2}, {-4}).sample({2}, {5}, {{"bytes", "64"}}).sample({}, {1});
   Options to_pprof;
