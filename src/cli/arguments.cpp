@@ -88,6 +88,16 @@ void check_inputs(const CommandSpec& command, const std::vector<std::string>& in
   if (std::count(inputs.begin(), inputs.end(), "-") > 1) throw Error::usage("standard input can be read only once");
 }
 
+// Without this, `reprot app.nettrace` would be told that several inputs need -o.
+void refuse_mistyped_command(const std::vector<std::string>& words) {
+  const std::string& first = words.front();
+  if (words.size() < 2 || !std::all_of(first.begin(), first.end(), is_letter) || path_kind(first) != PathKind::missing)
+    return;
+  std::vector<std::string> names;
+  for (const CommandSpec& command : command_specs()) names.emplace_back(command.name);
+  throw Error::usage(formatted("'{}' is neither a file nor a command; the commands are {}", first, join(names, ", ")));
+}
+
 std::variant<Request, Answer> parse_for(const CommandSpec& command, std::vector<std::string> arguments) {
   const std::vector<const OptionSpec*> options = options_of(command.command);
   CommandLine line = split_arguments(std::move(arguments), options);
@@ -122,6 +132,7 @@ std::variant<Request, Answer> parse_for(const CommandSpec& command, std::vector<
   if (!shell_expands_wildcards() && !request.options.record.inputs_are_commands)
     line.operands = expand_wildcards(line.operands);
   check_inputs(command, line.operands);
+  if (&command == &command_specs().front() && request.options.output.empty()) refuse_mistyped_command(line.operands);
   request.options.inputs = std::move(line.operands);
   return request;
 }
@@ -129,6 +140,10 @@ std::variant<Request, Answer> parse_for(const CommandSpec& command, std::vector<
 }  // namespace
 
 std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments) {
+  if (!arguments.empty() && arguments.front() == "help" && path_kind("help") == PathKind::missing) {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
   const std::vector<std::string> whole_line = arguments;
   const CommandSpec& command = take_command(arguments);
   try {

@@ -77,6 +77,16 @@ TEST_CASE("bad usage is status 2, and is found before the trace is read", "[cli]
   CHECK(box.names().empty());
 }
 
+TEST_CASE("`help` gives help, and a mistyped command is called one", "[cli]") {
+  Sandbox box;
+  CHECK(box.succeed("t2s help top") == box.succeed("t2s top --help"));
+  const Ran mistyped = box.run("t2s reprot app.nettrace");
+  CHECK(mistyped.status == 2);
+  CHECK_THAT(mistyped.err, has("'reprot' is neither a file nor a command") && has("report"));
+  box.write("help", "a;b 1\n");
+  CHECK(box.succeed("t2s help --format folded -o -") == "a;b 1\n");
+}
+
 TEST_CASE("bad input is status 1, names the file, and harms no output", "[cli]") {
   Sandbox box;
   box.write("empty", "");
