@@ -1,5 +1,6 @@
 // Writes `perf script` text of a large program for the benchmark: 20,000 functions, and a third of the samples in a
 // stack that no earlier one had. Usage: make_perf_text FILE MEGABYTES
+#include <algorithm>
 #include <random>
 #include <string>
 #include <vector>
@@ -46,7 +47,7 @@ int main(int argc, char** argv) {
     }
     text = t2s::formatted("shop 100/{} {}.{:06}:    1000000 cpu-clock: \n", 101 + sample % 8, 5000 + sample / 8000,
                           sample % 8000 * 125);
-    for (auto frame = stacks[chosen].rbegin(); frame != stacks[chosen].rend(); ++frame) text += lines[*frame];
+    std::for_each(stacks[chosen].rbegin(), stacks[chosen].rend(), [&](std::uint32_t frame) { text += lines[frame]; });
     file.write(text += '\n');
     written += text.size();
   }
