@@ -95,7 +95,8 @@ void refuse_mistyped_command(const std::vector<std::string>& words) {
     return;
   std::vector<std::string> names;
   for (const CommandSpec& command : command_specs()) names.emplace_back(command.name);
-  throw Error::usage(formatted("'{}' is neither a file nor a command; the commands are {}", first, join(names, ", ")));
+  throw Error::usage(formatted("'{}' is neither a file nor a command ({}), and several inputs would need -o", first,
+                               join(names, ", ")));
 }
 
 std::variant<Request, Answer> parse_for(const CommandSpec& command, std::vector<std::string> arguments) {
