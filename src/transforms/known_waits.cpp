@@ -2,6 +2,7 @@
 // name. CoreCLR puts + before a nested type, and Mono a dot. Spinning is left out on purpose: it burns CPU.
 #include "trace2speedscope/transforms/known_waits.hpp"
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <string>
@@ -34,14 +35,18 @@ constexpr std::array waits{
     R"(System\.IO\.FileSystemWatcher[+.]RunningInstance\.TryReadEvent\b)",
     // The finalizer between its rounds
     R"(System\.(GC\.(RunFinalizers|<?_?WaitForPendingFinalizers)|Runtime\.__Finalizer\.ProcessFinalizers))",
+    // A CPU with nothing to do, in Linux and illumos
+    R"(((pv_)?native_safe_halt|(intel|mwait|poll|default)_idle|acpi_idle_do_entry|cpuidle_enter_state|i86_mwait)$)",
+};
+
+// These mean a wait only where threads are sampled off the CPU too. Linux has functions of the same names.
+constexpr std::array native_waits{
     // The system calls in which macOS parks a thread
     R"(__(psynch_(cvwait|mutexwait)|ulock_wait2?|semwait_signal|wait4|workq_kernreturn|select)(_nocancel)?$)",
     R"((mach_msg2?_trap|semaphore_(timed)?wait_trap|kevent(64|_qos|_id)?)$)",
     // A goroutine that is off its thread, in the profiles that list goroutines
     R"(runtime\.(gopark|notetsleepg|sigNoteSleep)$)",
     R"((syscall|golang\.org/x/sys/unix)\.([Kk]event|EpollWait|[Pp]oll|Select|[Ww]ait4)$)",
-    // A CPU with nothing to do, in Linux and illumos
-    R"(((pv_)?native_safe_halt|(intel|mwait|poll|default)_idle|acpi_idle_do_entry|cpuidle_enter_state|i86_mwait)$)",
 };
 
 // Plumbing that a wait may call, and that says nothing by itself: the stubs for native calls often have no name.
@@ -60,16 +65,22 @@ Pattern any_of_entries(std::span<const char* const> entries) {
 
 }  // namespace
 
-KnownWait known_wait(const Frame& frame) {
+KnownWait known_wait(const Frame& frame, bool with_native_waits) {
   static const Pattern any_wait = any_of_entries(waits);
+  static const Pattern any_native_wait = any_of_entries(native_waits);
   static const Pattern any_plumbing = any_of_entries(plumbing);
   if (is_wait(frame.marker) || any_wait.matches(frame.name_without_module())) return KnownWait::wait;
+  if (with_native_waits && any_native_wait.matches(frame.name_without_module())) return KnownWait::wait;
   return !frame.has_name || any_plumbing.matches(frame.name_without_module()) ? KnownWait::plumbing : KnownWait::none;
 }
 
 StackFlags waiting_stacks(const StackSource& source) {
+  const auto is_perf = [](const InputFile& input) { return input.format == "perf"; };
+  const bool with_native_waits = source.metrics.front().role != MetricRole::cpu &&
+                                 std::none_of(source.about.inputs.begin(), source.about.inputs.end(), is_perf);
   std::vector<KnownWait> known(source.frames.size());
-  for (std::size_t id = 0; id < known.size(); ++id) known[id] = known_wait(source.frames[id_at<FrameId>(id)]);
+  for (std::size_t id = 0; id < known.size(); ++id)
+    known[id] = known_wait(source.frames[id_at<FrameId>(id)], with_native_waits);
   StackFlags waiting(source.stacks.size());
   for (std::size_t id = 1; id < waiting.size(); ++id) {
     const StackNode& node = source.stacks[id_at<StackId>(id)];

@@ -120,4 +120,14 @@ TEST_CASE("reports of sample that follow each other add up, each at its interval
   CHECK(loaded.source.tracks.size() == 4);
 }
 
+TEST_CASE("--no-waits drops a thread that macOS has parked, but no CPU sample of the same name", "[profilers]") {
+  Sandbox box;
+  box.write("parked",
+            replace_all(macos_sample_specimen(), "???  (in AppKit)", "__select  (in libsystem_kernel.dylib)"));
+  CHECK_THAT(box.succeed("t2s parked --format folded -o -"), has("__select"));
+  CHECK_THAT(box.succeed("t2s parked --no-waits --format folded -o -"), !has("__select"));
+  box.write("perf", "a 1 1.0: 5 cycles:\n\t1 __select+0x1 (/lib/libc.so.6)\n\t2 main (/app)\n\n");
+  CHECK(box.succeed("t2s perf --no-waits --format folded -o -") == "main;__select 5\n");
+}
+
 }  // namespace t2s::test

@@ -13,7 +13,8 @@ enum class KnownWait : std::uint8_t {
   plumbing,  // waits if its caller does
 };
 
-KnownWait known_wait(const Frame& frame);
+// Native waits are the blocking calls of macOS and Go.
+KnownWait known_wait(const Frame& frame, bool with_native_waits = true);
 
 // Whether a thread with that stack does nothing but wait. A heuristic.
 StackFlags waiting_stacks(const StackSource& source);
