@@ -63,23 +63,43 @@ std::vector<std::size_t> culprits_by_share(const FunctionTests& tests, double to
   return deepest_of_each_change(tests, std::move(suspects));
 }
 
-// A function that has nearly all the weight can double and hardly change its share. It is the culprit if the growth is
-// in no callee of the application's; else it only stands for the whole program.
-std::vector<std::size_t> culprit_by_weight(const FunctionTests& tests) {
+std::optional<std::size_t> deepest_with_nearly_all(const FunctionTests& tests, double growth) {
   constexpr double nearly_all_growth = 0.85;
   const std::vector<RepeatedWeights::Function>& functions = tests.weights.functions();
-  const double growth = tests.total.change();
   std::optional<std::size_t> deepest;
   for (std::size_t index = 0; index < functions.size(); ++index) {
     if (tests.functions[index].weight.change() < nearly_all_growth * growth || functions[index].traded_with_caller)
       continue;
     if (!deepest || is_deeper(tests, index, *deepest)) deepest = index;
   }
+  return deepest;
+}
+
+// A function that has nearly all the weight can double and hardly change its share. It is the culprit if the growth is
+// in no callee of the application's; else it only stands for the whole program.
+std::vector<std::size_t> culprit_by_weight(const FunctionTests& tests) {
+  const double growth = tests.total.change();
+  const std::optional<std::size_t> deepest = deepest_with_nearly_all(tests, growth);
   if (!deepest) return {};
-  const RepeatedWeights::Function& function = functions[*deepest];
+  const RepeatedWeights::Function& function = tests.weights.functions()[*deepest];
   const bool is_its_own = function.self[1] - function.self[0] >= most_of_a_change * growth;
   if (is_its_own || function.inclusive[0] <= most_of_a_change * tests.total.before) return {*deepest};
   return {};
+}
+
+// A library without frame pointers loses its callers, so a part of a function's growth may be in stacks that have none
+// of the application's functions. This looks only at the stacks that have one.
+std::vector<std::size_t> culprit_among_whole_stacks(const FunctionTests& tests) {
+  double before = 0;
+  double growth = 0;
+  for (const RepeatedWeights::Function& function : tests.weights.functions()) {
+    before += function.self[0];
+    growth += function.self[1] - function.self[0];
+  }
+  if (growth <= 0 || growth < tests.total.change() / 2) return {};
+  const std::optional<std::size_t> deepest = deepest_with_nearly_all(tests, growth);
+  if (!deepest || tests.weights.functions()[*deepest].inclusive[0] > most_of_a_change * before) return {};
+  return {*deepest};
 }
 
 double agreeing_weight(const FunctionTests& tests, std::size_t function,
@@ -105,8 +125,9 @@ bool crowds_out_all_others(const FunctionTests& tests, std::size_t function) {
 }
 
 std::vector<std::size_t> find_culprits(const FunctionTests& tests, double tolerance) {
-  const std::vector<std::size_t> culprits = culprits_by_share(tests, tolerance);
-  return culprits.empty() ? culprit_by_weight(tests) : culprits;
+  std::vector<std::size_t> culprits = culprits_by_share(tests, tolerance);
+  if (culprits.empty()) culprits = culprit_by_weight(tests);
+  return culprits.empty() ? culprit_among_whole_stacks(tests) : culprits;
 }
 
 std::vector<std::size_t> find_other_changes(const FunctionTests& tests, const std::vector<std::size_t>& culprits) {

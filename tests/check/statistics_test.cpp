@@ -85,6 +85,12 @@ TEST_CASE("a regression of 15% is caught, with its culprit first", "[check]") {
   CHECK(Simulation(busy_machine).count(200, shop(), with_validation(), blames("validate")) >= 160);
 }
 
+TEST_CASE("a culprit is found though part of its growth lost its callers", "[check]") {
+  const Program before{{"main;serve;hash", 600}, {"main;serve;index", 85}, {"std::allocate", 70}};
+  const Program after = changed(before, {{"main;serve;index", 2600}, {"std::allocate", 1900}});
+  CHECK(Simulation().count(50, before, after, blames("index")) == 50);
+}
+
 TEST_CASE("where everything grew, a steady function shows it though the total is noisy", "[check]") {
   const Program program{{"main;compute", 4000}, {"main;allocate", 6000}};
   const Machine machine{0.01, 0.1, "main;compute"};
