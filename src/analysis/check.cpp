@@ -114,12 +114,7 @@ CheckRow row_for(const RepeatedWeights::Function& function, const FunctionTest& 
 }
 
 // The growth may also be in samples that have none of them, such as a runtime's own threads or [no stack].
-bool is_in_the_functions(const FunctionTests& tests) {
-  double growth = 0;
-  for (const RepeatedWeights::Function& function : tests.weights.functions())
-    growth += function.self[1] - function.self[0];
-  return growth > tests.total.change() / 4;
-}
+bool is_in_the_functions(const FunctionTests& tests) { return growth_in_functions(tests) > tests.total.change() / 4; }
 
 void add_rows(const FunctionTests& tests, const FrameTable& frames, Check& check) {
   std::vector<CheckRow> rows;

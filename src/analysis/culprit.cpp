@@ -91,11 +91,8 @@ std::vector<std::size_t> culprit_by_weight(const FunctionTests& tests) {
 // of the application's functions. This looks only at the stacks that have one.
 std::vector<std::size_t> culprit_among_whole_stacks(const FunctionTests& tests) {
   double before = 0;
-  double growth = 0;
-  for (const RepeatedWeights::Function& function : tests.weights.functions()) {
-    before += function.self[0];
-    growth += function.self[1] - function.self[0];
-  }
+  for (const RepeatedWeights::Function& function : tests.weights.functions()) before += function.self[0];
+  const double growth = growth_in_functions(tests);
   if (growth <= 0 || growth < tests.total.change() / 2) return {};
   const std::optional<std::size_t> deepest = deepest_with_nearly_all(tests, growth);
   if (!deepest || tests.weights.functions()[*deepest].inclusive[0] > most_of_a_change * before) return {};
@@ -111,6 +108,13 @@ double agreeing_weight(const FunctionTests& tests, std::size_t function,
 }
 
 }  // namespace
+
+double growth_in_functions(const FunctionTests& tests) {
+  double growth = 0;
+  for (const RepeatedWeights::Function& function : tests.weights.functions())
+    growth += function.self[1] - function.self[0];
+  return growth;
+}
 
 bool is_new_work(const FunctionTests& tests, std::size_t function) {
   return agreeing_weight(tests, function, tests.weights.witnesses_outside(function)) > 0.5;

@@ -8,6 +8,9 @@
 
 namespace t2s {
 
+// The part of the total's growth that is in stacks with one of the tested functions.
+double growth_in_functions(const FunctionTests& tests);
+
 // Whether the shares of the other functions shrank as they would if this one's growth were new work: of most of them by
 // weight, or of nearly all and of more than one.
 bool is_new_work(const FunctionTests& tests, std::size_t function);
