@@ -5,6 +5,7 @@
 #include "support/in_memory.hpp"
 #include "support/jfr_builder.hpp"
 #include "support/sandbox.hpp"
+#include "trace2speedscope/base/format.hpp"
 
 namespace t2s::test {
 namespace {
@@ -136,6 +137,19 @@ TEST_CASE("JFR strings are read in every encoding", "[profilers][jfr]") {
   const std::uint64_t thread = chunk.constant("java.lang.Thread", jfr_numbers({0, 5}) + name + jfr_numbers({1, 0}));
   chunk.event("jdk.ExecutionSample", {0, thread, chunk.stack({"A f"}), 0});
   CHECK(load_bytes(chunk.bytes()).source.threads.at(0).name == "é");
+}
+
+TEST_CASE("a JFR string may be in Java's modified UTF-8", "[profilers][jfr]") {
+  const auto thread_name = [](const std::string& bytes) {
+    JfrChunk chunk;
+    chunk.event("jdk.ExecutionSample", {0, chunk.thread(bytes, 11, 1), chunk.stack({"A f"}), 0});
+    return load_bytes(chunk.bytes()).source.threads.at(0).name;
+  };
+  const std::string high = "\xED\xA0\xBD";
+  const std::string low = "\xED\xB8\x80";
+  CHECK(thread_name(formatted("é{0}{1}{0}{1}한 x", high, low)) == "é😀😀한 x");
+  CHECK(thread_name("😀") == "😀");
+  CHECK(thread_name(formatted("{0}{0}{1}", high, low)) == "\xEF\xBF\xBD😀");
 }
 
 TEST_CASE("what a JFR file says of its machine reaches no output", "[profilers][jfr]") {

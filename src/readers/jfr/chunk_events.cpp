@@ -97,9 +97,9 @@ class EventReader {
   // Threads write their events in no common order, so the settings have a pass of their own.
   void read(const std::vector<ByteCursor>& checkpoints) {
     for (const ByteCursor& checkpoint : checkpoints) attempt([&] { constants_.add_checkpoint(checkpoint); });
-    read_pass(true);
+    read_pass(/*wants_settings=*/true);
     recording_.note_settings(settings_);
-    read_pass(false);
+    read_pass(/*wants_settings=*/false);
     losses_.stacks += stacks_.missing();
   }
 

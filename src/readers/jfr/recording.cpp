@@ -158,7 +158,7 @@ bool Recording::has_samples(MetricId metric) const {
   return std::any_of(tracks.begin(), tracks.end(), [metric](const Track& track) { return track.metric == metric; });
 }
 
-MetricId Recording::name_the_better(MetricId better, MetricId other) {
+MetricId Recording::give_plain_name(MetricId better, MetricId other) {
   if (has_samples(better)) return better;
   std::swap(context.source.metrics[index_of(better)], context.source.metrics[index_of(other)]);
   return other;
@@ -166,8 +166,8 @@ MetricId Recording::name_the_better(MetricId better, MetricId other) {
 
 void Recording::finish() {
   finish_collections();
-  const MetricId cpu = name_the_better(metrics.cpu_time, metrics.execution);
-  name_the_better(metrics.tlab_allocations, metrics.sampled_allocations);
+  const MetricId cpu = give_plain_name(metrics.cpu_time, metrics.execution);
+  give_plain_name(metrics.tlab_allocations, metrics.sampled_allocations);
   // Samples of unknown length cannot be added to waits.
   if (!waits_.empty() && !has_samples(metrics.wall) && !has_samples(metrics.samples) &&
       (samples_time_ || has_samples(cpu))) {

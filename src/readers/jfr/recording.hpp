@@ -64,7 +64,8 @@ class Recording {
 
  private:
   [[nodiscard]] bool has_samples(MetricId metric) const;
-  MetricId name_the_better(MetricId better, MetricId other);
+  // Gives the name of `better` to `other` if only that can have samples, and returns the one that has the name.
+  MetricId give_plain_name(MetricId better, MetricId other);
   void finish_collections();
 
   std::optional<std::uint64_t> origin_;
