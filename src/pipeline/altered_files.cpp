@@ -8,6 +8,7 @@
 #include "trace2speedscope/base/pasted_text.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
+#include "trace2speedscope/readers/text_formats.hpp"
 
 namespace t2s {
 namespace {
@@ -25,12 +26,16 @@ bool has_binary_start(std::string_view head) {
   return head.substr(0, bytes_searched).find_first_of("\1\2\3\4\5\6\7\10") != npos;
 }
 
+// The head of a file may end inside a character.
+bool is_utf8_head(std::string_view head) {
+  while (!head.empty() && !is_ascii_byte(head.back())) head.remove_suffix(1);
+  return is_valid_utf8(head);
+}
+
 // Bytes that were decoded and saved again are all valid UTF-8, which the bytes of a binary file never are.
 bool is_all_utf8(std::string_view head) {
   constexpr std::ptrdiff_t least_evidence = 16;
-  // The last character may be cut.
-  while (!head.empty() && !is_ascii_byte(head.back())) head.remove_suffix(1);
-  return is_valid_utf8(head) &&
+  return is_utf8_head(head) &&
          std::count_if(head.begin(), head.end(), [](char c) { return !is_ascii_byte(c); }) >= least_evidence;
 }
 
@@ -61,8 +66,9 @@ bool has_converted_line_ends(std::string_view head, BinaryClues clues) {
 }
 
 bool is_text_with_zeros(std::string_view head) {
-  const auto is_text = [](char c) { return c == '\0' || is_blank(c) || (c >= ' ' && c < '\x7F'); };
-  return head.find('\0') != npos && contains(head, "\n") && std::all_of(head.begin(), head.end(), is_text);
+  const auto is_text = [](char c) { return c == '\0' || is_blank(c) || !is_ascii_byte(c) || (c >= ' ' && c < '\x7F'); };
+  return head.find('\0') != npos && contains(head, "\n") && std::all_of(head.begin(), head.end(), is_text) &&
+         is_utf8_head(head);
 }
 
 std::optional<std::string> describe_colour_codes(std::string_view head) {
@@ -145,6 +151,15 @@ std::optional<std::string> describe_decorated_text(std::string_view head) {
   if (head.find('\0') != npos) return std::nullopt;
   if (auto description = describe_colour_codes(head)) return description;
   return describe_line_prefixes(head);
+}
+
+std::optional<std::string> describe_no_break_spaces(std::string_view head) {
+  const std::size_t first = head.find(no_break_space);
+  if (first == npos || has_binary_start(head) || !is_utf8_head(head)) return std::nullopt;
+  return formatted(
+      "text in an unknown format, with no-break spaces from line {}; if it was copied from a web page or a mail, "
+      "replace them with plain spaces",
+      1 + std::ranges::count(head.substr(0, first), '\n'));
 }
 
 }  // namespace t2s

@@ -20,5 +20,7 @@ std::optional<std::string_view> describe_altered_binary(std::string_view head, B
 std::optional<std::string_view> describe_unreadable_text(std::string_view head);
 // For text with colour codes in it, or with a prefix on most of its lines.
 std::optional<std::string> describe_decorated_text(std::string_view head);
+// For text with no-break spaces. A name may have one, so this is asked only of text that no reader takes.
+std::optional<std::string> describe_no_break_spaces(std::string_view head);
 
 }  // namespace t2s

@@ -48,10 +48,11 @@ constexpr std::array input_formats{
     InputFormat{.name = "perfview", .sniff = looks_like_perfview_json, .read = read_perfview_json},
     InputFormat{.name = "xctrace", .sniff = looks_like_xctrace, .read = read_xctrace},
     InputFormat{.name = "pprof", .sniff = looks_like_pprof, .read = read_pprof},
-    InputFormat{.name = "sample", .sniff = looks_like_macos_sample, .read = read_macos_sample},
-    InputFormat{.name = "dtrace", .sniff = looks_like_dtrace, .read = read_dtrace},
-    InputFormat{.name = "bpftrace", .sniff = looks_like_bpftrace, .read = read_bpftrace},
-    InputFormat{.name = "bcc", .sniff = looks_like_bcc, .read = read_bcc},
+    InputFormat{
+        .name = "sample", .sniff = looks_like_macos_sample, .read = read_macos_sample, .is_printed_report = true},
+    InputFormat{.name = "dtrace", .sniff = looks_like_dtrace, .read = read_dtrace, .is_printed_report = true},
+    InputFormat{.name = "bpftrace", .sniff = looks_like_bpftrace, .read = read_bpftrace, .is_printed_report = true},
+    InputFormat{.name = "bcc", .sniff = looks_like_bcc, .read = read_bcc, .is_printed_report = true},
     InputFormat{.name = "folded", .sniff = looks_like_folded, .read = read_folded, .has_signature = false},
 };
 constexpr const InputFormat& nettrace_format = input_formats.front();
@@ -92,7 +93,10 @@ Verdict guess_format(std::string_view head) {
   if (!is_surely_folded) {
     if (const auto description = describe_lookalike_json(head)) return refusal(*description);
     const auto is_signed = [&](const InputFormat& format) { return format.has_signature && format.sniff(head); };
-    if (const InputFormat* format = first_format(is_signed)) return {format};
+    if (const InputFormat* format = first_format(is_signed)) {
+      const auto description = format->is_printed_report ? describe_decorated_text(head) : std::nullopt;
+      return description ? refusal(*description) : Verdict{format};
+    }
     if (const auto description = describe_foreign_binary(head)) return refusal(*description);
     if (const auto description = describe_unreadable_text(head)) return refusal(*description);
     // Some other tool's banner, or the program's own output, may stand above text that we do read.
@@ -138,6 +142,7 @@ void refuse_altered_gzip(Content& content, const std::string& path) {
 [[noreturn]] void fail_unknown(Content& content) {
   if (const auto& damage = content.input().damage()) throw Error(*damage);
   if (trim(content.head()).empty()) throw Error("is empty");
+  if (const auto description = describe_no_break_spaces(content.head())) throw Error(refusal(*description).refusal);
   throw Error(formatted("is in an unknown format; expected one of {}, plain or in gzip, zstd, zip or tar",
                         join(input_format_names(), ", ")));
 }

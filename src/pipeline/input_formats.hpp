@@ -21,6 +21,8 @@ struct InputFormat {
   bool is_recording = false;
   // Without a signature, `sniff` is a guess from the shape of the lines.
   bool has_signature = true;
+  // Whether a tool prints it for people to read. Its signature then survives the colour codes of a terminal or a log.
+  bool is_printed_report = false;
 };
 
 // Both members are empty for an archive, and for content of which nothing is known.

@@ -105,6 +105,8 @@ constexpr std::array foreign_texts{
                 "an HTML page, not a trace; a download may have failed or needed a login"},
     ForeignText{R"((?s)^(<.*)?<svg\s)", "an SVG picture; give the trace or the folded stacks that it was drawn from"},
     ForeignText{R"(^(<\?xml[^>]*>\s*)?<Error>)", "a server's error message in XML; a download may have failed"},
+    ForeignText{R"((?m)^\s*<(trace-query-result|StackWindow|StackSource)>)",
+                "the XML of xctrace or PerfView with other text above it; remove all that is not XML"},
     ForeignText{R"(^<\?xml)", "an XML document, not a trace"},
 
     ForeignText{R"((?s)^#.*# Samples: )",

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "trace2speedscope/base/error.hpp"
-#include "trace2speedscope/base/format.hpp"
-#include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
 
 namespace t2s {
@@ -17,11 +14,6 @@ bool is_apple_system_path(std::string_view path) {
   // A simulator's system lies inside Xcode. /System/Volumes/Data holds the users' own files.
   if (contains(path, "/RuntimeRoot/")) return true;
   return path.starts_with("/usr/lib/") || (path.starts_with("/System/") && !path.starts_with("/System/Volumes/Data/"));
-}
-
-void check_stack_depth(std::size_t frames) {
-  if (frames > limits::stack_depth)
-    throw Error(formatted("a stack is deeper than the limit of {} frames", limits::stack_depth));
 }
 
 FrameId PrintedSymbols::intern(Frame frame) {

@@ -14,9 +14,6 @@ bool is_printed_address(std::string_view text);
 // Whether a binary came with macOS or iOS, by its path.
 bool is_apple_system_path(std::string_view path);
 
-// Throws if a stack has more frames than the limit.
-void check_stack_depth(std::size_t frames);
-
 class PrintedSymbols {
  public:
   explicit PrintedSymbols(FrameTable& frames) : frames_(frames) {}

@@ -11,6 +11,9 @@
 namespace t2s {
 namespace {
 
+// A line may have megabytes, and only this much of it is decoded for a message.
+constexpr std::size_t most_quoted_bytes = 400;
+
 // The part before the mark in "module!function". Names have exclamation marks for other reasons too: C++'s operator!=,
 // Ruby's "save! - order.rb:12", Julia's "push!(::Vector)" and Rust's macros.
 std::string_view module_in(std::string_view name) {
@@ -33,9 +36,16 @@ Marker marker_in(std::string_view name) {
 
 }  // namespace
 
+std::string excerpt_of(std::string_view text, std::size_t width) {
+  return clip_back(printable(text.substr(0, most_quoted_bytes)), width);
+}
+
 void UnreadableLines::add(std::uint64_t line_number, std::string_view line, std::uint64_t count) {
   if (count > 0 && lines_.count == 0) {
-    lines_.first = formatted("line {}: \"{}\"", line_number, clip_back(valid_utf8(trim(line.substr(0, 400))), 60));
+    lines_.first =
+        formatted("line {}: \"{}\"", line_number, clip_back(valid_utf8(trim(line.substr(0, most_quoted_bytes))), 60));
+    // The quotation cannot show this cause.
+    if (contains(line, no_break_space)) lines_.first += ", which has a no-break space";
   }
   lines_.count += count;
 }
@@ -69,24 +79,11 @@ Frame imported_frame(std::string_view name, std::string_view module) {
   return frame;
 }
 
-std::size_t find_json_start(std::string_view head) {
-  constexpr std::size_t most_lines_above = 8;
-  std::string_view rest = head;
-  for (std::size_t line = 0; line <= most_lines_above && !rest.empty(); ++line) {
-    rest = trim_front(rest);
-    // PHP's outermost frame is {main}, so the brace alone is not enough.
-    if (rest.starts_with('{') && trim_front(rest.substr(1)).starts_with('"')) return head.size() - rest.size();
-    take_until(rest, '\n');
+Metric with_usual_role(Metric metric) {
+  for (const Metric& usual : {cpu_time(), wall_time(), latency_time(), sample_count()}) {
+    if (usual.name == metric.name && usual.unit == metric.unit) metric.role = usual.role;
   }
-  return npos;
-}
-
-bool has_json_key(std::string_view text, std::string_view key) {
-  const std::string quoted = formatted("\"{}\"", key);
-  for (std::size_t at = text.find(quoted); at != npos; at = text.find(quoted, at + 1)) {
-    if (trim_front(text.substr(at + quoted.size())).starts_with(':')) return true;
-  }
-  return false;
+  return metric;
 }
 
 void warn_of_vanished_weights(std::uint64_t count, Diagnostics& diagnostics) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "about_text.hpp"
+#include "trace2speedscope/base/unicode.hpp"
 
 namespace t2s {
 namespace {
@@ -65,7 +66,8 @@ class PprofWriter {
   }
 
  private:
-  std::uint32_t text(std::string_view value) { return strings_.intern(value); }
+  // Protobuf allows only UTF-8 in a string, and Linux may cut a thread's name inside a character.
+  std::uint32_t text(std::string_view value) { return strings_.intern(valid_utf8(value)); }
 
   // A message is just its fields one after the other, so the outermost can be written as it grows.
   void flush() {

@@ -9,9 +9,11 @@
 #include "support/catch.hpp"
 #include "support/file_builders.hpp"
 #include "support/in_memory.hpp"
+#include "support/json_builders.hpp"
 #include "support/pprof_builder.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
+#include "support/stack_reports.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
@@ -173,6 +175,44 @@ TEST_CASE("a prefix on each line is named, and never joins the names", "[imports
       CHECK_THAT(load_error(with_line_prefix(text, prefix)), has(cause));
   }
   CHECK(load_bytes("7:worker;a 1\n7:worker;b 2\n").stacks() == Stacks{{"7:worker;a", 1}, {"7:worker;b", 2}});
+}
+
+TEST_CASE("a printed report keeps its unit through no-break spaces, and is refused with colour codes", "[imports]") {
+  for (const std::string& text : {bcc_specimen(), bpftrace_specimen(), dtrace_specimen(), macos_sample_specimen()}) {
+    CAPTURE(text);
+    const Loaded clean = load_bytes(text);
+    const Loaded pasted = load_bytes(replace_all(text, " ", "\xC2\xA0"));
+    CHECK(pasted.stacks() == clean.stacks());
+    CHECK(pasted.messages() == clean.messages());
+    const std::size_t end = text.find('\n');
+    CHECK_THAT(load_error(formatted("\x1B[32m{}\x1B[0m{}", text.substr(0, end), text.substr(end))),
+               has("colour codes in it, from line 1"));
+  }
+}
+
+TEST_CASE("a no-break space that spoils a line is named, and one in a name is kept", "[imports]") {
+  CHECK_THAT(load_bytes("a;b 1\na;c\xC2\xA0"
+                        "2\na;d 3\n")
+                 .messages(),
+             has("line 2") && has("no-break space"));
+  for (const std::string& text : {perf_specimen(), folded_specimen()})
+    CHECK_THAT(load_error(replace_all(text, " ", "\xC2\xA0")), has("no-break spaces from line 1"));
+  CHECK(load_bytes("a;x\xC2\xA0y 1\n").stacks() == Stacks{{"a;x\xC2\xA0y", 1}});
+}
+
+TEST_CASE("text above JSON is skipped as damage, and text above XML is named", "[imports]") {
+  for (const std::string& json : {slices_specimen(), speedscope_specimen(), perfview_json_specimen()}) {
+    CAPTURE(json);
+    const Loaded loaded = load_bytes(formatted("$ cat profile\n[info] done\n{}", json));
+    CHECK(loaded.stacks() == load_bytes(json).stacks());
+    CHECK_THAT(loaded.messages(), has("skipped 2 lines") && has("$ cat profile"));
+  }
+  for (const std::string& xml : {xctrace_specimen(), perfview_specimen()})
+    CHECK_THAT(load_error(formatted("$ cat profile\n{}", xml)), has("other text above it"));
+}
+
+TEST_CASE("NUL bytes are named in text that is not all ASCII", "[imports]") {
+  CHECK_THAT(load_error(formatted("main;größe 1\nmain;f{} 2\n", '\0')), has("NUL bytes"));
 }
 
 TEST_CASE("text in a form that we do not read gets its cause, even with its format named", "[imports]") {

@@ -1,5 +1,7 @@
 // The stacks that PerfView saves and reads.
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "support/catch.hpp"
 #include "support/file_builders.hpp"
@@ -46,6 +48,26 @@ TEST_CASE("PerfView's three forms give the same profile, however Windows saved t
 
 TEST_CASE("the command line and the folders in PerfView's frames reach no output", "[profilers]") {
   CHECK_THAT(convert_bytes(perfview_specimen()), has("Shop.Program.Main") && !has("secret") && !has("Program Files"));
+}
+
+TEST_CASE("a frame for a process means the same in PerfView's files and in TraceEvent's export", "[profilers]") {
+  for (const auto& [frame, label] : std::vector<std::pair<std::string, std::string>>{
+           {"Process64 my (old) app (12) Args: --token=secret (3)", "my (old) app (12)"},
+           {"Process32 app(12)", "app (12)"},
+           {"Process Process(12) (12)", "Process (12)"},
+           {"Process64 app Args: --token=secret", "app"},
+           {"Process order (urgent)", ""}}) {
+    const std::string exported =
+        formatted(R"({{"exporter":"TraceEvent","shared":{{"frames":[{{"name":"{}"}},{{"name":"a!f"}}]}},)"
+                  R"("profiles":[{{"unit":"none","samples":[[0,1]],"weights":[2]}}]}})",
+                  frame);
+    for (const std::string& bytes : {perfview_samples(perfview_sample(formatted("a!f;{}", frame), "2")), exported}) {
+      CAPTURE(bytes);
+      const Loaded loaded = load_bytes(bytes);
+      CHECK(loaded.source.process_of(loaded.source.tracks.at(0)).label() == label);
+      CHECK(loaded.stacks() == Stacks{{label.empty() ? formatted("{};a!f", frame) : "a!f", 2}});
+    }
+  }
 }
 
 TEST_CASE("PerfView's thread time is wall time, with its CPU time beside it", "[profilers]") {

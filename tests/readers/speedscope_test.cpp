@@ -93,6 +93,15 @@ TEST_CASE("PerfView's processes stay apart, and its CPU stacks are CPU time", "[
   CHECK(load_bytes(thread_time).source.metrics.front().role == MetricRole::wall);
 }
 
+TEST_CASE("a file whose samples are all faulty is not called empty", "[imports]") {
+  const auto error_with = [](std::string_view weight) {
+    return load_error(speedscope_file("other", R"({"name":"a"})", sampled_profile("p", "none", "[0]", weight)));
+  };
+  CHECK_THAT(error_with("NaN"), has("The file is faulty"));
+  CHECK_THAT(error_with(R"("5")"), has("The file is faulty"));
+  CHECK_THAT(error_with("0"), has("no weight"));
+}
+
 TEST_CASE("TraceEvent's wrappers go even where the file does not name it", "[imports]") {
   const std::string written = convert_bytes(
       speedscope_file("speedscope@1.3.2",

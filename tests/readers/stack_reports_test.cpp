@@ -10,6 +10,7 @@
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/io/bundle.hpp"
 
 namespace t2s::test {
 namespace {
@@ -71,6 +72,19 @@ TEST_CASE("a report of stacks with a flipped byte is read into a valid model, or
     }
     CHECK(read > 0);
   }
+}
+
+TEST_CASE("a thread's name that was cut inside a character is valid UTF-8 in pprof output", "[profilers]") {
+  Options options;
+  options.format = "pprof";
+  Content written = Content::of_bytes(convert_bytes("@[\n    f+1\n, 12, gr\xC3]: 2\n", options));
+  CHECK_THAT(std::string(written.head()), has("gr\xEF\xBF\xBD") && !has("gr\xC3"));
+}
+
+TEST_CASE("a row of xctrace cannot take a negative weight from another table", "[profilers]") {
+  const std::string other = R"(<row><weight id="1">-5</weight></row></node><node><schema name="time-profile"/>)";
+  const std::string rows = R"(<row><weight ref="1"/></row><row><weight>9</weight></row>)";
+  CHECK(total_of(load_bytes(xctrace_table(other + rows, "counters")).stacks()) == 9);
 }
 
 TEST_CASE("XML that could declare entities is refused", "[profilers]") {

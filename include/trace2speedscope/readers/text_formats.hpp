@@ -1,13 +1,20 @@
 // What the readers of text share.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "trace2speedscope/base/diagnostics.hpp"
-#include "trace2speedscope/model/frame_table.hpp"
+#include "trace2speedscope/model/stack_source.hpp"
 
 namespace t2s {
+
+constexpr std::string_view no_break_space = "\xC2\xA0";
+
+// The start of a text from the input, short and safe enough to quote in a message.
+std::string excerpt_of(std::string_view text, std::size_t width = 60);
 
 class UnreadableLines {
  public:
@@ -25,9 +32,8 @@ class UnreadableLines {
 // it: "module!name" gives the module, "module!?" is an address with no name, and "[no stack]" and its like are markers.
 Frame imported_frame(std::string_view name, std::string_view module);
 
-// Where a JSON object begins, or npos. A pasted file may have a prompt or a title above it.
-std::size_t find_json_start(std::string_view head);
-bool has_json_key(std::string_view text, std::string_view key);
+// The metric with the role that our own metric of that name and unit has, for files that keep no role.
+Metric with_usual_role(Metric metric);
 
 // Counts with fractions are held in units of 10^-decimals, with no more decimals than this.
 constexpr int most_decimals = 6;

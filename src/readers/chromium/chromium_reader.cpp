@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "own_trace.hpp"
-#include "readers/json/lines_above.hpp"
+#include "readers/json/json_start.hpp"
 #include "readers/v8/call_tree.hpp"
 #include "slices.hpp"
 #include "trace2speedscope/base/error.hpp"
@@ -155,24 +155,20 @@ class TraceImporter {
   SliceFaults slice_faults_;
 };
 
-bool starts_array_of_objects(std::string_view text) {
-  text = trim_front(text);
-  return remove_prefix(text, "[") && trim_front(text).starts_with('{');
-}
-
 }  // namespace
 }  // namespace chromium
 
 bool looks_like_chromium(std::string_view head) {
   const auto has_key = [head](std::string_view key) { return has_json_key(head, key); };
-  if (chromium::starts_array_of_objects(head)) return has_key("ph") && (has_key("ts") || has_key("pid"));
-  if (find_json_start(head) == npos) return false;
+  const std::optional<JsonShape> shape = outermost_json_shape(head);
+  if (!shape) return false;
+  if (shape == JsonShape::array) return has_key("ph") && (has_key("ts") || has_key("pid"));
   // DevTools writes its metadata first, and source maps can make that longer than the head.
   return has_key("traceEvents") || (has_key("metadata") && has_key("source") && contains(head, "\"DevTools\""));
 }
 
 void read_chromium(Bundle& bundle, ReadContext& context) {
-  if (!trim_front(bundle.content.head()).starts_with('[')) skip_lines_above_json(bundle.content, context.diagnostics);
+  skip_lines_above_json(bundle.content, context.diagnostics);
   chromium::Trace trace = chromium::parse_trace(bundle.content.input(), context);
   if (trace.fault && trace.labels.size() == 0 && trace.parts.empty() && trace.stack_frames.empty())
     throw Error(*trace.fault);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "trace2speedscope/readers/text_formats.hpp"
 
@@ -33,10 +34,7 @@ Metric own_metric(const OwnData& own) {
   Metric metric{own.metric.empty() ? wall_time().name : own.metric, unit_of(own)};
   if (metric.unit == Unit::count)
     metric.decimals = static_cast<int>(std::clamp<std::int64_t>(own.decimals, 0, most_decimals));
-  for (const Metric& known : {cpu_time(), wall_time(), latency_time(), sample_count()}) {
-    if (known.name == metric.name && known.unit == metric.unit) metric.role = known.role;
-  }
-  return metric;
+  return with_usual_role(std::move(metric));
 }
 
 void close_own_gaps(Trace& trace) {

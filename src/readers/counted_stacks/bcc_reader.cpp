@@ -16,7 +16,6 @@
 #include "stack_counter.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/base/unicode.hpp"
 #include "trace2speedscope/readers/counted_stacks_reader.hpp"
 
 namespace t2s {
@@ -83,7 +82,7 @@ class BccReader {
       measure_ = Measure::off_cpu(1000);
     } else if (text.starts_with("WARNING: ") && contains(text, "stack traces")) {
       if (!std::exchange(has_losses_, true))
-        context_.diagnostics.damage(formatted("bcc lost stacks: \"{}\"", clip_back(printable(text), 120)));
+        context_.diagnostics.damage(formatted("bcc lost stacks: \"{}\"", excerpt_of(text, 120)));
     } else if (remove_prefix(text, "Sampling at ")) {
       constexpr Nanos second = 1'000'000'000;
       const Nanos hertz = parse_integer<Nanos>(take_word(text)).value_or(0);
@@ -96,7 +95,7 @@ class BccReader {
   StackCounter counter_;
   Measure measure_;
   Owner owner_;
-  bool counts_events_ = false;  // by its banner
+  bool counts_events_ = false;  // whether the banner says that the numbers count events
   bool has_losses_ = false;
 };
 

@@ -15,7 +15,6 @@
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/base/unicode.hpp"
 #include "trace2speedscope/readers/counted_stacks_reader.hpp"
 
 namespace t2s {
@@ -82,7 +81,7 @@ class DtraceReader {
   // "dtrace: 12 aggregation drops on CPU 3", where standard error went to the same file.
   void read_message(std::string_view text) {
     if (contains(text, " drop") && !std::exchange(has_drops_, true))
-      context_.diagnostics.damage(formatted("DTrace lost samples: \"{}\"", clip_back(printable(text), 60)));
+      context_.diagnostics.damage(formatted("DTrace lost samples: \"{}\"", excerpt_of(text)));
   }
 
   void read_number(std::int64_t number, std::size_t columns) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "frame_text.hpp"
+#include "readers/stack_depth.hpp"
 #include "trace2speedscope/base/checked.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
@@ -132,7 +133,8 @@ void StackCounter::finish() {
 }
 
 bool has_entry(std::string_view head, const FixedRegex& entry) {
-  return entry.occurs_in(head) && !survey_folded(head).is_mostly_stacks_with_callers() && !looks_like_perf_script(head);
+  return entry.occurs_in(with_plain_spaces(head)) && !survey_folded(head).is_mostly_stacks_with_callers() &&
+         !looks_like_perf_script(head);
 }
 
 std::optional<std::int64_t> parse_count(std::string_view text) {

@@ -10,6 +10,7 @@
 #include <tuple>
 #include <vector>
 
+#include "readers/printed_report.hpp"
 #include "readers/printed_symbols.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/fixed_regex.hpp"
@@ -53,23 +54,17 @@ class StackCounter {
   // the caller, for each name that a table can have.
   void note_order(std::int64_t& last, std::int64_t number);
 
-  // Both of these end the entry.
+  // Both of these end the open entry.
   void add_entry(const Owner& owner, const Measure& measure, std::int64_t number);
   void drop_entry();
 
-  // Gives `read_line` each line, and counts those for which it returns false as unreadable. An Error gets the line's
-  // number.
+  // Gives `read_line` each line, as read_report() does.
   template <class ReadLine>
   void read_lines(Input& input, ReadLine read_line) {
-    LineReader lines(input);
-    while (const auto line = lines.next()) {
-      line_number_ = lines.line_number();
-      try {
-        if (!read_line(*line)) unreadable_.add(line_number_, *line);
-      } catch (const Error& error) {
-        throw Error::at_line(line_number_, error.message());
-      }
-    }
+    unreadable_ = read_report(input, [&](std::string_view line, std::uint64_t number) {
+      line_number_ = number;
+      return read_line(line);
+    });
   }
   // Drops an entry that has frames but never got its number, and counts that as damage.
   void abandon_entry();

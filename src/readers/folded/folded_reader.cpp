@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "folded_line.hpp"
+#include "readers/stack_depth.hpp"
 #include "trace2speedscope/base/checked.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -45,8 +46,7 @@ class FoldedStacks {
     previous_ = text;
     StackId stack = callers_.empty() ? StackId::root : callers_.back().stack;
     for (text.remove_prefix(callers_.empty() ? 0 : callers_.back().end); !text.empty();) {
-      if (callers_.size() >= limits::stack_depth)
-        throw Error(formatted("a stack is deeper than the limit of {} frames", limits::stack_depth));
+      check_stack_depth(callers_.size() + 1);
       const std::string_view name = take_until(text, ';');
       const std::uint32_t id = names_.intern(name);
       if (id == frames_.size()) frames_.push_back(frame_of(trim(name)));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "readers/stack_depth.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/model/java_descriptors.hpp"
@@ -61,8 +62,7 @@ StackId ChunkStacks::convert(const Record& trace) {
   if (list != nullptr && list->is_array && !list->is_constant && list->type->layout == Layout::fields) {
     ByteCursor bytes = chunk_.at(trace[Key::frames]);
     const std::uint64_t depth = read_count(bytes);
-    if (depth > limits::stack_depth)
-      bytes.fail(formatted("a stack is deeper than the limit of {} frames", limits::stack_depth));
+    if (depth > limits::stack_depth) bytes.fail(too_deep_stack());
     while (frames_.size() < depth) frames_.push_back(frame_of(Record(*list->type, bytes)));
   }
   if (trace[Key::truncated] != 0) frames_.push_back(source_.frames.marker(Marker::truncated));

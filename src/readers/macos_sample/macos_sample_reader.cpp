@@ -16,8 +16,9 @@
 #include <string>
 #include <vector>
 
+#include "readers/printed_report.hpp"
 #include "readers/printed_symbols.hpp"
-#include "trace2speedscope/base/error.hpp"
+#include "readers/stack_depth.hpp"
 #include "trace2speedscope/base/fixed_regex.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
@@ -54,30 +55,28 @@ class ReportReader {
   explicit ReportReader(ReadContext& context) : context_(context), source_(context.source), threads_(source_) {}
 
   void read(Input& input) {
-    LineReader lines(input);
     bool ends_inside_graph = false;
-    while (const auto line = lines.next()) {
-      try {
-        read_line(*line, lines.line_number());
-      } catch (const Error& error) {
-        throw Error::at_line(lines.line_number(), error.message());
-      }
-      ends_inside_graph = in_graph_ && !line->empty();
-    }
+    std::uint64_t last_line = 0;
+    const UnreadableLines unreadable = read_report(input, [&](std::string_view line, std::uint64_t number) {
+      const bool is_readable = line.empty() || read_line(line, number);
+      ends_inside_graph = in_graph_ && !line.empty();
+      last_line = number;
+      return is_readable;
+    });
     add_samples();
     Diagnostics& diagnostics = context_.diagnostics;
     if (ends_inside_graph) {
       diagnostics.damage(
           formatted("line {}: ends inside the call graph; the callees that are missing count as their "
                     "callers' own time",
-                    lines.line_number()));
+                    last_line));
     }
     if (excesses_.count > 0) {
       diagnostics.damage(formatted("{} more samples than the caller has left; the first is {}",
                                    format_count(excesses_.count, "line") + (excesses_.count == 1 ? " has" : " have"),
                                    excesses_.first));
     }
-    unreadable_.report(diagnostics);
+    unreadable.report(diagnostics);
     source_.about.recorder = "sample";
     context_.advice_if_empty = "Run `sample PID 10 -file FILE` while the process lives";
   }
@@ -96,8 +95,7 @@ class ReportReader {
     std::uint32_t node = 0;
   };
 
-  void read_line(std::string_view line, std::uint64_t number) {
-    if (line.empty()) return;
+  bool read_line(std::string_view line, std::uint64_t number) {
     std::string_view text = trim_front(line);
     if (text == "Call graph:") {
       in_graph_ = true;
@@ -109,7 +107,7 @@ class ReportReader {
                text == "Binary Images:") {
       in_graph_ = false;
     } else if (in_graph_) {
-      if (!read_node(line, number)) unreadable_.add(number, line);
+      return read_node(line, number);
     } else if (remove_prefix(text, "Date/Time:")) {
       static const FixedRegex date(R"(^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)");
       source_.about.date = replace_all(date.find(trim(text)).value_or(""), " ", "T");
@@ -118,6 +116,7 @@ class ReportReader {
       const std::string_view path = text.substr(text.find("> /") + 2);
       module_paths_.emplace(base_name(path), path);
     }
+    return true;
   }
 
   // "app (pid 5) every 1 millisecond"
@@ -216,7 +215,6 @@ class ReportReader {
   std::vector<Caller> callers_;
   TextTable texts_;
   std::map<std::string, std::string, std::less<>> module_paths_;
-  UnreadableLines unreadable_;
   Tally excesses_;
 };
 
@@ -224,9 +222,9 @@ class ReportReader {
 }  // namespace macos_sample
 
 bool looks_like_macos_sample(std::string_view head) {
-  if (!contains(head, "Call graph:")) return false;
+  if (!contains(head, "graph:")) return false;
   static const FixedRegex graph(R"((?m)^ *Call graph:\s*\n *(\d+ Thread_|Total number in stack))");
-  return graph.occurs_in(head);
+  return graph.occurs_in(with_plain_spaces(head));
 }
 
 void read_macos_sample(Bundle& bundle, ReadContext& context) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "process_frame.hpp"
 #include "readers/printed_symbols.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/readers/text_formats.hpp"
@@ -19,19 +20,6 @@ constexpr auto waits = std::to_array<std::pair<std::string_view, Marker>>({{"BLO
                                                                            {"HARD_FAULT", Marker::io},
                                                                            {"READIED_TIME", Marker::preempted},
                                                                            {"AWAIT_TIME", Marker::awaiting}});
-
-// The command line may hold secrets, and is left behind.
-std::optional<FrameMeaning> process_in(std::string_view text) {
-  const std::string_view word = take_word(text);
-  if (word != "Process" && word != "Process32" && word != "Process64") return std::nullopt;
-  text = trim_back(text.substr(0, text.find(" Args:")));
-  const std::size_t opening = text.rfind('(');
-  if (opening == npos || !remove_suffix(text, ")")) return std::nullopt;
-  const auto pid = parse_integer<std::int64_t>(text.substr(opening + 1));
-  if (!pid) return std::nullopt;
-  const std::string_view name = trim(text.substr(0, opening));
-  return FrameMeaning{.role = Role::process, .id = pid, .name = name.starts_with("Process(") ? "" : name};
-}
 
 std::optional<FrameMeaning> thread_in(std::string_view text) {
   if (!remove_prefix(text, "Thread (")) return std::nullopt;
@@ -88,7 +76,8 @@ FrameMeaning meaning_of(std::string_view name, FrameTable& frames) {
   for (const auto& [word, marker] : waits) {
     if (name.substr(0, name.find(' ')) == word) return {Role::waiting, frames.marker(marker)};
   }
-  if (const auto process = process_in(name)) return *process;
+  if (const auto process = parse_process_frame(name))
+    return {.role = Role::process, .id = process->pid, .name = process->name};
   if (const auto thread = thread_in(name)) return *thread;
   if (const auto code = code_in(name, frames)) return {Role::code, *code};
   return {name.starts_with("Type ") ? Role::allocation : Role::label, frames.intern({.name = name})};

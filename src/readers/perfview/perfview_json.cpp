@@ -7,25 +7,23 @@
 #include <vector>
 
 #include "readers/json/json_reader.hpp"
-#include "readers/printed_symbols.hpp"
+#include "readers/json/json_start.hpp"
+#include "readers/stack_depth.hpp"
 #include "saved_stacks.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/fixed_regex.hpp"
-#include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/readers/perfview_reader.hpp"
-#include "trace2speedscope/readers/text_formats.hpp"
 
 namespace t2s {
 
 bool looks_like_perfview_json(std::string_view head) {
   static const FixedRegex source(R"("StackSource"\s*:\s*\{)");
-  return find_json_start(head) != npos && source.occurs_in(head);
+  return outermost_json_shape(head) == JsonShape::object && source.occurs_in(head);
 }
 
 void read_perfview_json(Bundle& bundle, ReadContext& context) {
-  Input& input = bundle.content.input();
-  if (const std::size_t start = find_json_start(bundle.content.head()); start != npos) input.consume(start);
-  JsonReader reader(input);
+  skip_lines_above_json(bundle.content, context.diagnostics);
+  JsonReader reader(bundle.content.input());
   perfview::SavedStacks saved;
   perfview::SavedSample sample;
   std::vector<FrameId> frames;

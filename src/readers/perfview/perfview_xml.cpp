@@ -8,13 +8,14 @@
 //
 // A sample may instead hold its stack as text, with one frame on each line and the leaf first. A stack's caller may
 // come later in the file than the stack, so ids are looked up at the end.
+#include <algorithm>
 #include <optional>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "readers/printed_symbols.hpp"
+#include "readers/stack_depth.hpp"
 #include "readers/xml/xml_parser.hpp"
 #include "saved_stacks.hpp"
 #include "trace2speedscope/base/error.hpp"

@@ -4,12 +4,11 @@
 #include <string>
 
 #include "frame_meaning.hpp"
-#include "readers/printed_symbols.hpp"
+#include "readers/stack_depth.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/base/unicode.hpp"
 #include "trace2speedscope/readers/text_formats.hpp"
 #include "trace2speedscope/readers/thread_tracker.hpp"
 
@@ -24,14 +23,13 @@ std::int64_t parse_millionths(std::string_view field, std::string_view value) {
                                                  ? parse_decimal(replace_all(digits, ",", "."), most_decimals)
                                                  : parse_decimal(digits, most_decimals);
   if (!number) {
-    throw Error(formatted("a sample's {} is \"{}\", which is no number that it can have", field,
-                          clip_back(printable(value.substr(0, 400)), 60)));
+    throw Error(formatted("a sample's {} is \"{}\", which is no number that it can have", field, excerpt_of(value)));
   }
   return is_negative ? -*number : *number;
 }
 
 // What a stack of names stands for.
-struct Place {
+struct StackFacts {
   StackId stack = StackId::root;
   const FrameMeaning* process = nullptr;
   const FrameMeaning* thread = nullptr;
@@ -47,10 +45,10 @@ class Interpreter {
     meanings_.reserve(saved.names.size());
     for (std::size_t id = 0; id < saved.names.size(); ++id)
       meanings_.push_back(meaning_of(saved.names[id], source_.frames));
-    places_.resize(saved.stacks.size());
-    for (std::size_t id = 1; id < places_.size(); ++id) {
+    stacks_.resize(saved.stacks.size());
+    for (std::size_t id = 1; id < stacks_.size(); ++id) {
       const StackNode node = saved.stacks[id_at<StackId>(id)];
-      places_[id] = place_below(places_[index_of(node.parent)], meanings_[index_of(node.frame)]);
+      stacks_[id] = add_callee(stacks_[index_of(node.parent)], meanings_[index_of(node.frame)]);
     }
   }
 
@@ -60,28 +58,28 @@ class Interpreter {
     const MetricId cpu = source_.metric_id(cpu_time());
     const Weight divisor = metric.unit == Unit::nanoseconds ? 1 : power_of_ten(most_decimals - metric.decimals);
     for (const SavedSample& saved : saved_.samples) {
-      const Place& place = places_[index_of(saved.stack)];
-      Sample sample{thread_of(place), id, saved.time, (saved.millionths + divisor / 2) / divisor, place.stack};
+      const StackFacts& facts = stacks_[index_of(saved.stack)];
+      Sample sample{thread_of(facts), id, saved.time, (saved.millionths + divisor / 2) / divisor, facts.stack};
       sample.count = saved.count;
       if (sample.stack == StackId::root)
         sample.stack = source_.stacks.child(StackId::root, source_.frames.marker(Marker::no_stack));
       context_.tracks.add(sample);
       // Only a trace of context switches has waits. Without them, CPU_TIME means no more than "in managed code".
-      if (!has_switches_ || place.leaf != Role::running) continue;
+      if (!has_switches_ || facts.leaf != Role::running) continue;
       sample.metric = cpu;
       context_.tracks.add(sample);
     }
   }
 
  private:
-  Place place_below(Place place, const FrameMeaning& meaning) {
-    check_stack_depth(++place.depth);
-    place.stack = source_.stacks.child(place.stack, meaning.frame);
-    if (meaning.role == Role::process) place.process = &meaning;
-    if (meaning.role == Role::thread) place.thread = &meaning;
-    place.is_allocation = place.is_allocation || meaning.role == Role::allocation;
-    place.leaf = meaning.role;
-    return place;
+  StackFacts add_callee(StackFacts facts, const FrameMeaning& meaning) {
+    check_stack_depth(++facts.depth);
+    facts.stack = source_.stacks.child(facts.stack, meaning.frame);
+    if (meaning.role == Role::process) facts.process = &meaning;
+    if (meaning.role == Role::thread) facts.thread = &meaning;
+    facts.is_allocation = facts.is_allocation || meaning.role == Role::allocation;
+    facts.leaf = meaning.role;
+    return facts;
   }
 
   // Every view but that of CPU samples ends its stacks in a frame that is not code.
@@ -91,12 +89,12 @@ class Interpreter {
     std::size_t cpu_samples = 0;
     int decimals = 0;
     for (const SavedSample& sample : saved_.samples) {
-      const Place& place = places_[index_of(sample.stack)];
-      has_switches_ = has_switches_ || (place.leaf == Role::waiting && !is_await(place));
-      has_thread_time = has_thread_time || place.leaf == Role::running || place.leaf == Role::unmanaged ||
-                        place.leaf == Role::waiting;
-      if (place.is_allocation) ++allocations;
-      if (place.thread != nullptr && place.thread->tells_cpu_time && place.leaf != Role::label) ++cpu_samples;
+      const StackFacts& facts = stacks_[index_of(sample.stack)];
+      has_switches_ = has_switches_ || (facts.leaf == Role::waiting && !is_await(facts));
+      has_thread_time = has_thread_time || facts.leaf == Role::running || facts.leaf == Role::unmanaged ||
+                        facts.leaf == Role::waiting;
+      if (facts.is_allocation) ++allocations;
+      if (facts.thread != nullptr && facts.thread->tells_cpu_time && facts.leaf != Role::label) ++cpu_samples;
       decimals = std::max(decimals, decimals_needed(sample.millionths));
     }
     const std::size_t half = saved_.samples.size() / 2;
@@ -106,17 +104,17 @@ class Interpreter {
     return {"weight", Unit::count, decimals};
   }
 
-  [[nodiscard]] bool is_await(const Place& place) const {
-    return source_.frames.marker_of(source_.stacks[place.stack].frame) == Marker::awaiting;
+  [[nodiscard]] bool is_await(const StackFacts& facts) const {
+    return source_.frames.marker_of(source_.stacks[facts.stack].frame) == Marker::awaiting;
   }
 
-  ThreadId thread_of(const Place& place) {
-    const ThreadTracker::SystemId pid = place.process != nullptr ? place.process->id : std::nullopt;
-    const ThreadTracker::SystemId tid = place.thread != nullptr ? place.thread->id : std::nullopt;
+  ThreadId thread_of(const StackFacts& facts) {
+    const ThreadTracker::SystemId pid = facts.process != nullptr ? facts.process->id : std::nullopt;
+    const ThreadTracker::SystemId tid = facts.thread != nullptr ? facts.thread->id : std::nullopt;
     if (const auto known = threads_.find_thread(pid, tid)) return *known;
     const ThreadId thread = threads_.start_thread(pid, tid);
-    if (place.process != nullptr) threads_.set_name_if_unknown(threads_.process(pid), place.process->name);
-    if (place.thread != nullptr) threads_[thread].name = place.thread->name;
+    if (facts.process != nullptr) threads_.set_name_if_unknown(threads_.process(pid), facts.process->name);
+    if (facts.thread != nullptr) threads_[thread].name = facts.thread->name;
     return thread;
   }
 
@@ -125,7 +123,7 @@ class Interpreter {
   StackSource& source_;
   ThreadTracker threads_;
   std::vector<FrameMeaning> meanings_;  // by name
-  std::vector<Place> places_;           // by saved stack
+  std::vector<StackFacts> stacks_;      // by saved stack
   bool has_switches_ = false;
 };
 

@@ -7,6 +7,7 @@
 
 #include "labels.hpp"
 #include "locations.hpp"
+#include "readers/stack_depth.hpp"
 #include "sample_types.hpp"
 #include "tables.hpp"
 #include "trace2speedscope/base/error.hpp"
@@ -79,8 +80,7 @@ class SampleAdder {
       if (frames.size() - start > limits::stack_depth || (may_drop && chain.dropped == Chain::Dropped::callees)) break;
       may_drop = may_drop || chain.dropped == Chain::Dropped::nothing;
     }
-    if (frames.size() - start > limits::stack_depth)
-      throw Error::at_offset(record.offset, formatted("a stack is deeper than the limit of {}", limits::stack_depth));
+    if (frames.size() - start > limits::stack_depth) throw Error::at_offset(record.offset, too_deep_stack());
     if (frames.size() == start) frames.push_back(context_.source.frames.marker(Marker::no_stack));
     budget_.spend((frames.size() - start) * sizeof(StackNode));
     batch_.end_stack(StackId::root);

@@ -8,6 +8,7 @@
 #include "compact_event.hpp"
 #include "open_frames.hpp"
 #include "readers/json/json_reader.hpp"
+#include "readers/stack_depth.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
@@ -166,10 +167,7 @@ class DocumentBuilder {
   }
 
   void check_depth(std::size_t depth) const {
-    if (depth > limits::stack_depth) {
-      throw Error::at_offset(json_.offset(),
-                             formatted("a stack is deeper than the limit of {} frames", limits::stack_depth));
-    }
+    if (depth > limits::stack_depth) throw Error::at_offset(json_.offset(), too_deep_stack());
   }
 
   [[nodiscard]] bool in_own_key() const { return own_key_.depth() > 0; }
@@ -253,7 +251,7 @@ class DocumentBuilder {
 
   void take_event(const Event& event) {
     if (event.type == '?' || event.frame == FrameId::invalid || !event.at) {
-      return complain("an event lacks its type, frame or time");
+      return complain("an event lacks its type, or a number for its frame or its time");
     }
     const double before = now_.value_or(*event.at);
     if (*event.at < before) complain("time goes back");

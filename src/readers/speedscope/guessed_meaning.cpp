@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <string>
+#include <utility>
 
 #include "profile_names.hpp"
+#include "readers/perfview/process_frame.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
@@ -25,16 +27,6 @@ enum class Exporter : std::uint8_t {
 // TraceEvent ends a stack in one of these when its weights are a thread's time, on the CPU or off it.
 bool is_time_leaf(std::string_view name) { return name == "CPU_TIME" || name == "UNMANAGED_CODE_TIME"; }
 
-// TraceEvent's "Process64 calc (9) Args: --token=x". The command line may hold secrets, and is left behind.
-std::optional<Label> process_in(std::string_view name) {
-  name = name.substr(0, name.find(" Args:"));
-  const std::string_view word = take_word(name);
-  if (word != "Process" && word != "Process32" && word != "Process64") return std::nullopt;
-  Label label = parse_label(trim_back(name), {});
-  label.name = label.name.starts_with(" Process(") ? "" : std::string(trim(label.name));
-  return label;
-}
-
 template <class Test>
 bool has_frame(const Document& document, Test test) {
   return std::any_of(document.frames.begin(), document.frames.end(),
@@ -46,7 +38,7 @@ Exporter exporter_of(const Document& document) {
   if (exporter.starts_with("trace2speedscope")) return Exporter::ours;
   // Older versions of TraceEvent call themselves speedscope, and so does a file that the viewer saved again.
   const auto is_wrapper = [](std::string_view name) {
-    return is_time_leaf(name) || (contains(name, " Args:") && process_in(name));
+    return is_time_leaf(name) || (contains(name, " Args:") && perfview::parse_process_frame(name));
   };
   if (contains(exporter, "traceevent") || has_frame(document, is_wrapper)) return Exporter::trace_event;
   for (const std::string_view sampler : {"py-spy", "rbspy", "austin"}) {
@@ -103,8 +95,8 @@ class MeaningGuesser {
   }
 
   FrameMeaning trace_event_frame(std::string_view name) {
-    if (const std::optional<Label> process = process_in(name); process && (process->id || contains(name, " Args:")))
-      return {FrameId::invalid, process_id(*process)};
+    if (const auto process = perfview::parse_process_frame(name))
+      return {FrameId::invalid, process_id({std::string(process->name), process->pid})};
     if (name == "(Non-Activities)" || name == "Threads" || name.starts_with("Thread (") || is_time_leaf(name))
       return {};
     Frame frame = imported_frame(name, {});
@@ -167,9 +159,7 @@ class MeaningGuesser {
     const Metric unnamed = metric_of_unit(profile.unit, decimals_);
     Metric metric = unnamed;
     if (!name.empty()) metric.name = name;
-    for (const Metric& known : {cpu_time(), wall_time(), sample_count()}) {
-      if (known.name == metric.name && known.unit == metric.unit) metric.role = known.role;
-    }
+    metric = with_usual_role(std::move(metric));
     // Metrics are found by name, so one that is taken by another unit gets this unit added.
     if (source_.metrics[index_of(source_.metric_id(metric))].unit != metric.unit) metric.name += "-" + unnamed.name;
     if (source_.metrics.size() > limits::event_kinds)

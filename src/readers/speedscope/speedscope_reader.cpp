@@ -9,7 +9,7 @@
 #include "document.hpp"
 #include "guessed_meaning.hpp"
 #include "own_key.hpp"
-#include "readers/json/lines_above.hpp"
+#include "readers/json/json_start.hpp"
 #include "stored_meaning.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -108,7 +108,9 @@ class Importer {
                                          format_count(profile.weights.size(), "weight")));
     }
     for (std::size_t index = 0; index < std::min(profile.samples.size(), profile.weights.size()); ++index) {
-      if (profile.weights[index] < 0) document_.bad_events.add(formatted("is weight {} of '{}'", index, profile.name));
+      if (profile.weights[index] < 0)
+        document_.bad_events.add(
+            formatted("is weight {} of '{}', which is negative or no number", index, profile.name));
       const Weight weight = scaled(std::max(0.0, profile.weights[index]), scale);
       if (weight == 0 && profile.weights[index] > 0) ++vanished_weights_;
       add(meaning, std::nullopt, weight, profile.samples[index]);
@@ -147,7 +149,7 @@ class Importer {
 }  // namespace speedscope
 
 bool looks_like_speedscope(std::string_view head) {
-  if (find_json_start(head) == npos) return false;
+  if (outermost_json_shape(head) != JsonShape::object) return false;
   const auto has_key = [head](std::string_view key) { return has_json_key(head, key); };
   return (has_key("$schema") && contains(head, "speedscope.app")) || (has_key("shared") && has_key("frames")) ||
          (has_key("profiles") && (has_key("events") || has_key("samples")));
@@ -160,7 +162,6 @@ void read_speedscope(Bundle& bundle, ReadContext& context) {
   if (document.frames.empty() && document.fault) throw Error(*document.fault);
   if (document.fault) context.diagnostics.damage(*document.fault + "; everything before that was read");
   context.source.sample_counts = SampleCounts::none;
-  context.advice_if_empty = "Its list of profiles is empty, or they have no weight";
   const bool needs_lines = context.options.needs.lines;
   auto key = speedscope::parse_own_key(document, needs_lines, context.diagnostics);
   document.own_key.reset();
@@ -173,6 +174,9 @@ void read_speedscope(Bundle& bundle, ReadContext& context) {
                                          format_count(document.bad_events.count, "faulty value"),
                                          document.bad_events.first));
   }
+  context.advice_if_empty = document.fault || document.bad_events.count > 0
+                                ? "The file is faulty, and no sample could be read from it"
+                                : "Its list of profiles is empty, or they have no weight";
 }
 
 }  // namespace t2s

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "readers/stack_depth.hpp"
 #include "trace2speedscope/base/checked.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -103,8 +104,7 @@ void CallTree::make_stacks() {
       stack = source_.stacks.child(StackId::root, source_.frames.marker(Marker::truncated));
     }
     for (; !path.empty(); path.pop_back()) {
-      if (++depth > limits::stack_depth)
-        throw Error(formatted("a stack is deeper than the limit of {} frames", limits::stack_depth));
+      check_stack_depth(++depth);
       stacks_[path.back()] = stack = source_.stacks.child(stack, nodes_[path.back()].frame);
       depths[path.back()] = depth;
     }

@@ -5,11 +5,9 @@
 
 #include "call_tree.hpp"
 #include "profile_parser.hpp"
-#include "readers/json/lines_above.hpp"
+#include "readers/json/json_start.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
-#include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/readers/text_formats.hpp"
 #include "trace2speedscope/readers/thread_tracker.hpp"
 
 namespace t2s {
@@ -21,7 +19,7 @@ constexpr std::size_t deepest_v8_json = 1024;
 }  // namespace
 
 bool looks_like_v8(std::string_view head) {
-  if (find_json_start(head) == npos) return false;
+  if (outermost_json_shape(head) != JsonShape::object) return false;
   const auto has_key = [head](std::string_view key) { return has_json_key(head, key); };
   // With sorted keys, the oldest layout opens all its nodes before it names one.
   const bool has_tree = has_key("head") && (has_key("functionName") || has_key("callUID"));

@@ -16,13 +16,14 @@
 #include <vector>
 
 #include "readers/printed_symbols.hpp"
+#include "readers/stack_depth.hpp"
 #include "readers/xml/xml_parser.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/base/unicode.hpp"
+#include "trace2speedscope/readers/text_formats.hpp"
 #include "trace2speedscope/readers/thread_tracker.hpp"
 
 namespace t2s {
@@ -33,7 +34,8 @@ constexpr std::string_view how_to_export =
     "Record with the Time Profiler, and run `xctrace export --input FILE.trace --xpath "
     "'/trace-toc/run[1]/data/table[@schema=\"time-profile\"]'`";
 
-// Each element comes down to one number. For those up to `pid` it is their text.
+// The value of each element is kept as one number. The tags up to `pid` hold it as their text, and the comments say
+// what it is for the others.
 enum class Tag : std::uint8_t {
   time,
   weight,
@@ -91,8 +93,6 @@ std::string_view thread_name_in(std::string_view label) {
   return label.starts_with("0x") ? std::string_view() : trim(label.substr(0, label.rfind(" 0x")));
 }
 
-std::string shown(std::string_view text) { return clip_back(printable(text.substr(0, 400)), 60); }
-
 class TableReader : public xml::Handler {
  public:
   explicit TableReader(ReadContext& context)
@@ -108,7 +108,7 @@ class TableReader : public xml::Handler {
     if (const auto ref = attributes.find("ref")) {
       const Shared& shared = shared_[fingerprint_of(*ref)];
       if (shared.tag != element.tag)
-        throw Error(formatted("<{} ref=\"{}\"> refers to no {} before it", name, shown(*ref), name));
+        throw Error(formatted("<{} ref=\"{}\"> refers to no {} before it", name, excerpt_of(*ref), name));
       element.value = shared.value;
       return false;
     }
@@ -124,7 +124,7 @@ class TableReader : public xml::Handler {
     } else if (element.tag != Tag::other) {
       const std::int64_t value = element.value ? *element.value : value_of(element, name, trim(text));
       if (element.id) shared_[*element.id] = {element.tag, value};
-      if (open_.size() > 1) hand_up(element, value, open_[open_.size() - 2]);
+      if (open_.size() > 1) give_to_parent(element, value, open_[open_.size() - 2]);
     }
     open_.pop_back();
   }
@@ -177,7 +177,7 @@ class TableReader : public xml::Handler {
     if (name != "schema") return;
     const std::string_view table = attributes.find("name").value_or("");
     is_profile_ = table == "time-profile" || table == "cpu-profile";
-    if (!is_profile_) other_tables_.insert(shown(table));
+    if (!is_profile_) other_tables_.insert(excerpt_of(table));
   }
 
   void read_attributes(Element& element, const xml::Attributes& attributes) {
@@ -203,13 +203,13 @@ class TableReader : public xml::Handler {
       default: break;
     }
     const std::optional<std::int64_t> number = parse_integer<std::int64_t>(text);
-    const bool may_be_negative = element.tag == Tag::pid || !is_profile_;
-    if (number && *number < limits::magnitude && (*number >= 0 || may_be_negative)) return *number;
+    if (number && *number < limits::magnitude && (*number >= 0 || element.tag == Tag::pid)) return *number;
+    // Other tables have rules of their own for their numbers.
     if (!is_profile_) return 0;
-    throw Error(formatted("<{}> holds \"{}\", which is no number that it can have", name, shown(text)));
+    throw Error(formatted("<{}> holds \"{}\", which is no number that it can have", name, excerpt_of(text)));
   }
 
-  void hand_up(const Element& element, std::int64_t value, Element& parent) {
+  void give_to_parent(const Element& element, std::int64_t value, Element& parent) {
     parent.children[static_cast<std::size_t>(element.tag)] = value;
     if (element.tag == Tag::source) parent.children[static_cast<std::size_t>(Tag::path)] = element.child(Tag::path);
     if (element.tag == Tag::frame && parent.tag == Tag::backtrace) {
@@ -251,6 +251,7 @@ class TableReader : public xml::Handler {
   ThreadId thread_of(const Element& element) {
     const auto process = element.child_as<ProcessId>(Tag::process);
     const ThreadId thread = threads_.thread(process ? threads_[*process].pid : std::nullopt, element.child(Tag::tid));
+    // A row that has no <thread> is passed here itself, and has no label.
     if (element.tag == Tag::thread) threads_[thread].name = thread_name_in(element.label);
     return thread;
   }
