@@ -125,6 +125,7 @@ std::variant<Request, Answer> parse_for(const CommandSpec& command, std::vector<
       throw Error::usage(formatted("{}{}: {}", typed ? "--" : config_path + ": ", option->name, error.message()));
     }
   }
+  // This throws if --from and --to make no windows, which is better heard before a long recording than after it.
   static_cast<void>(request.options.selection.windows());
   request.options.symbols_typed = line.values.contains("symbols");
   for (std::string& warning : idle_options(request, line.values)) request.warnings.push_back(std::move(warning));
@@ -150,8 +151,10 @@ std::variant<Request, Answer> parse_arguments(std::vector<std::string> arguments
   try {
     return parse_for(command, std::move(arguments));
   } catch (const Error&) {
-    // The first release had no such command, and converted a trace of that name.
-    if ((command.command & (report_command | check_command)) == 0 || path_kind(command.name) == PathKind::missing)
+    // The first release had no such command, and converted a trace of that name. It took no folders.
+    const PathKind kind = path_kind(command.name);
+    if ((command.command & (report_command | check_command)) == 0 || kind == PathKind::missing ||
+        kind == PathKind::folder)
       throw;
     return parse_for(command_specs().front(), whole_line);
   }

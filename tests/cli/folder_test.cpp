@@ -84,4 +84,13 @@ TEST_CASE("a folder's metrics are never mixed, and its traces never overwritten"
   CHECK_THAT(fold(box, "app.trace").err, has("app.trace: is an Instruments .trace bundle") && has("xctrace export"));
 }
 
+TEST_CASE("a folder that is named like a command does not turn a bad use of it into a conversion", "[cli]") {
+  Sandbox box;
+  box.write("report/earlier.folded", "main;work 3\n");
+  box.write("app.folded", "main;rest 4\n");
+  const Ran ran = box.run("t2s report app.folded -o page.html");
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err, has("no option -o"));
+}
+
 }  // namespace t2s::test
