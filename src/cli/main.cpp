@@ -21,7 +21,7 @@ namespace {
 
 enum ExitStatus : std::uint8_t { done = 0, bad_input = 1, bad_usage = 2, threshold_passed = 3, command_failed = 4 };
 
-// What the environment adds to the options. No other part of the program reads it.
+// What the environment adds to the options.
 void add_environment(Options& options) {
   options.symbols.paths.push_back(environment_variable("_NT_SYMBOL_PATH"));
   const std::string caches = user_cache_folder().empty() ? temporary_folder() : user_cache_folder();

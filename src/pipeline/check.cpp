@@ -3,13 +3,12 @@
 #include <utility>
 
 #include "check_sides.hpp"
-#include "trace2speedscope/transforms/append.hpp"
 #include "trace2speedscope/transforms/canonicalize.hpp"
-#include "trace2speedscope/transforms/match_functions.hpp"
 #include "trace2speedscope/transforms/match_modules.hpp"
 #include "trace2speedscope/transforms/reshape.hpp"
 #include "trace2speedscope/writers/check_writer.hpp"
 #include "trace2speedscope/writers/html.hpp"
+#include "two_sides.hpp"
 #include "write_profile.hpp"
 
 namespace t2s {
@@ -17,14 +16,10 @@ namespace {
 
 Comparison join_check_sides(StackSource before, StackSource after) {
   match_renamed_modules(before, after);
-  match_renumbered_functions(before, after);
   const std::size_t old_threads = before.threads.size();
-  append_source(before, std::move(after));
-  check_total_weights(before);
-  // One function may have come with other facts from each side, such as its kind.
-  map_frames(before, [](FrameId /*id*/, const Frame& frame, std::string& /*buffer*/) { return frame; });
-  canonicalize(before);
-  return {std::move(before), old_threads};
+  StackSource both = join_sides(std::move(before), std::move(after));
+  canonicalize(both);
+  return {std::move(both), old_threads};
 }
 
 Comparison picture_of(const Comparison& sides, const OutputFormat& format) {
@@ -52,9 +47,7 @@ bool check(Job& job) {
   const Comparison sides = join_check_sides(std::move(loaded.before.source), std::move(loaded.after.source));
   report.check =
       make_check(sides, report.old_about.repetitions, report.new_about.repetitions, job.options.report.tolerance);
-  for (const Diagnostic& entry : job.diagnostics.entries()) {
-    if (entry.severity != Severity::note) report.warnings.push_back(entry.text);
-  }
+  report.warnings = warnings_to_pass_on(job, WithDamage::yes);
   if (destination && file) {
     const Comparison picture = picture_of(sides, *destination->format);
     write_file(*file, *destination, job, [&](Output& out) { write_check_page(report, picture, out); });

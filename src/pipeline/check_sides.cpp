@@ -7,14 +7,17 @@
 
 #include "command_words.hpp"
 #include "cpu_shares.hpp"
-#include "metric_choice.hpp"
 #include "needs.hpp"
+#include "readings.hpp"
 #include "repetitions.hpp"
 #include "shaping.hpp"
+#include "trace2speedscope/analysis/raw_evidence.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/io/system.hpp"
+#include "two_sides.hpp"
 
 namespace t2s {
 namespace {
@@ -38,7 +41,7 @@ CheckSides record_sides(Job& job) {
         sides[side].record(commands[side], names[side], {temporary_folder(), recording_stem(commands[side], options)},
                            job, needs);
       } catch (const Error& error) {
-        throw Error(formatted("there is no verdict: of {}, {}", names[side], error.message()), error.kind());
+        throw Error(formatted("there is no verdict, because of {}: {}", names[side], error.message()), error.kind());
       }
     }
   }
@@ -63,8 +66,7 @@ CheckSides read_sides(Job& job) {
     if (has_raw_profile()) needs.readable = false;
   }
   for (const std::size_t side : {0U, 1U}) {
-    const bool can_read_again = paths[side] != "-" && path_kind(paths[side]) != PathKind::other;
-    if (!has_raw_profile() || !was_readable[side] || !sides[side].has_trace() || !can_read_again) continue;
+    if (!has_raw_profile() || !was_readable[side] || !sides[side].has_trace() || !can_read_again(paths[side])) continue;
     Job quiet{job.options, {}, job.progress};
     sides[side] = {};
     sides[side].read(paths[side], quiet, needs);
@@ -75,7 +77,7 @@ CheckSides read_sides(Job& job) {
           {}};
 }
 
-// .NET has no metric of that name, and its CPU time is worked out from the wall time.
+// A nettrace has no metric cpu. If that is wanted, its wall time is read, and settle_wall_time() makes CPU time of it.
 CheckSides gather_sides(Job& job) {
   const bool wants_cpu = equal_any_case(job.options.metric, cpu_time().name);
   if (job.options.record.inputs_are_commands) {
@@ -101,10 +103,7 @@ void require_one_metric(CheckSides& sides, const std::string& wanted) {
   if (old_metrics.empty() && new_metrics.empty()) old_metrics.push_back({.name = to_lower(wanted)});
   if (old_metrics.empty()) old_metrics = new_metrics;
   if (new_metrics.empty()) new_metrics = old_metrics;
-  if (is_same_metric(old_metrics.front(), new_metrics.front())) return;
-  throw Error(formatted("{} measures {} ({}) and {} measures {} ({}); different metrics cannot be compared",
-                        sides.before.name, old_metrics.front().name, old_metrics.front().unit_name(), sides.after.name,
-                        new_metrics.front().name, new_metrics.front().unit_name()));
+  require_same_metric(sides.before, sides.after);
 }
 
 bool was_stored_without_waits(const Profile& profile) {
@@ -156,6 +155,16 @@ void warn_of_unlike_filters(const CheckSides& sides, Diagnostics& diagnostics) {
                                before, after));
 }
 
+// The growth of a library's function cannot then be followed up to the application's code that called it.
+void warn_of_missing_callers(StackSource source, Diagnostics& diagnostics) {
+  const RawEvidence raw = gather_raw_evidence(source);
+  if (raw.weight_without_callers <= raw.native_weight / 2) return;
+  diagnostics.warn(
+      formatted("{} of the new side's samples have no caller, so the culprit may be a library in place of the code "
+                "that calls it. Record with --call-graph dwarf",
+                format_share(raw.weight_without_callers, raw.native_weight)));
+}
+
 }  // namespace
 
 CheckSides load_check_sides(Job& job) {
@@ -167,6 +176,7 @@ CheckSides load_check_sides(Job& job) {
   } else if (metric != job.options.metric && sides.before.source.metrics.front().role != MetricRole::cpu) {
     throw Error::in_file(sides.before.name, formatted("has no metric '{}'", metric));
   }
+  warn_of_missing_callers(sides.after.source, job.diagnostics);
   // A culprit is found by who calls whom, so the stacks keep their direction.
   Reshaping wanted = job.options.reshaping;
   wanted.invert = false;

@@ -1,32 +1,22 @@
 #include <algorithm>
 #include <cmath>
 
-#include "metric_choice.hpp"
+#include "readings.hpp"
 #include "shaping.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/pipeline/diff.hpp"
-#include "trace2speedscope/transforms/append.hpp"
 #include "trace2speedscope/transforms/canonicalize.hpp"
-#include "trace2speedscope/transforms/match_functions.hpp"
 #include "trace2speedscope/transforms/match_modules.hpp"
 #include "trace2speedscope/transforms/reshape.hpp"
 #include "trace2speedscope/writers/html.hpp"
+#include "two_sides.hpp"
 #include "write_profile.hpp"
 
 namespace t2s {
 namespace {
-
-void require_same_metric(const Profile& before, const Profile& after) {
-  const Metric& old_metric = before.source.metrics.front();
-  const Metric& new_metric = after.source.metrics.front();
-  if (is_same_metric(old_metric, new_metric)) return;
-  throw Error(formatted("{} measures {} ({}) and {} measures {} ({}); different metrics cannot be compared",
-                        before.name, old_metric.name, old_metric.unit_name(), after.name, new_metric.name,
-                        new_metric.unit_name()));
-}
 
 // Two standard errors of the difference between two shares, where it is largest: at one half.
 void warn_of_noise(const StackSource& before, const StackSource& after, Job& job) {
@@ -59,10 +49,10 @@ struct BothSides {
   bool process_roots = false;
 };
 
-// Logical stacks are made while a trace is read, and only the other side shows that they are needed.
+// Logical stacks and inlined calls are found while a trace is read, and only the other side shows that they are needed.
 void read_again_as_readable(Profile& profile, const std::string& path, Needs needs, Job& job) {
-  if (needs.readable || !(profile.came_from("nettrace") || profile.came_from("etl"))) return;
-  if (path_kind(path) != PathKind::file && path_kind(path) != PathKind::folder) {
+  if (needs.readable || reads_alike_in_both_views(profile, View::raw)) return;
+  if (!can_read_again(path)) {
     job.diagnostics.warn("the other side is in the readable view; give --view readable to get all of it for " +
                          profile.name);
     return;
@@ -90,17 +80,12 @@ BothSides load_both(Job& job) {
   for (const auto& [old_name, new_name] : match_renamed_modules(before.source, after.source)) {
     job.diagnostics.note(formatted("The module {} is taken for {}, which has its functions.", old_name, new_name));
   }
-  match_renumbered_functions(before.source, after.source);
   BothSides both{{},
                  before.source.threads.size(),
                  before.source.about,
                  after.source.about,
                  share_process_roots(before.source, after.source)};
-  both.source = std::move(before.source);
-  append_source(both.source, std::move(after.source));
-  check_total_weights(both.source);
-  // One function may have come with other facts from each side, such as its kind.
-  map_frames(both.source, [](FrameId /*id*/, const Frame& frame, std::string& /*buffer*/) { return frame; });
+  both.source = join_sides(std::move(before.source), std::move(after.source));
   return both;
 }
 
@@ -138,15 +123,10 @@ void write_picture(const Comparison& picture, const DiffReport& report, const De
                    OutputFile& file, Job& job) {
   WriteOptions options{.title = job.options.title};
   if (options.title.empty())
-    options.title =
-        formatted("From {} to {}", file_name_of(job.options.inputs[0]), file_name_of(job.options.inputs[1]));
-  std::vector<std::string> warnings;
-  for (const Diagnostic& entry : job.diagnostics.entries()) {
-    // The page is passed on, and a warning may name an input.
-    std::string text = entry.text;
-    for (const std::string& input : job.options.inputs) text = replace_all(text, input, file_name_of(input));
-    if (entry.severity == Severity::warning) warnings.push_back(std::move(text));
-  }
+    options.title = formatted("From {} to {}", name_without_folder(job.options.inputs[0]),
+                              name_without_folder(job.options.inputs[1]));
+  // The page has the damage from what each side says of itself.
+  const std::vector<std::string> warnings = warnings_to_pass_on(job, WithDamage::no);
   const auto write_content = [&](Output& out) {
     if (destination.format->is_page()) return write_diff_page(report, picture, options.title, warnings, out);
     destination.format->write_difference(picture, options, out);

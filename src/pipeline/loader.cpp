@@ -40,14 +40,14 @@ std::string process_label(const StackSource& source, const std::string& otherwis
 }
 
 // A message starts with the file's path and may go on to quote its content, and neither belongs in an output that is
-// passed on. The fact comes between them, and ends at the first semicolon.
+// passed on. The fact comes between them.
 void record_damage(About& about, std::span<const Diagnostic> entries, const std::string& path,
                    const std::string& name) {
   for (const Diagnostic& entry : entries) {
     if (entry.severity != Severity::damage || about.damage.size() == About::most_listed) continue;
     std::string_view text = entry.text;
     remove_prefix(text, name + ": ");
-    const std::string_view fact = take_until(text, ';');
+    const std::string_view fact = fact_of_damage(text);
     about.damage.push_back(file_name_of(path) == path ? std::string(fact) : replace_all(fact, folder_of(path), ""));
   }
 }
@@ -61,6 +61,8 @@ bool has_frames_from_binaries(const StackSource& source) {
 }
 
 }  // namespace
+
+std::string_view fact_of_damage(std::string_view message) { return take_until(message, ';'); }
 
 bool Profile::came_from(std::string_view format) const {
   return std::find(formats.begin(), formats.end(), format) != formats.end();
@@ -177,7 +179,8 @@ TraceContent Loader::read_one(OpenTrace& trace, const Bundle& bundle, const std:
   TraceContent content =
       read_trace(trace, file_name, {needs_, options.cpus, options.jobs, elf_files.get()}, diagnostics);
   content.elf_files = std::move(elf_files);
-  offer_usual_metric(content.source, trace.format->name, options.metric, diagnostics);
+  if (trace.format->name == "pprof") offer_usual_name(content.source, options.metric);
+  if (trace.format->name == "v8") offer_estimated_cpu_time(content.source, options.metric, diagnostics);
   return content;
 }
 

@@ -32,6 +32,7 @@ struct Profile {
   std::string remark_on_async_work;
 
   [[nodiscard]] bool came_from(std::string_view format) const;
+  [[nodiscard]] bool may_have_dotnet_events() const { return came_from("nettrace") || came_from("etl"); }
 };
 
 class Loader {
@@ -79,6 +80,9 @@ class Loader {
   std::size_t input_count_ = 0;
   std::size_t trace_count_ = 0;  // an input may hold several
 };
+
+// A message on damage may go on to quote the input, after its first semicolon. This is the part before that.
+std::string_view fact_of_damage(std::string_view message);
 
 Profile load(const std::vector<std::string>& paths, Job& job, Needs needs, bool allow_empty = false);
 

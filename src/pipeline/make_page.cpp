@@ -44,7 +44,7 @@ class PageMaker {
     page_.slice_length = slice_length_for(profile.source);
     const View view = view_read_for(profile, options_);
     Profile chosen = with_one_metric(profile, MetricId{});
-    // Only this one speaks, and with the view as it was typed, which may be one that it does not have.
+    // Only the chosen metric adds messages. It is given the view as typed, to warn if the profile lacks that view.
     add(std::move(chosen), options_.reshaping.view, job_.diagnostics);
     page_.title = title_of(page_.profiles.front());
     page_.application = name_applications(page_.profiles.front());

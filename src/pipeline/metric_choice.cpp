@@ -1,6 +1,5 @@
 #include "metric_choice.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "summary.hpp"
@@ -21,15 +20,6 @@ std::string_view usual_name_of(const Metric& metric) {
   return metric.name == "delay" && metric.unit == Unit::nanoseconds ? "contention" : "";
 }
 
-void estimate_cpu_time(StackSource& source, Diagnostics& diagnostics) {
-  if (source.metrics.empty() || source.metrics.front().role != MetricRole::wall) return;
-  source.metrics.front() = cpu_time();
-  replace_sampled_stacks(source, [&](StackId stack) {
-    return is_wait(source.frames.marker_of(source.stacks[stack].frame)) ? StackId::dropped : stack;
-  });
-  diagnostics.warn("V8 samples by the clock, so its cpu is the time that was not idle, with any blocking calls");
-}
-
 }  // namespace
 
 std::optional<MetricId> find_metric(const std::vector<Metric>& metrics, std::string_view wanted) {
@@ -40,25 +30,31 @@ std::optional<MetricId> find_metric(const std::vector<Metric>& metrics, std::str
     if (remove_prefix(rest, wanted) && (rest.starts_with('/') || rest.starts_with(':')))
       near.push_back(id_at<MetricId>(id));
   }
-  // A stored profile keeps the name that its pprof file had.
+  // A pprof file, and a profile that was made from one, may have it under another name.
   for (std::size_t id = 0; near.empty() && id < metrics.size(); ++id) {
     if (!wanted.empty() && equal_any_case(usual_name_of(metrics[id]), wanted)) return id_at<MetricId>(id);
   }
   return near.size() == 1 ? std::optional(near.front()) : std::nullopt;
 }
 
-void offer_usual_metric(StackSource& source, std::string_view format, std::string_view wanted,
-                        Diagnostics& diagnostics) {
-  if (format == "v8" && equal_any_case(wanted, cpu_time().name)) return estimate_cpu_time(source, diagnostics);
-  if (format != "pprof") return;
-  const auto is_named = [&](const Metric& metric) { return equal_any_case(metric.name, wanted); };
-  if (std::any_of(source.metrics.begin(), source.metrics.end(), is_named)) return;
-  for (Metric& metric : source.metrics) {
-    const std::string_view usual = usual_name_of(metric);
-    if (usual.empty() || !equal_any_case(usual, wanted)) continue;
+void offer_usual_name(StackSource& source, std::string_view wanted) {
+  const std::optional<MetricId> found = find_metric(source.metrics, wanted);
+  if (wanted.empty() || !found) return;
+  Metric& metric = source.metrics[index_of(*found)];
+  const std::string_view usual = usual_name_of(metric);
+  if (equal_any_case(usual, wanted) && !equal_any_case(metric.name, wanted))
     metric.event = std::exchange(metric.name, usual);
+}
+
+void offer_estimated_cpu_time(StackSource& source, std::string_view wanted, Diagnostics& diagnostics) {
+  if (!equal_any_case(wanted, cpu_time().name) || source.metrics.empty() ||
+      source.metrics.front().role != MetricRole::wall)
     return;
-  }
+  source.metrics.front() = cpu_time();
+  replace_sampled_stacks(source, [&](StackId stack) {
+    return is_wait(source.frames.marker_of(source.stacks[stack].frame)) ? StackId::dropped : stack;
+  });
+  diagnostics.warn("V8 samples by the clock, so its cpu is the time that was not idle, with any blocking calls");
 }
 
 std::string metric_names(const std::vector<Metric>& metrics) {

@@ -22,9 +22,9 @@ std::string metric_names(const std::vector<Metric>& metrics);
 // Whether weights of the two can be added or compared.
 inline bool is_same_metric(const Metric& a, const Metric& b) { return a.name == b.name && a.unit == b.unit; }
 
-// Where a trace has what --metric asks for under another name, gives it the usual one, so that the traces of several
-// runtimes can be added.
-void offer_usual_metric(StackSource& source, std::string_view format, std::string_view wanted,
-                        Diagnostics& diagnostics);
+// These two let the traces of several runtimes be added. The first is for a trace that has what --metric asks for
+// under another name, and the second for one that has only wall time, in which idle time is marked.
+void offer_usual_name(StackSource& source, std::string_view wanted);
+void offer_estimated_cpu_time(StackSource& source, std::string_view wanted, Diagnostics& diagnostics);
 
 }  // namespace t2s

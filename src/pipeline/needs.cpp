@@ -22,7 +22,7 @@ Needs with_options(Needs needs, const Options& options) {
 
 bool shows_time(const Destination& destination, const Options& options) {
   // Requests overlap and belong to no thread, so a profile for each row of them would only scatter their time.
-  if (asks_for_latency(options) && destination.format->name != "chromium") return false;
+  if (asks_for_latency(options) && !destination.format->has_events) return false;
   return destination.format->shows == OutputFormat::Shows::timelines && !options.all_threads;
 }
 

@@ -51,7 +51,7 @@ bool gains_from_longer_slices(const StackSource& source, Nanos length, std::size
 
 // By thread: whether it is among the heaviest.
 std::vector<bool> heaviest_threads(const StackSource& source, std::size_t most) {
-  // Work counts before waits, as in the page's list.
+  // Each thread has a twin for its waits, in the second half of the table. Work counts first, as in the page's list.
   std::vector<std::tuple<Weight, Weight, std::size_t>> order(source.threads.size() / 2);
   for (std::size_t thread = 0; thread < order.size(); ++thread) std::get<2>(order[thread]) = thread;
   for (const Track& track : source.tracks) {
@@ -169,7 +169,7 @@ class PageFitter {
     return std::any_of(counts.begin(), counts.end(), [&](unsigned kept) { return keep_threads(kept) && fits(); });
   }
 
-  // Its loss is the last in the list.
+  // It describes what is lost in the last entry of `losses_`, which the caller has added.
   bool keep_threads(std::size_t kept) {
     StackSource& source = page_.profiles.front();
     std::set<std::size_t> threads;

@@ -23,14 +23,18 @@ Reshaping reshaping_for_report(const Reshaping& typed) {
   return wanted;
 }
 
+}  // namespace
+
+bool can_read_again(const std::string& path) {
+  return path != "-" && (path_kind(path) == PathKind::file || path_kind(path) == PathKind::folder);
+}
+
 bool reads_alike_in_both_views(const Profile& profile, View read_for) {
-  if (profile.came_from("nettrace") || profile.came_from("etl")) return false;
+  if (profile.may_have_dotnet_events()) return false;
   if (profile.came_from("pprof") && profile.takes_symbols) return false;
   // Only a reading for the readable view finds out whether perf's binaries are at hand.
   return !profile.came_from("perf") || (read_for == View::readable && !profile.takes_symbols && !profile.takes_lines);
 }
-
-}  // namespace
 
 View view_read_for(const Profile& profile, const Options& options) {
   const bool has_no_raw_view =
@@ -42,11 +46,8 @@ std::optional<Profile> read_for_other_view(const Profile& profile, Job& job) {
   if (profile.source.view == View::readable) return std::nullopt;
   const View read_for = view_read_for(profile, job.options);
   if (reads_alike_in_both_views(profile, read_for)) return profile;
-  const auto is_file = [](const std::string& path) {
-    return path != "-" && (path_kind(path) == PathKind::file || path_kind(path) == PathKind::folder);
-  };
   // The recordings of several runs are gone by now.
-  if (job.options.record.repetitions || !std::all_of(profile.paths.begin(), profile.paths.end(), is_file))
+  if (job.options.record.repetitions || !std::all_of(profile.paths.begin(), profile.paths.end(), can_read_again))
     return std::nullopt;
 
   Job quiet{job.options, {}, job.progress};

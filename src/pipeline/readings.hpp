@@ -1,5 +1,5 @@
 // The two views differ already in what the readers do, such as following async work. So a picture that shows more than
-// the view that was asked for may have to read its inputs again.
+// the view that was asked for, or a comparison with a readable profile, may have to read its inputs again.
 #pragma once
 
 #include <optional>
@@ -8,6 +8,12 @@
 #include "trace2speedscope/analysis/report.hpp"
 
 namespace t2s {
+
+// A pipe gives its bytes only once.
+bool can_read_again(const std::string& path);
+
+// Whether a reading for the other view would give the same source as this one, which was for `read_for`.
+bool reads_alike_in_both_views(const Profile& profile, View read_for);
 
 // The view that the profile was read for.
 View view_read_for(const Profile& profile, const Options& options);

@@ -61,8 +61,8 @@ std::optional<std::string> remark_on_names(const MetricView& view, const Profile
   return text + ".";
 }
 
-// Of the frames in the stacks of some hundred runs, by weight: whether the readable view would hide or rename this
-// share.
+// Whether the readable view would hide or rename this share of the frames, by weight. The stacks of some hundred runs
+// stand for all.
 bool changes_at_least(const MetricView& profile, double share) {
   constexpr std::size_t runs_to_look_at = 300;
   constexpr std::size_t frames_to_look_at = 200;
@@ -112,21 +112,32 @@ bool changes_at_least(const MetricView& profile, double share) {
   return total > 0 && changed >= needed;
 }
 
+std::string describe_tracks(const MetricView& view, const Profile& profile) {
+  if (view.source.threads_summed) return "all threads summed";
+  // pprof has no threads. Its reader makes one for each set of labels, whatever those say.
+  if (!profile.came_from("pprof")) return format_count(view.tracks.size(), "thread");
+  if (profile.formats.size() > 1) return formatted("{} threads and label sets", format_count(view.tracks.size()));
+  const auto has_labels = [&](const Track& track) {
+    return !view.source.thread_of(track).label().empty() || !view.source.process_of(track).label().empty();
+  };
+  if (std::none_of(view.tracks.begin(), view.tracks.end(), has_labels)) return "no labels";
+  return format_count(view.tracks.size(), "label set");
+}
+
+// "4,709 samples, 3 threads, ". Latency is measured between events, so it has neither.
+std::string describe_counts(const MetricView& view, const Profile& profile) {
+  if (view.metric.role == MetricRole::latency) return "";
+  const bool counts_samples = view.source.sample_counts != SampleCounts::none;
+  return formatted("{}, {}, ", format_count(view.total_samples(), counts_samples ? "sample" : "stack"),
+                   describe_tracks(view, profile));
+}
+
 }  // namespace
 
 std::string describe_reading(const Profile& profile) {
   const MetricView view(profile.source);
-  const bool counts_samples = profile.source.sample_counts != SampleCounts::none;
-  std::string text =
-      formatted("Read {} ({}): {}, {}, {}.", profile.name, join(profile.formats, ", "),
-                format_count(view.total_samples(), counts_samples ? "sample" : "stack"),
-                profile.source.threads_summed ? "all threads summed" : format_count(view.tracks.size(), "thread"),
-                view.metric.format_with_name(view.total_weight()));
-  // Latency is measured between events, and belongs to no thread.
-  if (view.metric.role == MetricRole::latency) {
-    text = formatted("Read {} ({}): {}.", profile.name, join(profile.formats, ", "),
-                     view.metric.format_with_name(view.total_weight()));
-  }
+  std::string text = formatted("Read {} ({}): {}{}.", profile.name, join(profile.formats, ", "),
+                               describe_counts(view, profile), view.metric.format_with_name(view.total_weight()));
   std::vector<std::string> others;
   for (const MetricAmount& entry : profile.metrics) {
     if (entry.metric.name != view.metric.name) others.push_back(entry.metric.name);

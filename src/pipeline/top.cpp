@@ -45,7 +45,7 @@ void note_restless_threads(const Profile& profile, Diagnostics& diagnostics) {
 }
 
 std::string_view how_to_get_positions(const Profile& profile) {
-  if (!profile.came_from("nettrace") && !profile.came_from("etl")) {
+  if (!profile.may_have_dotnet_events()) {
     if (!profile.takes_elf_files)
       return "convert perf.data itself, or use `perf script --header` on the machine that recorded, or `-F +srcline`";
     return profile.source.view == View::raw ? "native code has them only in the readable view"

@@ -157,7 +157,7 @@ TEST_CASE("a command that fails gives no verdict and no baseline", "[check]") {
       run_with_runtimes(box, "check --commands 'sh app old' 'sh app new 7' -o page.html", pricing_trace);
   CHECK(checked.status == 4);
   CHECK(checked.out.empty());
-  CHECK_THAT(checked.err, has("no verdict: of the new command, sh failed with status 7 in run 1"));
+  CHECK_THAT(checked.err, has("no verdict, because of the new command: sh failed with status 7 in run 1"));
   CHECK(run_with_runtimes(box, "record --runs 2 -o base.json -- sh app old 7", pricing_trace).status == 4);
   // This one fails before it starts a runtime.
   CHECK(box.run("t2s check --commands false true").status == 4);

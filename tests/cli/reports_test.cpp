@@ -1,4 +1,5 @@
 #include "support/catch.hpp"
+#include "support/pprof_builder.hpp"
 #include "support/sandbox.hpp"
 #include "support/specimens.hpp"
 #include "trace2speedscope/base/format.hpp"
@@ -213,6 +214,15 @@ TEST_CASE("a sample with no stack does not count as having a name", "[cli]") {
   Sandbox box;
   box.write("t", "a 1 1.0: 3 cycles:\n\t1 work (/a)\n\na 1 1.1: 1 cycles:\n\n");
   CHECK_THAT(box.run("t2s top t").err, has("75.0% of the self weight has names."));
+}
+
+TEST_CASE("the summary does not take pprof's labels for threads", "[cli]") {
+  Sandbox box;
+  PprofBuilder profile(PprofBuilder::Pairs{{"cpu", "nanoseconds"}});
+  box.write("plain", profile.functions({"f"}).sample({1}, {5}).bytes());
+  box.write("labelled", profile.sample({1}, {7}, {{"route", "/cart"}}).bytes());
+  CHECK_THAT(box.run("t2s top plain").err, has(", no labels, 5 ns cpu"));
+  CHECK_THAT(box.run("t2s top labelled").err, has(", 2 label sets, 12 ns cpu"));
 }
 
 }  // namespace t2s::test

@@ -1,4 +1,4 @@
-// The record command: records a .NET process, and then converts the trace.
+// The record command: records a .NET process or any Linux program, and then converts the trace.
 #pragma once
 
 #include <string>
