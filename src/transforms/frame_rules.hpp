@@ -40,6 +40,8 @@ enum class WaitPart : std::uint8_t {
   inner,
   // It is cut likewise, and a stack that ends in it is waiting even if the recorder does not say so.
   blocking,
+  // A blocking call of macOS or Go that the raw view knows too. There the pattern is tested against the raw name.
+  parking,
   // It is cut likewise, and so is all that it calls. This serves formats that do not mark the kernel's frames.
   kernel_entry,
 };

@@ -85,7 +85,7 @@ void apply_rules(const std::string& name, FrameTraits& traits) {
   if (const WaitRule* rule = waits.first_match(name)) {
     traits.wait = rule->part;
     traits.reason = rule->reason;
-    traits.blocks = rule->part == WaitPart::blocking;
+    traits.blocks = rule->part == WaitPart::blocking || rule->part == WaitPart::parking;
   }
 }
 

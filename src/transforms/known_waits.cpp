@@ -8,7 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "frame_rules.hpp"
 #include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/transforms/pattern.hpp"
 
 namespace t2s {
@@ -39,16 +41,6 @@ constexpr std::array waits{
     R"(((pv_)?native_safe_halt|(intel|mwait|poll|default)_idle|acpi_idle_do_entry|cpuidle_enter_state|i86_mwait)$)",
 };
 
-// These mean a wait only where threads are sampled off the CPU too. Linux has functions of the same names.
-constexpr std::array native_waits{
-    // The system calls in which macOS parks a thread
-    R"(__(psynch_(cvwait|mutexwait)|ulock_wait2?|semwait_signal|wait4|workq_kernreturn|select)(_nocancel)?$)",
-    R"((mach_msg2?_trap|semaphore_(timed)?wait_trap|kevent(64|_qos|_id)?)$)",
-    // A goroutine that is off its thread, in the profiles that list goroutines
-    R"(runtime\.(gopark|notetsleepg|sigNoteSleep)$)",
-    R"((syscall|golang\.org/x/sys/unix)\.([Kk]event|EpollWait|[Pp]oll|Select|[Ww]ait4)$)",
-};
-
 // Plumbing that a wait may call, and that says nothing by itself: the stubs for native calls often have no name.
 constexpr std::array plumbing{
     R"(Interop[+.])",
@@ -63,11 +55,19 @@ Pattern any_of_entries(std::span<const char* const> entries) {
   return Pattern(formatted("^({})", choices));
 }
 
+Pattern any_parking_call() {
+  std::vector<std::string> calls;
+  for (const WaitRule& rule : wait_rules()) {
+    if (rule.part == WaitPart::parking) calls.emplace_back(rule.pattern);
+  }
+  return Pattern(formatted("^({})$", join(calls, "|")));
+}
+
 }  // namespace
 
 KnownWait known_wait(const Frame& frame, bool with_native_waits) {
   static const Pattern any_wait = any_of_entries(waits);
-  static const Pattern any_native_wait = any_of_entries(native_waits);
+  static const Pattern any_native_wait = any_parking_call();
   static const Pattern any_plumbing = any_of_entries(plumbing);
   if (is_wait(frame.marker) || any_wait.matches(frame.name_without_module())) return KnownWait::wait;
   if (with_native_waits && any_native_wait.matches(frame.name_without_module())) return KnownWait::wait;
@@ -75,6 +75,7 @@ KnownWait known_wait(const Frame& frame, bool with_native_waits) {
 }
 
 StackFlags waiting_stacks(const StackSource& source) {
+  // Linux has functions with the names of macOS's blocking calls, and a sample that perf takes in one is running.
   const auto is_perf = [](const InputFile& input) { return input.format == "perf"; };
   const bool with_native_waits = source.metrics.front().role != MetricRole::cpu &&
                                  std::none_of(source.about.inputs.begin(), source.about.inputs.end(), is_perf);

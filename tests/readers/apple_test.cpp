@@ -130,4 +130,16 @@ TEST_CASE("--no-waits drops a thread that macOS has parked, but no CPU sample of
   CHECK(box.succeed("t2s perf --no-waits --format folded -o -") == "main;__select 5\n");
 }
 
+TEST_CASE("both views know the calls in which macOS and Go park a thread", "[profilers]") {
+  Sandbox box;
+  std::string folded = "main;work 1\n";
+  for (const char* call : {"__workq_kernreturn", "__psynch_mutexwait", "__psynch_cvwait", "__ulock_wait2", "kevent64",
+                           "__select_nocancel", "__wait4", "__semwait_signal", "mach_msg2_trap", "semaphore_wait_trap",
+                           "runtime.gopark", "runtime.notetsleepg", "syscall.EpollWait", "golang.org/x/sys/unix.Poll"})
+    folded.append("main;").append(call).append(" 5\n");
+  box.write("in", folded);
+  CHECK(box.succeed("t2s in --no-waits --format folded -o -") == "main;work 1\n");
+  CHECK(box.succeed("t2s in --no-waits --format folded -o - --view readable") == "main;work 1\n");
+}
+
 }  // namespace t2s::test
