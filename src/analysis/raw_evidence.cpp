@@ -15,7 +15,7 @@
 namespace t2s {
 namespace {
 
-// A bit for each RunTrait, and one more.
+// A bit for each RunTrait, and one for the stacks of .NET's thread pool.
 using TraitBits = std::uint8_t;
 constexpr TraitBits bit_of(RunTrait trait) { return static_cast<TraitBits>(1U << static_cast<unsigned>(trait)); }
 constexpr TraitBits in_pool = 0x80;
@@ -76,7 +76,6 @@ constexpr auto trait_rules = std::to_array<TraitRule>({
     {collects, "runtime.bgsweep"},
     {collects, "runtime.bgscavenge"},
     {collects, "runtime._GC"},
-    {collects, "WorkerThread::run"},
     {collects, "GangWorker::loop"},
     {collects, "GCTaskThread::run"},
     {collects, "ConcurrentGCThread::run"},
@@ -88,11 +87,16 @@ constexpr auto trait_rules = std::to_array<TraitRule>({
     {in_pool, "System.Threading.ThreadPoolWorkQueue.Dispatch"},
 });
 
+// The JVM's collector works in WorkerThread::run, but many applications have a function of that name too.
+bool is_jvm_worker(const Frame& frame) {
+  return frame.name_without_module().starts_with("WorkerThread::run") && origin_of(frame) == Origin::runtime;
+}
+
 TraitBits traits_of(const Frame& frame) {
   const std::string_view name = frame.name_without_module();
   // A request to ASP.NET runs on the pool, and its logical stack has the request in place of the pool's frames.
   if (frame.marker == Marker::request) return contains(name, " /") ? in_pool : 0;
-  TraitBits bits = 0;
+  TraitBits bits = is_jvm_worker(frame) ? collects : 0;
   for (const TraitRule& rule : trait_rules) {
     if (name.starts_with(rule.prefix)) bits |= rule.bits;
   }

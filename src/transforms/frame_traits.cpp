@@ -4,6 +4,7 @@
 #include <re2/set.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -60,10 +61,13 @@ std::string without_type_parameters(std::string name) {
   return bare;
 }
 
-// An application may well have a `poll` or a `clone` of its own.
-bool is_own_word(const Frame& frame, Origin origin, std::string_view name) {
-  return origin == Origin::application && (frame.has_module() || !frame.file.empty()) &&
-         std::all_of(name.begin(), name.end(), [](char c) { return c >= 'a' && c <= 'z'; });
+// An application may well have a `poll` or a `worker_thread` of its own, and the rules for those names are not for it.
+bool is_own_common_name(const Frame& frame, Origin origin, std::string_view name) {
+  constexpr std::array<std::string_view, 5> common_names{"WorkerThread::run", "worker_thread", "thread_start",
+                                                         "do_idle", "method_call"};
+  if (origin != Origin::application || (!frame.has_module() && frame.file.empty())) return false;
+  return std::all_of(name.begin(), name.end(), [](char c) { return c >= 'a' && c <= 'z'; }) ||
+         std::find(common_names.begin(), common_names.end(), name) != common_names.end();
 }
 
 bool is_async_entry_point(const Frame& frame) {
@@ -93,7 +97,7 @@ FrameTraits traits_of(const Frame& frame, const std::string& name) {
   FrameTraits traits{.marker = frame.marker};
   if (frame.kind == FrameKind::marker || frame.kind == FrameKind::group) return traits;
   const Origin origin = origin_of(frame);
-  if (!is_own_word(frame, origin, name)) apply_rules(name_for_rules(frame, origin, name), traits);
+  if (!is_own_common_name(frame, origin, name)) apply_rules(name_for_rules(frame, origin, name), traits);
   // The JVM generates a class for each lambda, whose method only calls the lambda's body.
   if (contains(frame.name, "$$Lambda")) traits.plumbing = Plumbing::invoker;
 

@@ -54,4 +54,17 @@ TEST_CASE("without a timeline, the application's waits are a remark", "[profiler
   CHECK_THAT(report.warnings(), has("100.0% in main.fetch") && has("no timeline"));
 }
 
+TEST_CASE("an application's function is not taken for a runtime's of the same name", "[profilers][runtimes]") {
+  CHECK(report_on("main;WorkerThread::run;memcpy 100\n").kinds() == Names{"hot-code"});
+  const std::string sample = "app 1/2 1.0: 500000000 cpu-clock:\n\t10 WorkerThread::run+0x1 ";
+  CHECK(report_on(sample + "(/opt/app)\n\n").kinds() == Names{"hot-code"});
+  CHECK(report_on(sample + "(/opt/jdk/libjvm.so)\n\n").kinds() == Names{"gc"});
+
+  CHECK(readable_form("libc.so.6!start_thread;app!thread_start") == "thread_start");
+  CHECK(readable_form("libsystem_pthread.dylib!thread_start;app!work") == "work");
+  for (const std::string loop : {"worker_thread", "WorkerThread::run", "do_idle"})
+    CHECK(readable_form("app!" + loop + ";libc.so.6!pthread_mutex_lock;[waiting]") == loop + ";[lock]");
+  CHECK(readable_form("kernel.kallsyms!worker_thread;kernel.kallsyms!schedule;[waiting]") == "worker_thread;[idle]");
+}
+
 }  // namespace t2s::test
