@@ -94,7 +94,9 @@ std::uint64_t limit_depth(StackSource& source, std::uint32_t most_frames) {
   const std::vector<std::uint32_t> depths = source.stacks.depths();
   std::uint64_t samples = 0;
   for (const Track& track : source.tracks) {
-    for (const Run& run : track.runs) samples += depths[index_of(run.stack)] > most_frames ? run.samples : 0;
+    // The rest of a sample that began before a window has a count of zero, and is too deep all the same.
+    for (const Run& run : track.runs)
+      samples += depths[index_of(run.stack)] > most_frames ? std::max(run.samples, 1U) : 0;
   }
   if (samples == 0) return 0;
 

@@ -159,4 +159,14 @@ TEST_CASE("a stack too deep for the viewer is shortened, with its ends kept", "[
   CHECK(box.run("t2s deep -o - --format folded --collapse-recursion --invert").out == "leaf;f;root 3\n");
 }
 
+TEST_CASE("a deep stack is shortened also where a window has only the end of its sample", "[pipeline]") {
+  std::string text = "app 1/1 1.0: 1000000000 cpu-clock:\n";
+  for (int depth = 0; depth < 6000; ++depth) text += "\t10 f (/opt/app)\n";
+  Sandbox box;
+  box.write("deep", text + "\n");
+  const Ran ran = box.run("t2s deep -o - --from 0.5s");
+  CHECK_THAT(ran.err, has("[too deep]"));
+  CHECK(parse_speedscope(ran.out).front().depth == 5000);
+}
+
 }  // namespace t2s::test
