@@ -37,7 +37,7 @@ class ActivitySorter {
     contended_ = intervals_by_thread(source_.events.lock_waits, source_.threads.size());
     for (const ManagedTime& time : source_.events.managed_times)
       tells_managed_code_.insert(source_.threads[index_of(time.thread)].process);
-    for (const Track* track : recording.tracks_of(recording.metric_named("exceptions"))) {
+    for (const Track* track : recording.tracks_of(recording.metric_for(MetricKind::exceptions))) {
       for (const Run& run : track->runs) throw_sites_.insert(recording.own.without_markers(run.stack));
     }
   }

@@ -50,10 +50,6 @@ void add_delay_finding(Finding::Kind kind, const Blame& blame, Weight total, std
         {kind, std::move(text), share, blame.own_names(), "--preset my-functions", blame.other_name()});
 }
 
-bool is_delay_of_go(const Metric& metric) {
-  return (metric.name == "delay" || metric.event == "delay") && metric.unit == Unit::nanoseconds;
-}
-
 void report_delays(const Evidence& evidence, Report& report) {
   Delays delays(evidence);
   Weight total = 0;
@@ -61,7 +57,7 @@ void report_delays(const Evidence& evidence, Report& report) {
     total += track->weight();
     for (const Run& run : track->runs) blame_for_delay(evidence, run.stack, delays).add(run.stack, run.weight);
   }
-  const bool is_go = is_delay_of_go(report.metric);
+  const bool is_go = kind_of(report.metric) == MetricKind::go_delay;
   const auto& [holders, lock_waiters, other_waiters] = delays;
   add_delay_finding(Finding::Kind::lock, holders, total,
                     formatted("Others waited {} for locks that were released here: {}.",
@@ -98,17 +94,13 @@ void report_goroutines(const Evidence& evidence, Report& report) {
   report.warnings.emplace_back("This profile counts goroutines at one instant. A CPU profile shows where time goes.");
 }
 
-bool counts_goroutines(const Metric& metric) { return metric.name == "goroutine" && metric.unit == Unit::count; }
-
 }  // namespace
 
 bool measures_delays(const StackSource& source) {
   const Metric& metric = source.metrics.front();
+  if (kind_of(metric) == MetricKind::goroutines || kind_of(metric) == MetricKind::go_delay) return true;
   // The only wall time that bcc and bpftrace give is that of offcputime.
-  const auto is_off_cpu = [](const InputFile& input) { return input.format == "bcc" || input.format == "bpftrace"; };
-  const std::vector<InputFile>& inputs = source.about.inputs;
-  return counts_goroutines(metric) || is_delay_of_go(metric) ||
-         (metric.role == MetricRole::wall && !inputs.empty() && std::all_of(inputs.begin(), inputs.end(), is_off_cpu));
+  return metric.role == MetricRole::wall && every_input_is(source.about, InputKind::bpf);
 }
 
 Report make_delay_report(const StackSource& source, const RawEvidence& raw) {
@@ -116,7 +108,7 @@ Report make_delay_report(const StackSource& source, const RawEvidence& raw) {
   Report report;
   report.about = source.about;
   report.metric = source.metrics.front();
-  (counts_goroutines(report.metric) ? report_goroutines : report_delays)(evidence, report);
+  (kind_of(report.metric) == MetricKind::goroutines ? report_goroutines : report_delays)(evidence, report);
   std::stable_sort(report.findings.begin(), report.findings.end(),
                    [](const Finding& a, const Finding& b) { return a.share > b.share; });
   judge_recording(evidence, report);

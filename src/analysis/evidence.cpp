@@ -30,17 +30,12 @@ Recording::Recording(const StackSource& whole, const RawEvidence& raw_evidence)
   const std::optional<MetricId> cpu = metric_for(MetricRole::cpu);
   time_metric = wall.value_or(cpu.value_or(MetricId{}));
   has_time = wall || cpu;
-  is_sampled_wall = wall && !cpu && came_from("nettrace");
+  is_sampled_wall = wall && !cpu && came_from(InputKind::nettrace);
 }
 
-bool Recording::came_from(std::string_view format) const {
-  const std::vector<InputFile>& inputs = source.about.inputs;
-  return std::any_of(inputs.begin(), inputs.end(), [&](const InputFile& input) { return input.format == format; });
-}
-
-std::optional<MetricId> Recording::metric_named(std::string_view name) const {
+std::optional<MetricId> Recording::metric_for(MetricKind kind) const {
   for (std::size_t id = 0; id < source.metrics.size(); ++id) {
-    if (source.metrics[id].name == name) return id_at<MetricId>(id);
+    if (kind_of(source.metrics[id]) == kind) return id_at<MetricId>(id);
   }
   return std::nullopt;
 }
@@ -77,7 +72,7 @@ Evidence::Evidence(const StackSource& whole, const RawEvidence& raw_evidence) : 
   for (const Spent& spent : times) busy_time += spent.activity == Activity::idle ? 0 : spent.weight;
   // CPU time has no room for the waits that the runtime has measured.
   if (has_time && !metric_for(MetricRole::wall)) {
-    for (const Track* track : tracks_of(metric_named("contention")))
+    for (const Track* track : tracks_of(metric_for(MetricKind::contention)))
       busy_time = add_weights(busy_time, track->weight());
   }
   for (const Request& request : source.events.requests) {

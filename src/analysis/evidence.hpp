@@ -4,11 +4,12 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string_view>
 #include <vector>
 
+#include "input_kind.hpp"
 #include "own_code.hpp"
 #include "thresholds.hpp"
+#include "trace2speedscope/analysis/metric_kind.hpp"
 #include "trace2speedscope/analysis/raw_evidence.hpp"
 
 namespace t2s {
@@ -39,9 +40,8 @@ class Recording {
  public:
   Recording(const StackSource& whole, const RawEvidence& raw_evidence);
 
-  // Whether an input has this format, by its name in --input-format.
-  [[nodiscard]] bool came_from(std::string_view format) const;
-  [[nodiscard]] std::optional<MetricId> metric_named(std::string_view name) const;
+  [[nodiscard]] bool came_from(InputKind kind) const { return any_input_is(source.about, kind); }
+  [[nodiscard]] std::optional<MetricId> metric_for(MetricKind kind) const;
   [[nodiscard]] std::optional<MetricId> metric_for(MetricRole role) const;
   // Null if the thread has no runs in it, or there is no such metric.
   [[nodiscard]] const Track* track_of(std::optional<MetricId> metric, ThreadId thread) const;

@@ -19,7 +19,7 @@ struct ThrowCounts {
 
 std::map<StackId, ThrowCounts> throws_by_stack(const Evidence& evidence) {
   std::map<StackId, ThrowCounts> counts;
-  const std::optional<MetricId> metric = evidence.metric_named("exceptions");
+  const std::optional<MetricId> metric = evidence.metric_for(MetricKind::exceptions);
   if (!metric) return counts;
   for (const Track* track : evidence.tracks_of(metric)) {
     for (const Run& run : track->runs) counts[run.stack].all += run.weight;

@@ -77,7 +77,7 @@ std::string_view cause_in_words(const Evidence& evidence, GcReason reason) {
   switch (reason) {
     case GcReason::small_allocation: return "allocations";
     case GcReason::large_allocation: return "large allocations";
-    case GcReason::induced: return evidence.came_from("jfr") ? "calls to System.gc" : "calls to GC.Collect";
+    case GcReason::induced: return evidence.came_from(InputKind::jfr) ? "calls to System.gc" : "calls to GC.Collect";
     case GcReason::low_memory: return "a lack of memory";
     case GcReason::other: break;
   }
@@ -109,10 +109,10 @@ Blame blame_triggers(const Evidence& evidence, GcReason reason) {
 }
 
 void add_gc_culprits(const Evidence& evidence, GcReason reason, Finding& finding) {
-  const std::optional<MetricId> allocations = evidence.metric_named("alloc");
+  const std::optional<MetricId> allocations = evidence.metric_for(MetricKind::allocated);
   Blame bytes(evidence);
   // Java's events do not say which allocations were large.
-  const bool is_java = evidence.came_from("jfr");
+  const bool is_java = evidence.came_from(InputKind::jfr);
   const bool only_large = reason == GcReason::large_allocation && !is_java;
   if (allocations && reason != GcReason::induced)
     bytes.add_metric(only_large ? evidence.raw.copy_of(*allocations, RunTrait::large_allocation) : allocations);
@@ -145,7 +145,7 @@ void report_sampled_gc(const Evidence& evidence, Report& report) {
                   evidence.own.leaf_marker(chief.stack) == Marker::gc
                       ? R"(--callers '\[GC\]')"
                       : formatted("--sort total --include {}", quoted_pattern(evidence, chief.frame))};
-  if (evidence.metric_named("alloc")) {
+  if (evidence.metric_for(MetricKind::allocated)) {
     add_gc_culprits(evidence, GcReason::small_allocation, finding);
   } else {
     if (chief.is_own) finding.text += formatted(" It interrupted the application: {}.", collector.describe());

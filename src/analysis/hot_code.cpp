@@ -119,7 +119,8 @@ std::vector<TopRow> own_functions(const Evidence& evidence) {
 std::string describe_running(const Evidence& evidence, const Metric& metric, Weight running) {
   if (metric.role != MetricRole::wall && metric.role != MetricRole::cpu) return metric.format_with_name(running);
   // Many profilers of wall time do not see whether a thread has a CPU.
-  const bool sees_cpu = evidence.metric_for(MetricRole::cpu) || evidence.came_from("perf") || evidence.came_from("etl");
+  const bool sees_cpu =
+      evidence.metric_for(MetricRole::cpu) || evidence.came_from(InputKind::perf) || evidence.came_from(InputKind::etl);
   const bool is_unproven = evidence.is_sampled_wall ? evidence.source.events.managed_times.empty() : !sees_cpu;
   return formatted("{} {}", metric.format(running), is_unproven ? "outside known waits" : "of running time");
 }

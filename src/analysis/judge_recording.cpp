@@ -19,7 +19,7 @@ namespace {
 using Remark = std::string;
 
 bool is_from_jdk(const Evidence& evidence) {
-  return evidence.came_from("jfr") && evidence.source.about.recorder.starts_with("JDK");
+  return evidence.came_from(InputKind::jfr) && evidence.source.about.recorder.starts_with("JDK");
 }
 
 Remark on_damage(const Evidence& evidence, const Report& /*report*/) {
@@ -35,12 +35,13 @@ Remark on_damage(const Evidence& evidence, const Report& /*report*/) {
 
 Remark on_few_samples(const Evidence& evidence, const Report& report) {
   if (!evidence.has_time && (evidence.times.empty() || report.metric.only_on_request)) {
-    const bool can_record = evidence.came_from("nettrace") || evidence.came_from("etl") || evidence.came_from("perf");
+    const bool can_record = evidence.came_from(InputKind::nettrace) || evidence.came_from(InputKind::etl) ||
+                            evidence.came_from(InputKind::perf);
     return formatted("The trace has no samples of time, so it cannot show which code ran.{}",
                      can_record ? " `record` takes them." : "");
   }
   if (report.metric.unit == Unit::bytes && !evidence.has_time) {
-    const bool is_live = report.metric.name == "heap" || report.metric.name.starts_with("inuse");
+    const bool is_live = kind_of(report.metric) == MetricKind::in_use;
     return formatted(
         "The profile measures memory{} and not time, so its hot code is the code that allocated most of it.",
         is_live ? " still in use" : "");
@@ -121,7 +122,7 @@ Remark on_missing_names(const Evidence& evidence, const Report& report) {
   for (const auto& entry : modules) names.emplace_back(entry.first);
   std::stable_sort(names.begin(), names.end(), [&](const auto& a, const auto& b) { return modules[a] > modules[b]; });
   std::string_view advice = "Record a build that has its symbols.";
-  if (evidence.came_from("etl")) advice = "Give their PDBs with --symbols.";
+  if (evidence.came_from(InputKind::etl)) advice = "Give their PDBs with --symbols.";
   if (evidence.is_sampled_wall) advice = "Stop the recording before the process ends, so that it can list its methods.";
   return formatted("{} of the {} is in code without names{}. {}", format_share(unnamed, report.running),
                    report.metric.unit == Unit::bytes ? "memory" : "running time",
@@ -150,7 +151,8 @@ Remark on_cut_stacks(const Evidence& evidence, const Report& /*report*/) {
   }
   if (ratio(cut, all) < threshold::flawed_samples) return {};
   std::string_view advice = "--repair-stacks restores what it can.";
-  if (evidence.came_from("perf")) advice = "Record with -g, and raise kernel.perf_event_max_stack for deep ones.";
+  if (evidence.came_from(InputKind::perf))
+    advice = "Record with -g, and raise kernel.perf_event_max_stack for deep ones.";
   if (is_from_jdk(evidence) && source.about.damage.empty())
     advice = "The JDK keeps 64 frames; -XX:FlightRecorderOptions:stackdepth=1024 keeps more.";
   return formatted("{} of the stacks lack their outer callers or are missing, so totals are too low. {}",
@@ -252,19 +254,20 @@ Remark on_missing_dotnet_events(const Evidence& evidence) {
 }
 
 Remark on_missing_events(const Evidence& evidence, const Report& /*report*/) {
-  if (evidence.came_from("nettrace")) return on_missing_dotnet_events(evidence);
+  if (evidence.came_from(InputKind::nettrace)) return on_missing_dotnet_events(evidence);
   if (is_from_jdk(evidence) && evidence.has_time && evidence.busy_time < evidence.span / 2) {
     return formatted(
         "Some time may be missing: the JDK skips samples, and leaves out short waits (under 10 or 20 ms by default), "
         "those that outlast the recording, and time in native methods.{}",
-        evidence.metric_named("native-samples") ? " `top --metric native-samples` shows which methods those were."
-                                                : "");
+        evidence.metric_for(MetricKind::native_samples)
+            ? " `top --metric native-samples` shows which methods those were."
+            : "");
   }
   if (evidence.metric_for(MetricRole::wall)) return {};
-  if (evidence.came_from("perf"))
+  if (evidence.came_from(InputKind::perf))
     return "Waits were not recorded. `perf record -g -e cpu-clock -e context-switches/period=1/ --switch-events` adds "
            "them.";
-  return evidence.came_from("etl") ? "Waits were not recorded. PerfView's /ThreadTime adds them." : "";
+  return evidence.came_from(InputKind::etl) ? "Waits were not recorded. PerfView's /ThreadTime adds them." : "";
 }
 
 }  // namespace

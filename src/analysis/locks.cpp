@@ -25,7 +25,7 @@ struct ContendedLock {
 std::optional<StackId> stack_of_holder(const Evidence& evidence, ThreadId holder, const LockWait& wait) {
   constexpr Nanos first_part = 5 * threshold::millisecond;
   const Nanos length = std::min(wait.duration, first_part);
-  const Nanos start = evidence.came_from("jfr") ? wait.start + wait.duration - length : wait.start;
+  const Nanos start = evidence.came_from(InputKind::jfr) ? wait.start + wait.duration - length : wait.start;
   const Nanos end = start + length;
   std::optional<StackId> best;
   Nanos longest = 0;
@@ -49,7 +49,7 @@ std::map<LockKey, ContendedLock> contended_locks(const Evidence& evidence, Blame
     if (const Thread& thread = source.threads[id]; thread.tid)
       by_tid[{thread.process, *thread.tid}].push_back(id_at<ThreadId>(id));
   }
-  const std::optional<MetricId> contention = evidence.metric_named("contention");
+  const std::optional<MetricId> contention = evidence.metric_for(MetricKind::contention);
   std::map<LockKey, ContendedLock> locks;
   for (const LockWait& wait : source.events.lock_waits) {
     const ProcessId process = source.threads[index_of(wait.thread)].process;
@@ -88,7 +88,7 @@ void add_measured_finding(const Evidence& evidence, const Blame& waiters, const 
       evidence.has_time ? evidence.share_of(waiters.total()) : std::min(1.0, ratio(waiters.total(), evidence.span));
   if (waiters.total() < threshold::lock.time || share < threshold::lock.share) return;
   std::uint64_t waits = 0;
-  for (const Track* track : evidence.tracks_of(evidence.metric_named("contention"))) waits += track->samples();
+  for (const Track* track : evidence.tracks_of(evidence.metric_for(MetricKind::contention))) waits += track->samples();
   std::vector<std::string> frames = holders.own_names();
   for (std::string& name : waiters.own_names()) {
     if (std::find(frames.begin(), frames.end(), name) == frames.end()) frames.push_back(std::move(name));
@@ -115,7 +115,8 @@ void add_finding_from_stacks(const Evidence& evidence, const Blame& waiters, Rep
 }
 
 bool has_context_switches(const Evidence& evidence) {
-  const bool may_have = evidence.came_from("perf") || evidence.came_from("etl") || evidence.came_from("nettrace");
+  const bool may_have = evidence.came_from(InputKind::perf) || evidence.came_from(InputKind::etl) ||
+                        evidence.came_from(InputKind::nettrace);
   return may_have && evidence.metric_for(MetricRole::wall) && !evidence.is_sampled_wall;
 }
 
@@ -134,7 +135,7 @@ std::vector<LockSummary> locks_from_switches(const Evidence& evidence, const Bla
 void report_locks(const Evidence& evidence, Report& report) {
   const Blame sampled(evidence, evidence.times, Activity::lock);
   Blame measured(evidence);
-  measured.add_metric(evidence.metric_named("contention"));
+  measured.add_metric(evidence.metric_for(MetricKind::contention));
   Blame holders(evidence);
   if (evidence.source.events.recorded(EventKind::locks)) {
     std::vector<LockSummary>& locks = report.locks.emplace();

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "input_kind.hpp"
+#include "trace2speedscope/analysis/metric_kind.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/model/metric_view.hpp"
@@ -138,7 +140,10 @@ class RunCopier {
     if (copied.runs.empty()) return;
     Metric metric = source_.metric_of(track);
     metric.name += formatted(" ({})", static_cast<unsigned>(trait));
+    // A copy must not pass for the metric that it is a part of.
+    metric.event.clear();
     metric.role = MetricRole::other;
+    metric.only_on_request = true;
     copied.metric = evidence_.copies[{track.metric, trait}] = source_.metric_id(metric);
     copies_.push_back(std::move(copied));
   }
@@ -160,7 +165,7 @@ void copy_by_stack(const StackSource& source, const Track& track, const std::vec
     if ((seen & bit_of(trait)) != 0)
       copier.copy(track, trait, [&](const Run& run) { return (traits[index_of(run.stack)] & bit_of(trait)) != 0; });
   };
-  if (source.metric_of(track).name == "exceptions") copy(RunTrait::rethrow);
+  if (kind_of(source.metric_of(track)) == MetricKind::exceptions) copy(RunTrait::rethrow);
   if (source.metric_of(track).only_on_request) return;
   for (const RunTrait trait :
        {RunTrait::throwing, RunTrait::spinning, RunTrait::waits_for_task, RunTrait::rests, RunTrait::collecting})
@@ -196,9 +201,7 @@ std::optional<MetricId> RawEvidence::copy_of(MetricId metric, RunTrait trait) co
 RawEvidence gather_raw_evidence(StackSource& source) {
   RawEvidence evidence;
   for (const Thread& thread : source.threads) evidence.pool_threads.push_back(thread.name == ".NET TP Worker");
-  const auto is_perf = [](const InputFile& input) { return input.format == "perf"; };
-  if (source.view == View::raw && std::any_of(source.about.inputs.begin(), source.about.inputs.end(), is_perf))
-    weigh_missing_callers(source, evidence);
+  if (source.view == View::raw && any_input_is(source.about, InputKind::perf)) weigh_missing_callers(source, evidence);
 
   std::set<std::pair<ThreadId, Nanos>> large;
   for (const LargeAllocation& allocation : source.events.large_allocations)

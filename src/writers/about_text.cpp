@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "trace2speedscope/analysis/metric_kind.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -46,9 +47,12 @@ std::string_view meaning_of(const Metric& metric) {
     case MetricRole::samples: return "the number of samples";
     case MetricRole::other: break;
   }
-  if (metric.name == "alloc") return "the memory that was allocated, whether or not it is still in use";
-  if (metric.name == "contention") return "the time that threads waited for a lock";
-  return metric.name == "exceptions" ? "the number of exceptions thrown" : "";
+  switch (kind_of(metric)) {
+    case MetricKind::allocated: return "the memory that was allocated, whether or not it is still in use";
+    case MetricKind::contention: return "the time that threads waited for a lock";
+    case MetricKind::exceptions: return "the number of exceptions thrown";
+    default: return {};
+  }
 }
 
 std::string explain_total(const MetricView& profile, std::size_t threads, Weight waiting) {

@@ -3,6 +3,7 @@
 
 #include "reported.hpp"
 #include "support/in_memory.hpp"
+#include "support/pprof_builder.hpp"
 #include "support/readable.hpp"
 
 namespace t2s::test {
@@ -65,6 +66,15 @@ TEST_CASE("an application's function is not taken for a runtime's of the same na
   for (const std::string loop : {"worker_thread", "WorkerThread::run", "do_idle"})
     CHECK(readable_form("app!" + loop + ";libc.so.6!pthread_mutex_lock;[waiting]") == loop + ";[lock]");
   CHECK(readable_form("kernel.kallsyms!worker_thread;kernel.kallsyms!schedule;[waiting]") == "worker_thread;[idle]");
+}
+
+TEST_CASE("a metric that is called contention is time only if its unit says so", "[profilers][runtimes]") {
+  const auto kinds_with = [](const std::string& unit) {
+    PprofBuilder profile({{"contention", unit}, {"cpu", "nanoseconds"}});
+    return report_on(profile.functions({"work"}).sample({1}, {3'000'000'000, 1'000'000'000}).bytes()).kinds();
+  };
+  CHECK(kinds_with("nanoseconds") == Names{"lock", "hot-code"});
+  CHECK(kinds_with("cycles") == Names{"hot-code"});
 }
 
 }  // namespace t2s::test
