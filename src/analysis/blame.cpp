@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "trace2speedscope/analysis/shell_word.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -142,6 +143,14 @@ std::string quoted_pattern(const Recording& recording, FrameId frame) {
     pattern += is_letter(c) || is_digit(c) || contains("_:<>,/ -", {&c, 1}) ? c : '.';
   }
   return "'" + pattern + "'";
+}
+
+std::string with_metric_option(const Recording& recording, std::vector<std::string> options) {
+  const std::vector<Metric>& metrics = recording.source.metrics;
+  const auto may_be_default = [](const Metric& metric) { return !metric.only_on_request; };
+  if (!may_be_default(metrics.front()) || std::any_of(metrics.begin() + 1, metrics.end(), may_be_default))
+    options.insert(options.begin(), formatted("--metric {}", shell_word(metrics.front().name)));
+  return join(options, " ");
 }
 
 }  // namespace t2s

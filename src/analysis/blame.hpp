@@ -60,5 +60,7 @@ std::string name_and_line(const Recording& recording, FrameId frame);
 std::string list_in_words(std::vector<std::string> items);
 // A pattern that matches the frame's name, in quotes that no name can break out of.
 std::string quoted_pattern(const Recording& recording, FrameId frame);
+// The options for `top`, after one that names the report's metric if `top` might show another without it.
+std::string with_metric_option(const Recording& recording, std::vector<std::string> options);
 
 }  // namespace t2s

@@ -46,8 +46,7 @@ std::string describe_delayed_calls(const Evidence& evidence, const Blame& waiter
 void add_delay_finding(Finding::Kind kind, const Blame& blame, Weight total, std::string text, Report& report) {
   constexpr double least_share = 0.01;
   if (const double share = ratio(blame.total(), total); share >= least_share)
-    report.findings.push_back(
-        {kind, std::move(text), share, blame.own_names(), "--preset my-functions", blame.other_name()});
+    report.findings.push_back({kind, std::move(text), share, blame.own_names(), {}, blame.other_name()});
 }
 
 void report_delays(const Evidence& evidence, Report& report) {
@@ -109,6 +108,8 @@ Report make_delay_report(const StackSource& source, const RawEvidence& raw) {
   report.about = source.about;
   report.metric = source.metrics.front();
   (kind_of(report.metric) == MetricKind::goroutines ? report_goroutines : report_delays)(evidence, report);
+  for (Finding& finding : report.findings)
+    finding.top_options = with_metric_option(evidence, {"--preset my-functions"});
   std::stable_sort(report.findings.begin(), report.findings.end(),
                    [](const Finding& a, const Finding& b) { return a.share > b.share; });
   judge_recording(evidence, report);

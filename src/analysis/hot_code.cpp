@@ -163,12 +163,9 @@ void report_hot_code(const Evidence& evidence, Report& report) {
   const double share = share_of_hot_code(evidence, ratio(explained, running.total()));
   std::vector<std::string> options;
   if (culprits.front().is_own && evidence.source.frames.has_lines()) options.emplace_back("--by line");
-  const bool is_wall = report.metric.role == MetricRole::wall;
-  if (report.metric.only_on_request || (is_wall && evidence.metric_for(MetricRole::cpu)))
-    options.push_back("--metric " + report.metric.name);
-  if (is_wall) options.emplace_back("--no-waits");
-  report.findings.push_back(
-      {Finding::Kind::hot_code, std::move(text), share, running.own_names(), join(options, " "), running.other_name()});
+  if (report.metric.role == MetricRole::wall) options.emplace_back("--no-waits");
+  report.findings.push_back({Finding::Kind::hot_code, std::move(text), share, running.own_names(),
+                             with_metric_option(evidence, std::move(options)), running.other_name()});
 }
 
 }  // namespace t2s

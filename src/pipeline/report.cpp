@@ -1,9 +1,8 @@
 #include "trace2speedscope/pipeline/report.hpp"
 
-#include <algorithm>
-
 #include "readings.hpp"
 #include "trace2speedscope/analysis/report.hpp"
+#include "trace2speedscope/analysis/shell_word.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
@@ -13,12 +12,6 @@
 
 namespace t2s {
 namespace {
-
-std::string shell_word(std::string_view word) {
-  const auto is_plain = [](char c) { return is_letter(c) || is_digit(c) || contains("._-/:+=", {&c, 1}); };
-  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return std::string(word);
-  return formatted("'{}'", replace_all(word, "'", R"('\'')"));
-}
 
 // The same inputs and selection, for the commands that show more. What is passed on holds no folder.
 std::string arguments_for_top(const Options& options) {

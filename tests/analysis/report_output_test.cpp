@@ -1,5 +1,6 @@
 // The forms of the report, and its command line.
 #include "reported.hpp"
+#include "support/pprof_builder.hpp"
 
 namespace t2s::test {
 namespace {
@@ -76,6 +77,24 @@ TEST_CASE("a trace that is named report still converts", "[report]") {
   CHECK_THAT(box.read("report.speedscope.json"), has("work"));
   CHECK(box.succeed("t2s report other --format folded -o -") == "main;rest 4\nmain;work 3\n");
   CHECK_THAT(box.succeed("t2s report report"), has("hot-code"));
+}
+
+TEST_CASE("the command of a finding shows the report's metric, whatever that is called", "[report]") {
+  Sandbox box;
+  const auto follow_advice = [&](const std::string& arguments) {
+    const Reported report{nlohmann::json::parse(box.succeed("t2s report --json " + arguments))};
+    const std::string command = report.json.at("findings").at(0).at("command");
+    return box.succeed(replace_all(command, "trace2speedscope", "t2s"));
+  };
+  PprofBuilder several({{"misses", "count"}, {"delay", "nanoseconds"}, {"cpu", "nanoseconds"}});
+  box.write("several", several.functions({"work"}).sample({1}, {7, 8, 9}).bytes());
+  CHECK_THAT(follow_advice("several --metric misses"), has("Total: 7 misses"));
+  CHECK_THAT(follow_advice("several --metric delay"), has("Total: 8 ns delay"));
+
+  PprofBuilder odd(PprofBuilder::Pairs{{"a;touch made", "count"}});
+  box.write("odd", odd.functions({"work"}).sample({1}, {-7}).bytes());
+  CHECK_THAT(follow_advice("odd"), has("Total: 7 a;touch made-negative"));
+  CHECK(box.names() == Names{"odd", "several"});
 }
 
 }  // namespace t2s::test
