@@ -78,6 +78,29 @@ std::string describe_total(const Check& check) {
                    check.tolerance);
 }
 
+// Why the verdict is `unsure`, and what would settle it.
+std::string explain_doubt(const Check& check) {
+  if (check.took_from_others)
+    return "Either it got slower, or others got faster. A fixed amount of work would settle it.";
+  const bool is_over = check.total.after - check.total.before > check.tolerance / 100 * check.total.before;
+  const std::string_view reason =
+      is_over ? "The growth is over the tolerance, but the spread between runs could explain it."
+              : "This is not a pass, because the spread between runs could hide a growth of twice the tolerance.";
+  if (check.repetitions_needed == 0) {
+    return formatted(
+        "{} A hundred runs on each side would not settle it. Give each run more work, use a quieter machine, or raise "
+        "--tolerance.",
+        reason);
+  }
+  if (std::max(check.old_repetitions, check.new_repetitions) >= check.repetitions_needed) {
+    return formatted("{0} About {1} runs on each side would settle it: record the {2} side again with --runs {1}.",
+                     reason, check.repetitions_needed, check.old_repetitions < check.new_repetitions ? "old" : "new");
+  }
+  return formatted(
+      "{0} About {1} runs on each side would settle it: record with --runs {1}, or give folders of as many recordings.",
+      reason, check.repetitions_needed);
+}
+
 std::vector<std::string> findings_of(const Check& check) {
   std::vector<std::string> lines;
   if (check.grew_alike) {
@@ -104,27 +127,14 @@ std::vector<std::string> findings_of(const Check& check) {
     lines.back() += " The total alone is too noisy to tell, but its steadier parts are not.";
   }
   if (check.assumed_spread > 0) {
-    lines.push_back(formatted("With one run on each side there is no spread to judge by, so one of {:.0f}% is assumed.",
-                              check.assumed_spread));
+    lines.push_back(
+        formatted("With one run on each side there is no spread to measure, so runs are assumed to vary by {:.0f}%.",
+                  check.assumed_spread));
   } else if (check.old_repetitions == 1 || check.new_repetitions == 1) {
     lines.push_back(formatted("With one {} run there is no spread on that side, so the other side's stands for both.",
                               check.old_repetitions == 1 ? "old" : "new"));
   }
-  if (check.verdict != CheckVerdict::unsure) return lines;
-  if (check.took_from_others) {
-    lines.emplace_back("Either it got slower, or others got faster. A fixed amount of work would settle it.");
-  } else if (check.repetitions_needed == 0) {
-    lines.emplace_back(
-        "A hundred runs on each side would not settle it. Give each run more work, use a quieter machine, or raise "
-        "--tolerance.");
-  } else if (std::max(check.old_repetitions, check.new_repetitions) >= check.repetitions_needed) {
-    lines.push_back(formatted("About {0} runs on each side would settle it: record the {1} side again with --runs {0}.",
-                              check.repetitions_needed, check.old_repetitions < check.new_repetitions ? "old" : "new"));
-  } else {
-    lines.push_back(formatted(
-        "About {0} runs on each side would settle it: record with --runs {0}, or give folders of as many recordings.",
-        check.repetitions_needed));
-  }
+  if (check.verdict == CheckVerdict::unsure) lines.push_back(explain_doubt(check));
   return lines;
 }
 

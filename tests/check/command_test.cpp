@@ -71,7 +71,9 @@ TEST_CASE("check gives its verdict as a status, and its figures for one run", "[
   const nlohmann::json single = check_as_json(box, "old/0.folded - <slow/0.folded", 0);
   CHECK(single["verdict"] == "unsure");
   CHECK(single["runs_needed"] == 5);
-  CHECK_THAT(box.succeed("t2s check old/0.folded slow/0.folded"), has("there is no spread"));
+  CHECK_THAT(box.succeed("t2s check old/0.folded slow/0.folded"),
+             has("there is no spread") && has("over the tolerance"));
+  CHECK_THAT(box.succeed("t2s check old/0.folded old/0.folded"), has("Unsure") && has("could hide a growth of twice"));
 }
 
 TEST_CASE("the Markdown opens with the verdict, and leaves out the noise", "[check]") {
