@@ -66,16 +66,22 @@ std::string describe_hot_function(const Evidence& evidence, const Culprit& culpr
 
 // Goes up from the hottest function, each time to the own caller that has most of its weight.
 std::vector<std::string> hot_path_to(const Evidence& evidence, const Culprit& culprit) {
+  // Each step visits every stack, and deep recursion has as many stacks as steps. Past this only the heaviest is
+  // followed.
+  constexpr std::size_t most_shared_steps = 1000;
+  const auto is_lighter = [](const auto& a, const auto& b) { return a.second < b.second; };
   const StackSource& source = evidence.source;
   WeighedStacks stacks = stacks_of(evidence, culprit);
   for (auto& entry : stacks) entry.first = evidence.own.innermost(entry.first);
   std::vector<std::string> path;
   FrameId request = FrameId::invalid;
+  std::size_t steps = 0;
   for (FrameId frame = culprit.frame; frame != FrameId::invalid;) {
     const FunctionId function = source.frames.function_of(frame);
     std::erase_if(stacks, [&](const auto& entry) {
       return entry.first == StackId::root || function_at(source, entry.first) != function;
     });
+    if (++steps == most_shared_steps) stacks = {*std::max_element(stacks.begin(), stacks.end(), is_lighter)};
     if (path.empty() || path.back() != source.frames[frame].name) path.emplace_back(source.frames[frame].name);
     FunctionWeights callers(source.frames);
     FunctionWeights requests(source.frames);

@@ -28,7 +28,9 @@ class OwnCode {
 
  private:
   const StackSource& source_;
+  // By stack id.
   std::vector<StackId> innermost_;
+  std::vector<FrameId> called_;  // the frame that the innermost own one calls, or FrameId::invalid
   std::vector<FrameId> requests_;
 };
 

@@ -97,4 +97,11 @@ TEST_CASE("the command of a finding shows the report's metric, whatever that is 
   CHECK(box.names() == Names{"odd", "several"});
 }
 
+TEST_CASE("the hot path goes through deep recursion to the outermost caller", "[report]") {
+  std::string calls;
+  for (int depth = 0; depth < 1500; ++depth) calls += ";descend";
+  const Reported report = report_on("other" + calls + " 1\nmain" + calls + ";descend 5\n");
+  CHECK(report.json.at("hot_path") == Names{"main", "descend"});
+}
+
 }  // namespace t2s::test
