@@ -105,7 +105,7 @@ class ActivitySorter {
     if (time.spinning > 0) return Activity::native;
     const Frame leaf = source_.frames[source_.stacks[time.stack].frame];
     const bool is_library = origin_of(leaf) == Origin::dotnet_library || leaf.kind == FrameKind::marker;
-    // Some runtimes call every sample native, and then the word says nothing.
+    // Some runtimes mark every sample as native, so the mark counts only in a process that also has managed ones.
     const bool is_told = tells_managed_code_.contains(source_.threads[index_of(thread)].process);
     return is_library || !is_told ? Activity::running : Activity::native;
   }

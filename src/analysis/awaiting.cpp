@@ -10,7 +10,7 @@
 namespace t2s {
 namespace {
 
-// "GET /stock awaits HTTP example.org for 3 s in Warehouse.QueryAsync"
+// "3 s in Warehouse.QueryAsync (Warehouse.cs:12), for HTTP example.org, under GET /stock"
 std::string describe_await(const Evidence& evidence, const Culprit& culprit) {
   const StackSource& source = evidence.source;
   const FrameId request = evidence.own.request_of(culprit.stack);
@@ -25,7 +25,7 @@ std::string describe_await(const Evidence& evidence, const Culprit& culprit) {
 }  // namespace
 
 void report_awaiting(const Evidence& evidence, Report& report) {
-  // Outside a request, an await is as likely to be a timer's rest.
+  // Outside a request, an await may just as well be a loop that waits for its timer.
   std::map<StackId, Weight> awaits;
   for (const Track* track : evidence.tracks_of(evidence.metric_for(MetricRole::latency))) {
     for (const Run& run : track->runs) {

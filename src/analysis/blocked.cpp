@@ -46,8 +46,7 @@ void report_blocked(const Evidence& evidence, bool pool_is_starved, Report& repo
   for (const Spent& spent : evidence.times) {
     if (spent.activity != Activity::blocked) continue;
     if (pool_is_starved && evidence.raw.pool_threads[index_of(spent.thread)]) continue;
-    if (evidence.own.has_own_frame(spent.stack) || evidence.own.request_of(spent.stack) != FrameId::invalid)
-      waits[spent.stack] += spent.weight;
+    if (evidence.own.is_for_application(spent.stack)) waits[spent.stack] += spent.weight;
   }
   Blame waiters(evidence);
   for (const auto& [stack, weight] : waits) waiters.add(stack, weight);

@@ -12,8 +12,8 @@ namespace {
 // many times the tolerance.
 constexpr double ruled_out_by_a_pass = 2;
 
-// On a busy machine the total alone may not show it. The total must still have grown, since a share also grows when the
-// rest gets faster.
+// On a busy machine a function's share can show a regression that the total alone cannot. The total must still have
+// grown, since a share also grows when the rest gets faster.
 bool has_grown_function(const FunctionTests& tests, double tolerance) {
   if (!tests.total.grew(chance::of_its_total)) return false;
   for (std::size_t index = 0; index < tests.functions.size(); ++index) {
@@ -106,14 +106,14 @@ CheckRow row_for(const RepeatedWeights::Function& function, const FunctionTest& 
                .file = std::string(frame.line == 0 ? frame.file : frame.file_of_line()),
                .line = frame.line == 0 ? frame.first_line : frame.line,
                .change = change_within(test.weight, test.margin)};
-  // Under a pass, a function that grew has only taken over from another.
+  // If the verdict is a pass, a function that grew has only taken over work from another.
   const bool is_over = test.weight.change() > check.tolerance / 100 * check.total.before;
   if (is_over && check.verdict != CheckVerdict::pass && !function.traded_with_caller)
     row.verdict = row.change.low > 0 ? check.verdict : CheckVerdict::unsure;
   return row;
 }
 
-// The growth may also be in samples that have none of them, such as a runtime's own threads or [no stack].
+// The growth may also be in samples that have no tested function, such as a runtime's own threads or [no stack].
 bool is_in_the_functions(const FunctionTests& tests) { return growth_in_functions(tests) > tests.total.change() / 4; }
 
 void add_rows(const FunctionTests& tests, const FrameTable& frames, Check& check) {

@@ -14,7 +14,7 @@ constexpr std::size_t most_named_functions = 5;
 struct Suspect {
   std::size_t function;
   double change;
-  double least_change;  // that the noise allows, without its sign
+  double least_change;  // the smallest size of the change that the noise allows
 };
 
 // A callee is lighter than its caller, unless the caller does nothing else.
@@ -26,8 +26,8 @@ bool is_deeper(const FunctionTests& tests, std::size_t a, std::size_t b) {
   return key(a) < key(b);
 }
 
-// Takes the surest change, follows it down as far as most of it goes, and then turns to the suspects that are
-// elsewhere.
+// Takes the surest change and follows it down to the deepest callee that has most of it. Then it does the same for the
+// suspects that are neither callers nor callees of that one.
 std::vector<std::size_t> deepest_of_each_change(const FunctionTests& tests, std::vector<Suspect> suspects) {
   std::vector<std::size_t> named;
   while (!suspects.empty() && named.size() < most_named_functions) {

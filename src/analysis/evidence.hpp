@@ -90,7 +90,7 @@ class Evidence : public Recording {
 // Whether the activity is the thread's own use of a CPU.
 constexpr bool is_work(Activity activity) { return activity != Activity::native && activity <= Activity::jit; }
 
-// `part / whole`, and 0 of nothing.
+// `part / whole`, or 0 if the whole is empty.
 inline double ratio(Weight part, Weight whole) {
   return whole <= 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }

@@ -11,7 +11,7 @@
 namespace t2s {
 namespace {
 
-// An await throws again what its task has thrown, and the runtime tells of that like of any throw.
+// An await throws again what its task has thrown, and the runtime logs that like any other throw.
 struct ThrowCounts {
   Weight all = 0;
   Weight rethrows = 0;

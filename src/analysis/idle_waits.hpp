@@ -1,4 +1,4 @@
-// Tells a wait that holds work up from one that is a thread's rest.
+// Tells a wait that holds work up from one in which a thread merely has nothing to do.
 //
 // Most threads of most programs wait most of the time: for work, for the next heartbeat, for a key, for the threads
 // that they started. A wait counts if it is part of a request or of a pool's work item, or if its thread does a fair

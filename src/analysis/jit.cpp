@@ -20,9 +20,7 @@ void report_jit(const Evidence& evidence, Report& report) {
   // The runtime's start and its recompilations in the background are nothing that a function could change.
   Weight waited_for = 0;
   for (const Spent& spent : evidence.times) {
-    const bool is_for_application =
-        evidence.own.has_own_frame(spent.stack) || evidence.own.request_of(spent.stack) != FrameId::invalid;
-    if (spent.activity == Activity::jit && is_for_application) waited_for += spent.weight;
+    if (spent.activity == Activity::jit && evidence.own.is_for_application(spent.stack)) waited_for += spent.weight;
   }
   if (!evidence.reaches(threshold::jit, waited_for)) return;
   report.findings.push_back({Finding::Kind::jit,

@@ -166,11 +166,12 @@ Remark on_native_time(const Evidence& evidence, const Report& /*report*/) {
                    format_duration(native.total()), native.describe());
 }
 
-// Then the findings are about a small part of the recording, and the reader should know where the rest went.
+// In an idle program the findings are about a small part of the recording, and the reader should know where the rest
+// went.
 Remark on_idle_program(const Evidence& evidence, const Report& /*report*/) {
   const bool has_waits = evidence.metric_for(MetricRole::wall).has_value();
   const double busy = ratio(std::max(evidence.busy_time, evidence.request_time), evidence.span);
-  if (!has_waits || busy >= threshold::flawed_samples || evidence.span == 0) return {};
+  if (!has_waits || busy >= threshold::idle_program || evidence.span == 0) return {};
   const std::string opening = formatted("Threads had work for only {} of {}", format_duration(evidence.busy_time),
                                         format_duration(evidence.span));
   if (const Blame parked(evidence, evidence.parked, Activity::idle); parked.total() > 0) {

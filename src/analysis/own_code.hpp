@@ -18,6 +18,10 @@ class OwnCode {
   [[nodiscard]] FrameId request_of(StackId stack) const {
     return requests_.empty() ? FrameId::invalid : requests_[index_of(stack)];
   }
+  // Whether the stack is in the application's code, or in a library that serves one of its requests.
+  [[nodiscard]] bool is_for_application(StackId stack) const {
+    return has_own_frame(stack) || request_of(stack) != FrameId::invalid;
+  }
   [[nodiscard]] Marker leaf_marker(StackId stack) const {
     return source_.frames.marker_of(source_.stacks[stack].frame);
   }

@@ -19,7 +19,8 @@ std::vector<std::size_t> parents_of(const std::vector<Process>& processes) {
   }
   std::vector<std::size_t> parents(processes.size(), no_parent);
   for (std::size_t index = 0; index < processes.size(); ++index) {
-    const auto found = by_pid.find(processes[index].parent_pid.value_or(-1));
+    const std::optional<std::int64_t> parent_pid = processes[index].parent_pid;
+    const auto found = parent_pid ? by_pid.find(*parent_pid) : by_pid.end();
     if (found == by_pid.end()) continue;
     const auto later = std::lower_bound(found->second.begin(), found->second.end(), index);
     parents[index] = later == found->second.begin() ? *later : *std::prev(later);

@@ -140,8 +140,7 @@ class RunCopier {
     if (copied.runs.empty()) return;
     Metric metric = source_.metric_of(track);
     metric.name += formatted(" ({})", static_cast<unsigned>(trait));
-    // A copy must not pass for the metric that it is a part of.
-    metric.event.clear();
+    // A copy must not pass for the metric that it is a part of, or for one that `top` might show.
     metric.role = MetricRole::other;
     metric.only_on_request = true;
     copied.metric = evidence_.copies[{track.metric, trait}] = source_.metric_id(metric);

@@ -47,7 +47,7 @@ RepeatedWeights::RepeatedWeights(const Comparison& sides, Sides<std::uint32_t> r
   weigh_one_sample();
 }
 
-// Every function of the other side would look new or gone.
+// If only one side has symbols, each of its functions would look new or gone.
 std::optional<std::size_t> RepeatedWeights::find_side_without_names(const std::vector<bool>& is_own) const {
   std::vector<bool> under_named(stacks_.size());
   std::vector<bool> under_unnamed(stacks_.size());
@@ -158,7 +158,7 @@ void RepeatedWeights::keep_weightier_functions() {
   renumber(new_indexes, std::vector<Function>(order.size()));
 }
 
-// The nearest one that both sides have.
+// The nearest caller that both sides have.
 std::uint32_t RepeatedWeights::common_caller_of(std::size_t function) const {
   for (StackId entry = entry_above(heaviest_entries_[function]); entry != StackId::root; entry = entry_above(entry)) {
     const Sides<double>& weights = functions_[function_at(entry)].inclusive;
@@ -240,8 +240,8 @@ void RepeatedWeights::weigh_repetitions() {
   }
 }
 
-// Where a format keeps only weights, no stack is lighter than one sample, and a run is taken to have a thousand at
-// least.
+// Where a format keeps only weights, the weight of a sample is a guess. It is no more than that of the lightest stack,
+// and a repetition is taken to have at least a thousand samples.
 void RepeatedWeights::weigh_one_sample() {
   constexpr double usual_samples = 1000;
   Sides<double> samples{};
@@ -295,7 +295,7 @@ std::vector<bool> RepeatedWeights::nested_with(std::size_t function) const {
   return nested;
 }
 
-// A function weighs the lesser of its two shares.
+// A witness weighs the lesser of its function's shares on the two sides.
 std::vector<RepeatedWeights::Witness> RepeatedWeights::witnesses_outside(std::size_t function) const {
   const std::vector<bool> through = stacks_through(function);
   // The last place is for the stacks that have none of the functions.

@@ -52,6 +52,7 @@ constexpr double surely_blocked = 0.02;
 constexpr std::uint64_t few_samples = 100;
 constexpr Nanos sparse_samples = 20 * millisecond;
 constexpr double flawed_samples = 0.10;
+constexpr double idle_program = 0.10;
 constexpr double without_callers = 0.50;
 
 }  // namespace t2s::threshold

@@ -56,8 +56,7 @@ std::optional<Origin> origin_of_module(std::string_view module) {
       {Origin::kernel, "kernel.kallsyms vmlinux* ntoskrnl hal unix genunix"},
       {Origin::runtime,
        "clr clrjit coreclr clrgc* mscoree mscoreei mscorwks hostfxr hostpolicy dotnet libcoreclr.* libclrjit.* "
-       "libclrgc* "
-       "libhostfxr.* libhostpolicy.* libsystem.* mono-sgen libmonosgen*"},
+       "libclrgc* libhostfxr.* libhostpolicy.* libsystem.* mono-sgen libmonosgen*"},
       {Origin::runtime,
        "libjvm.* libjava.* libjli.* libnio.* libjimage.* libnet.so libzip.so java jvm libasyncprofiler*"},
       {Origin::runtime, "node libnode.* libv8* python python2* python3* libpython* ruby libruby* php php-fpm* libphp*"},
@@ -88,8 +87,7 @@ std::optional<Origin> origin_of_name(std::string_view name) {
       // C++, with the mangled names that folded stacks may hold.
       {Origin::standard_library,
        "std::* __gnu_cxx::* __cxxabiv1::* stdext::* operator?new* operator?delete* _M_* _S_* __invoke* _ZSt* _ZNSt* "
-       "_ZNKSt* "
-       "_ZN9__gnu_cxx* _ZNK9__gnu_cxx*"},
+       "_ZNKSt* _ZN9__gnu_cxx* _ZNK9__gnu_cxx*"},
       // Rust
       {Origin::standard_library,
        "hashbrown::* compiler_builtins::* __rust_* __rustc::* __rdl_* rust_begin_unwind _ZN3std* _ZN4core* _ZN5alloc*"},
@@ -119,8 +117,7 @@ std::optional<Origin> origin_of_name(std::string_view name) {
       {Origin::native_library,
        "_start _IO_* _Unwind_* _dl_* _int_malloc _int_free* _int_realloc malloc calloc realloc free cfree sysmalloc* "
        "malloc_consolidate tcache_* unlink_chunk* checked_request2size memcpy memmove memset memcmp memchr strlen "
-       "strcmp "
-       "strncmp strcpy strchr start_thread clone3 pthread_* futex_wait futex_wake lll_* call_init"},
+       "strcmp strncmp strcpy strchr start_thread clone3 pthread_* futex_wait futex_wake lll_* call_init"},
   };
   return names.find(name);
 }
@@ -134,9 +131,8 @@ std::optional<Origin> origin_of_path(std::string_view path) {
        "vendor/bundle/* vcpkg_installed/* .conan/* .conan2/*"},
       {Origin::standard_library,
        "include/c++/* tools/msvc/* rustlib/src/* library/core/src/* library/alloc/src/* library/std/src/* "
-       "usr/local/go/src/* "
-       "usr/lib/go/* usr/lib/go-* libexec/src/* golang.org/toolchain@* lib/python2* lib/python3* lib64/python3* "
-       "lib/ruby/*"},
+       "usr/local/go/src/* usr/lib/go/* usr/lib/go-* libexec/src/* golang.org/toolchain@* lib/python2* lib/python3* "
+       "lib64/python3* lib/ruby/*"},
       {Origin::native_library,
        "usr/include/* sysdeps/* system/library/frameworks/* system/library/privateframeworks/*"},
   };

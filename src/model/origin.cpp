@@ -75,8 +75,7 @@ bool is_rust_standard_impl(std::string_view name) {
 }
 
 // In Rust's v0 mangling the first crate is the one that defines the function. It is written as `C`, then `s`, a hash
-// and
-// `_`, and then the length of its name and the name. Only tags and numbers come before it.
+// and `_`, and then the length of its name and the name. Only tags and numbers come before it.
 bool is_rust_v0_standard(std::string_view symbol) {
   const std::size_t crate = symbol.find("Cs");
   if (crate == npos) return false;

@@ -150,10 +150,6 @@ void ReadableFunctions::shorten_files() {
   for (const ReadableName& readable : names_) {
     if (!readable.file.empty()) short_files_.try_emplace(readable.file);
   }
-  for (std::size_t id = 0; frames_.has_lines() && id < frames_.size(); ++id) {
-    const std::string_view file = frames_[id_at<FrameId>(id)].line_file;
-    if (!file.empty() && !short_files_.contains(file)) short_files_.try_emplace(std::string(file));
-  }
   std::vector<std::string_view> unsettled;
   unsettled.reserve(short_files_.size());
   for (const auto& entry : short_files_) unsettled.emplace_back(entry.first);

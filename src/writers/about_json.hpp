@@ -7,7 +7,7 @@
 namespace t2s {
 
 // Leaves out what is not known:
-//   {"inputs": [{"name", "format"}], "input_count", "runs", "recorder", "runtime", "date", "span_ns",
+//   {"inputs": [{"name", "format"}], "input_count", "runs", "failed_status", "recorder", "runtime", "date", "span_ns",
 //    "options": [{"option", "dropped"}], "damage": [text], "title", "notes": [text]}
 // "input_count" is there only if the list of inputs is not whole.
 Json about_json(const About& about);

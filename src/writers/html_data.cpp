@@ -8,6 +8,7 @@
 #include "palette.hpp"
 #include "trace2speedscope/base/byte_cursor.hpp"
 #include "trace2speedscope/model/origin.hpp"
+#include "trace2speedscope/model/stored_names.hpp"
 #include "trace2speedscope/views/time_slices.hpp"
 
 namespace t2s {
@@ -101,7 +102,7 @@ std::string PageData::add_block(const StackSource& source, Tracks& tracks, Nanos
   }
 
   const Metric& metric = source.metrics.front();
-  profiles_.push_back({{"view", source.view == View::raw ? "raw" : "readable"},
+  profiles_.push_back({{"view", stored_name(source.view)},
                        {"metric", metric.name},
                        {"unit", metric.unit_name()},
                        {"decimals", metric.decimals},

@@ -1,5 +1,4 @@
-// Threads that run for most of the time from their first sample to their last. A share of all samples does not show
-// that.
+// Finds the threads that hardly ever wait: they run for most of the time from their first sample to their last.
 #pragma once
 
 #include <string>
