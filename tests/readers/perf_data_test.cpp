@@ -64,6 +64,20 @@ TEST_CASE("the files of perf record --threads are read as one, in the order of t
   CHECK_THAT(box.run("rm run.data/data.1; t2s top run.data").err, has("name the whole folder"));
 }
 
+TEST_CASE("a file of perf record --threads that is corrupt in its archive is reported", "[perf]") {
+  PerfDataBuilder data = recording_of_abc();
+  data.feature(24, ByteWriter().u64(1).str());
+  const std::string main_file = data.file();
+  data.take_records();
+  const std::string in_a = PerfDataBuilder(data).sample({10, {0x1110}}).take_records();
+  const std::string in_b = data.sample({10, {0x1210}}).take_records();
+  std::string archive = build_zip({{"run/data", main_file}, {"run/data.0", in_a}});
+  CHECK_FALSE(load_bytes(archive).damaged());
+  const Loaded altered = load_bytes(archive.replace(archive.find(in_a), in_a.size(), in_b));
+  CHECK(altered.damaged());
+  CHECK_THAT(altered.messages(), has("zip member run/data.0 is corrupt"));
+}
+
 TEST_CASE("perf.data that ends early gives the samples that it holds, and says so", "[perf]") {
   PerfDataBuilder data;
   data.map({"/p", 0x1000}).sample({1, {0x1110}}).sample({2, {0x1110}});

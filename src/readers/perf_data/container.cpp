@@ -24,7 +24,7 @@ bool has_feature(std::string_view bits, std::size_t feature) {
 class ContentSource : public Source {
  public:
   explicit ContentSource(Content content) : content_(std::move(content)) {}
-  std::size_t read(std::span<char> buffer) override { return content_.input().take_into(buffer); }
+  std::size_t read(std::span<char> buffer) override { return content_.input().read(buffer); }
 
  private:
   Content content_;

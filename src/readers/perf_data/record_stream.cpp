@@ -36,6 +36,8 @@ std::optional<Record> RecordStream::next() {
     }
   }
   if (!damage_ && unpacker_ && unpacker_->has_part_of_a_record()) cut_off_at(origin_ + input_.offset());
+  // An archive's member that is corrupt may still consist of whole records.
+  if (!damage_) damage_ = input_.damage();
   return std::nullopt;
 }
 
