@@ -10,48 +10,22 @@
 namespace t2s {
 namespace {
 
-using BlockQueue = BoundedQueue<std::string>;
-
-// A thread at the other end of a queue of blocks.
-class QueueThread {
- public:
-  explicit QueueThread(const std::function<void(BlockQueue&)>& work)
-      : thread_(try_start_thread([this, work] {
-          const BlockQueue::Closer closer(queue_);
-          work(queue_);
-        })),
-        started_(thread_.valid()) {}
-  QueueThread(const QueueThread&) = delete;
-  QueueThread& operator=(const QueueThread&) = delete;
-  ~QueueThread() { queue_.close(); }
-
-  [[nodiscard]] bool started() const { return started_; }
-  BlockQueue& queue() { return queue_; }
-
-  // Waits for the thread, and throws what it threw.
-  void finish() {
-    queue_.close();
-    if (thread_.valid()) thread_.get();
-  }
-
- private:
-  static constexpr std::size_t most_blocks = 32;
-  BlockQueue queue_{most_blocks};
-  std::future<void> thread_;
-  bool started_;
-};
-
 class BackgroundSource : public Source {
  public:
   explicit BackgroundSource(std::unique_ptr<Source> source)
-      : source_(std::move(source)), reader_([this](BlockQueue& queue) { read_all(queue); }) {}
+      : source_(std::move(source)), reading_(try_start_thread([this] { read_all(); })), has_thread_(reading_.valid()) {}
+  BackgroundSource(const BackgroundSource&) = delete;
+  BackgroundSource& operator=(const BackgroundSource&) = delete;
+  // A thread that waits for room in the queue would never end.
+  ~BackgroundSource() override { blocks_.close(); }
 
   std::size_t read(std::span<char> buffer) override {
-    if (!reader_.started()) return source_->read(buffer);
+    if (!has_thread_) return source_->read(buffer);
     if (position_ == block_.size()) {
       position_ = 0;
-      block_ = reader_.queue().pop().value_or("");
-      if (block_.empty()) reader_.finish();
+      block_ = blocks_.pop().value_or("");
+      // This throws what the thread threw, after all the blocks that came before it.
+      if (block_.empty() && reading_.valid()) reading_.get();
     }
     const std::size_t count = block_.copy(buffer.data(), buffer.size(), position_);
     position_ += count;
@@ -59,18 +33,25 @@ class BackgroundSource : public Source {
   }
 
  private:
-  void read_all(BlockQueue& queue) {
+  using BlockQueue = BoundedQueue<std::string>;
+  static constexpr std::size_t most_blocks = 32;
+
+  void read_all() {
+    const BlockQueue::Closer closer(blocks_);
     while (true) {
       std::string block(120 * limits::kibibyte, '\0');
       block.resize(source_->read(block));
-      if (block.empty() || !queue.push(std::move(block))) return;
+      if (block.empty() || !blocks_.push(std::move(block))) return;
     }
   }
 
   std::unique_ptr<Source> source_;
+  BlockQueue blocks_{most_blocks};
   std::string block_;
   std::size_t position_ = 0;
-  QueueThread reader_;
+  // This waits for its thread when it is destroyed, and so comes after all that the thread uses.
+  std::future<void> reading_;
+  bool has_thread_;
 };
 
 }  // namespace
