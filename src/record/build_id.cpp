@@ -5,6 +5,7 @@
 #include "trace2speedscope/base/byte_cursor.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/limits.hpp"
+#include "trace2speedscope/io/build_id.hpp"
 
 namespace t2s::record {
 namespace {
@@ -34,32 +35,13 @@ std::string search_segments(const File& file) {
     if (entry.u32() != note_segment) continue;
     const std::uint64_t offset = entry.skip(word - 4).pointer(word);
     const std::uint64_t size = entry.skip(2 * word).pointer(word);
-    if (std::string id = build_id_in_notes(part_of(file, offset, size)); !id.empty()) return id;
+    const std::string notes = part_of(file, offset, size);
+    if (const std::string_view id = build_id_in_notes(notes); !id.empty()) return std::string(id);
   }
   return {};
 }
 
 }  // namespace
-
-// A note is u32 name size, content size, type | name | content, with both padded to four bytes.
-std::string build_id_in_notes(std::string_view notes) {
-  constexpr std::uint32_t build_id_note = 3;
-  const auto padding = [](std::uint32_t size) { return (4 - size % 4) % 4; };
-  try {
-    for (ByteCursor note(notes); !note.at_end();) {
-      const std::uint32_t name_size = note.u32();
-      const std::uint32_t content_size = note.u32();
-      const std::uint32_t type = note.u32();
-      const std::string_view name = note.bytes(name_size);
-      const std::string_view content = note.skip(padding(name_size)).bytes(content_size);
-      if (type == build_id_note && name == std::string_view("GNU\0", 4)) return std::string(content);
-      note.skip(padding(content_size));
-    }
-    return {};
-  } catch (const Error&) {
-    return {};
-  }
-}
 
 std::string build_id_of(const File& file) {
   try {

@@ -2,13 +2,11 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "trace2speedscope/io/file.hpp"
 
 namespace t2s::record {
 
-std::string build_id_in_notes(std::string_view notes);
 std::string build_id_of(const File& file);
 
 }  // namespace t2s::record

@@ -69,7 +69,8 @@ class Launch {
   void record() {
     while (takes_runtimes_ && !child_.status() && !should_stop()) step();
     takes_runtimes_ = false;
-    // Of a family, what outlives the command is a server. A single process is followed to its own end.
+    // With --children, a process that outlives the command is a server, and would never end the recording. Without
+    // it, the one process is followed to its own end.
     if (settings_.children) recorder_.stop();
     while (recorder_.has_open_sessions()) step();
     if (recorder_.has_started()) recorder_.finish();

@@ -65,8 +65,7 @@ std::uint64_t registers_to_copy(const std::string& architecture) {
 
 std::string explain_perf_refusal(std::errc error, const LinuxMachine& machine) {
   constexpr std::string_view container_option = "`--cap-add PERFMON` (before Linux 5.8, `--cap-add SYS_ADMIN`)";
-  const bool is_denied = error == std::errc::permission_denied || error == std::errc::operation_not_permitted;
-  if (is_denied && machine.paranoia.value_or(0) > 2) {
+  if (is_denied(error) && machine.paranoia.value_or(0) > 2) {
     return formatted(
         "the kernel refuses perf events to this user, since kernel.perf_event_paranoid is {}. Run as root, or run "
         "`sudo sysctl kernel.perf_event_paranoid=1`; 2 is enough for samples without the kernel. In a container, set "
@@ -74,7 +73,7 @@ std::string explain_perf_refusal(std::errc error, const LinuxMachine& machine) {
         machine.paranoia.value_or(0), container_option);
   }
   const std::string reason = std::make_error_code(error).message();
-  if (is_denied) {
+  if (is_denied(error)) {
     return formatted(
         "perf events are refused ({}), and not by kernel.perf_event_paranoid, so a container's seccomp profile or a "
         "security module forbids perf_event_open. Start the container with {}, or run as root outside it",
@@ -110,9 +109,8 @@ Attributes first_choice(const LinuxMachine& machine, const Sampling& sampling, E
 
 // Gives up the one thing that the error points to. Returns false if nothing is left to give up.
 bool ask_for_less(Attributes& wanted, std::errc error) {
-  const bool is_denied = error == std::errc::permission_denied || error == std::errc::operation_not_permitted;
   const bool is_unknown = error == std::errc::invalid_argument;
-  if (is_denied && (wanted.flags & attribute_flag::exclude_kernel) == 0) {
+  if (is_denied(error) && (wanted.flags & attribute_flag::exclude_kernel) == 0) {
     // Some kernels take a call chain for a request of their own frames unless it leaves them out expressly.
     wanted.flags |=
         attribute_flag::exclude_kernel | attribute_flag::exclude_kernel_call_chain | attribute_flag::exclude_hypervisor;

@@ -33,6 +33,10 @@ struct EventPlan {
 // CLOCK_MONOTONIC, which is also the clock of jitdump files.
 constexpr std::uint32_t perf_clock_id = 1;
 
+constexpr bool is_denied(std::errc error) {
+  return error == std::errc::permission_denied || error == std::errc::operation_not_permitted;
+}
+
 enum class EventStart : std::uint8_t { at_once, at_exec };
 
 // Throws an error that says what to change if the kernel allows no sampling at all.

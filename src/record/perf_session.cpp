@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <bit>
 
-#include "build_id.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/io/build_id.hpp"
 #include "trace2speedscope/io/system.hpp"
 
 namespace t2s::record {
@@ -27,10 +27,9 @@ std::size_t buffer_size_for(const Sampling& sampling, const LinuxMachine& machin
 
 std::string explain_thread_refusal(std::errc error) {
   if (error == std::errc::no_such_process) return "there is no such process; it may have exited";
-  if (error == std::errc::permission_denied || error == std::errc::operation_not_permitted) {
+  if (is_denied(error)) {
     return "the kernel does not let this user sample it. Run as the user that it belongs to, or as root; in a "
-           "container, "
-           "add `--cap-add PERFMON --cap-add SYS_PTRACE`";
+           "container, add `--cap-add PERFMON --cap-add SYS_PTRACE`";
   }
   if (error == std::errc::too_many_files_open)
     return "each thread needs a file descriptor for each CPU, and there are too few; raise `ulimit -n`";
@@ -172,7 +171,7 @@ Outcome PerfSession::finish(const std::vector<std::string>& target) {
   std::vector<BuildIdEntry> build_ids;
   build_ids.reserve(kernel_images_.size() + filter_.build_ids().size());
   for (const KernelImage& image : kernel_images_)
-    build_ids.push_back({path_of(image), build_id_in_notes(image.notes), true});
+    build_ids.push_back({path_of(image), std::string(build_id_in_notes(image.notes)), true});
   for (const auto& [path, id] : filter_.build_ids()) build_ids.push_back({path, id});
   std::vector<std::string> command_line{"trace2speedscope", "record", "--recorder", "perf"};
   command_line.insert(command_line.end(), target.begin(), target.end());

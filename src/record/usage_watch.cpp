@@ -10,7 +10,7 @@ namespace t2s::record {
 using namespace std::chrono_literals;
 
 void UsageWatch::Counter::add(Clock::time_point time, Nanos reading) {
-  // No rundown takes this long. Points are dropped in batches, which keeps the cost of one constant.
+  // No rundown takes this long. Points are dropped in batches, so that adding one takes constant time on average.
   constexpr auto remembered = 30s;
   if (!points_.empty() && time - points_.front().time > 2 * remembered) {
     const auto is_recent = [&](const Point& point) { return time - point.time <= remembered; };
@@ -20,7 +20,7 @@ void UsageWatch::Counter::add(Clock::time_point time, Nanos reading) {
   const Nanos step = reading >= last_reading_ ? reading - last_reading_ : reading;
   last_reading_ = reading;
   const Nanos used = (points_.empty() ? 0 : points_.back().used) + step;
-  // Of a rest, only the start and the end are kept.
+  // While the time used stays the same, only the first and the last point are kept.
   if (points_.size() >= 2 && points_[points_.size() - 2].used == used) points_.pop_back();
   points_.push_back({time, used});
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compressed_number.hpp"
+
 namespace t2s {
 namespace {
 
@@ -29,16 +31,6 @@ enum class Annotation : std::uint8_t {
   last_column,
 };
 
-// One, two or four bytes, the high ones first. The first byte starts with the bits 0, 10 or 110.
-std::uint32_t annotation_number(ByteCursor& bytes) {
-  const std::uint32_t first = bytes.u8();
-  if (first < 0x80) return first;
-  if (first >= 0xE0) bytes.fail("an inlined call has an impossible number");
-  std::uint32_t value = first & (first < 0xC0 ? 0x3FU : 0x1FU);
-  for (int more = first < 0xC0 ? 1 : 3; more > 0; --more) value = value << 8 | bytes.u8();
-  return value;
-}
-
 // The lowest bit is the sign.
 std::int64_t annotation_signed(std::uint32_t value) {
   const std::int64_t size = value >> 1;
@@ -65,7 +57,7 @@ void read_annotations(ByteCursor bytes, InlineSites::Range next, std::vector<Inl
     const std::uint8_t code = bytes.u8();
     // Records are padded with zeros, or with bytes from 0xF1 up.
     if (code == 0 || code > 0xF0) break;
-    const std::uint32_t operand = annotation_number(bytes);
+    const std::uint32_t operand = compressed_unsigned(bytes);
     switch (static_cast<Annotation>(code)) {
       case Annotation::set_offset: next.start = operand; break;
       case Annotation::set_chunk: in_main_chunk = operand == 0; break;
@@ -79,7 +71,7 @@ void read_annotations(ByteCursor bytes, InlineSites::Range next, std::vector<Inl
         break;
       case Annotation::whole_range:
         // Unlike after end_range, the next distance counts from this range's start.
-        start_after(annotation_number(bytes));
+        start_after(compressed_unsigned(bytes));
         end_at(next.start + operand);
         break;
       case Annotation::line_count:

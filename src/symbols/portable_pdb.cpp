@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 
+#include "compressed_number.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
@@ -82,24 +83,6 @@ RowCounts row_counts(std::uint64_t present, ByteCursor& counts) {
 
 std::size_t row_index_size(std::uint32_t rows) { return rows > UINT16_MAX ? 4 : 2; }
 std::uint32_t read_index(ByteCursor& row, std::size_t size) { return size == 4 ? row.u32() : row.u16(); }
-
-// ECMA-335 II.23.2: big-endian, in one, two or four bytes as the first starts with the bits 0, 10 or 110.
-struct CompressedNumber {
-  std::uint32_t value;
-  unsigned bits;
-};
-
-CompressedNumber read_compressed(ByteCursor& bytes) {
-  const std::uint32_t first = bytes.u8();
-  if (first < 0x80) return {first, 7};
-  if (first < 0xC0) return {(first & 0x3F) << 8 | bytes.u8(), 14};
-  if (first >= 0xE0) bytes.fail("a compressed number has an impossible first byte");
-  std::uint32_t value = first & 0x1F;
-  for (int byte = 0; byte < 3; ++byte) value = value << 8 | bytes.u8();
-  return {value, 29};
-}
-
-std::uint32_t compressed_unsigned(ByteCursor& bytes) { return read_compressed(bytes).value; }
 
 // The sign of the two's complement has been rotated into the lowest bit.
 std::int64_t compressed_signed(ByteCursor& bytes) {

@@ -9,18 +9,9 @@
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "whole_storage.hpp"
 
 namespace t2s {
-namespace {
-
-std::shared_ptr<const Storage> whole_storage(Content content) {
-  Diagnostics unpacking;
-  std::shared_ptr<const Storage> storage = content.storage(unpacking);
-  if (const Diagnostic* damage = unpacking.first_damage()) throw Error(damage->text);
-  return storage;
-}
-
-}  // namespace
 
 SymbolFinder::SymbolFinder(SymbolOptions options, const Bundle& bundle, const std::string& trace_path,
                            Diagnostics& diagnostics, Progress progress)

@@ -1,12 +1,12 @@
 #include "trace2speedscope/symbols/symbolizer.hpp"
 
-#include "trace2speedscope/base/format.hpp"
+#include "symbol_store.hpp"
 
 namespace t2s {
 
 void CodeModule::set_pdb(const PdbIdentity& identity) {
   pdb = identity;
-  build_id = formatted("{}{:X}", identity.guid, identity.age);
+  build_id = store_key(identity);
 }
 
 }  // namespace t2s

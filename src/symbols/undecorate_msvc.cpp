@@ -16,9 +16,9 @@ namespace {
 
 // Each table lists entries of the form code=text, divided by semicolons.
 constexpr std::string_view operators =
-    "2= new;3= "
-    "delete;4==;5=>>;6=<<;7=!;8===;9=!=;A=[];C=->;D=*;E=++;F=--;G=-;H=+;I=&;J=->*;K=/;L=%;M=<;N=<=;O=>;P=>=;Q=,;"
-    "R=();S=~;T=^;U=|;V=&&;W=||;X=*=;Y=+=;Z=-=;_0=/=;_1=%=;_2=>>=;_3=<<=;_4=&=;_5=|=;_6=^=;_U= new[];_V= delete[]";
+    "2= new;3= delete;4==;5=>>;6=<<;7=!;8===;9=!=;A=[];C=->;D=*;E=++;F=--;G=-;H=+;I=&;J=->*;K=/;L=%;M=<;N=<=;O=>;"
+    "P=>=;Q=,;R=();S=~;T=^;U=|;V=&&;W=||;X=*=;Y=+=;Z=-=;_0=/=;_1=%=;_2=>>=;_3=<<=;_4=&=;_5=|=;_6=^=;_U= new[];"
+    "_V= delete[]";
 constexpr std::string_view helpers =
     "_D=`vbase dtor';_E=`vector deleting dtor';_F=`default ctor closure';_G=`scalar deleting dtor';"
     "_H=`vector ctor iterator';_I=`vector dtor iterator';_L=`eh vector ctor iterator';_M=`eh vector dtor iterator'";

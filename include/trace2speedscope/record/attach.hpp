@@ -10,7 +10,7 @@
 
 namespace t2s::record {
 
-// Ends when the time is up, at Ctrl+C, or with the process. The process is only ever talked to.
+// Ends when the time is up, at Ctrl+C, or with the process. It sends the process no signal, and leaves it running.
 Outcome attach(std::int64_t pid, const Settings& settings, Diagnostics& diagnostics);
 
 struct DotnetProcess {

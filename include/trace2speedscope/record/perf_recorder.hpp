@@ -12,7 +12,7 @@ namespace t2s::record {
 
 struct Sampling {
   std::uint32_t frequency = 999;
-  // Copies the registers and the top of the stack for the reader to unwind, where else the kernel follows frame
+  // Copies the registers and the top of the stack for the reader to unwind. Without it the kernel follows frame
   // pointers.
   bool copies_stacks = false;
   bool with_switches = false;
@@ -20,7 +20,7 @@ struct Sampling {
   bool prefers_cycles = false;
 };
 
-// These end as launch() and attach() do. Of the settings they take the duration and the functions.
+// These end as launch() and attach() do. They ignore the settings that are about .NET's tracing.
 Outcome launch_with_perf(const std::vector<std::string>& command, PerfEvents& kernel, const Sampling& sampling,
                          const Settings& settings, Diagnostics& diagnostics);
 Outcome attach_with_perf(std::int64_t pid, PerfEvents& kernel, const Sampling& sampling, const Settings& settings,

@@ -11,6 +11,7 @@
 
 #include "posix.hpp"
 #include "trace2speedscope/base/format.hpp"
+#include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/io/system.hpp"
 
@@ -56,6 +57,14 @@ Error posix::failure(std::string_view name, std::string_view action, int code) {
               code == EPIPE ? Error::Kind::closed_pipe : Error::Kind::input);
   error.name_file(name);
   return error;
+}
+
+std::string posix::read_if_allowed(const std::string& path) {
+  try {
+    return read_whole_file(path, 256 * limits::mebibyte);
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 File::~File() {

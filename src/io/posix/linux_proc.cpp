@@ -8,7 +8,7 @@
 #include <ctime>
 #include <map>
 
-#include "trace2speedscope/base/error.hpp"
+#include "posix.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -17,14 +17,7 @@
 namespace t2s::linux_proc {
 namespace {
 
-// A process may end at any time, and a container may hide any of these files.
-std::string text_of(const std::string& path) {
-  try {
-    return read_whole_file(path, 256 * limits::mebibyte);
-  } catch (const Error&) {
-    return {};
-  }
-}
+using posix::read_if_allowed;
 
 std::uint64_t from_hex(std::string_view text) {
   remove_prefix(text, "0x");
@@ -39,7 +32,7 @@ Nanos now_by(clockid_t clock) {
 
 // The lines of kallsyms are "ADDRESS TYPE NAME".
 KernelImage kernel_itself() {
-  const std::string symbols = text_of("/proc/kallsyms");
+  const std::string symbols = read_if_allowed("/proc/kallsyms");
   const auto address_of = [&](std::string_view name) -> std::uint64_t {
     const std::size_t found = symbols.find(formatted(" {}\n", name));
     if (found == npos) return 0;
@@ -48,7 +41,7 @@ KernelImage kernel_itself() {
   };
   const std::uint64_t start = address_of("_text");
   const std::uint64_t end = address_of("_etext");
-  return {"", start, end > start ? end - start : 0, text_of("/sys/kernel/notes")};
+  return {"", start, end > start ? end - start : 0, read_if_allowed("/sys/kernel/notes")};
 }
 
 std::vector<std::int64_t> numbers_in(const std::string& folder) {
@@ -81,8 +74,9 @@ LinuxMachine machine() {
           .architecture = names.machine,
           .cpus_configured = static_cast<std::uint32_t>(::sysconf(_SC_NPROCESSORS_CONF)),
           .cpus_online = static_cast<std::uint32_t>(::sysconf(_SC_NPROCESSORS_ONLN)),
-          .paranoia = parse_integer<int>(trim(text_of("/proc/sys/kernel/perf_event_paranoid"))),
-          .max_frequency = parse_integer<std::uint32_t>(trim(text_of("/proc/sys/kernel/perf_event_max_sample_rate"))),
+          .paranoia = parse_integer<int>(trim(read_if_allowed("/proc/sys/kernel/perf_event_paranoid"))),
+          .max_frequency =
+              parse_integer<std::uint32_t>(trim(read_if_allowed("/proc/sys/kernel/perf_event_max_sample_rate"))),
           .calendar_time = now_by(CLOCK_REALTIME),
           .monotonic_time = now_by(CLOCK_MONOTONIC)};
 }
@@ -92,12 +86,12 @@ std::vector<KernelImage> kernel_images() {
   // The kernel takes a while to list its symbols, and does not move between the runs of one command.
   static const KernelImage kernel = kernel_itself();
   std::vector<KernelImage> images{kernel};
-  const std::string modules = text_of("/proc/modules");
+  const std::string modules = read_if_allowed("/proc/modules");
   for (const std::string_view line : split(modules, '\n')) {
     const std::vector<std::string_view> fields = split(line, ' ');
     if (fields.size() < 6) continue;
     images.push_back({std::string(fields[0]), from_hex(fields[5]), parse_integer<std::uint64_t>(fields[1]).value_or(0),
-                      text_of(formatted("/sys/module/{}/notes/.note.gnu.build-id", fields[0]))});
+                      read_if_allowed(formatted("/sys/module/{}/notes/.note.gnu.build-id", fields[0]))});
   }
   return images;
 }
@@ -114,7 +108,7 @@ std::vector<RunningThread> threads_under(std::int64_t pid) {
     const std::int64_t member = family[next];
     for (const std::int64_t tid : numbers_in(formatted("/proc/{}/task", member)))
       threads.push_back(
-          {member, tid, std::string(trim_back(text_of(formatted("/proc/{}/task/{}/comm", member, tid))))});
+          {member, tid, std::string(trim_back(read_if_allowed(formatted("/proc/{}/task/{}/comm", member, tid))))});
     family.insert(family.end(), children[member].begin(), children[member].end());
   }
   return threads;
@@ -122,7 +116,7 @@ std::vector<RunningThread> threads_under(std::int64_t pid) {
 
 // A process whose first thread has ended looks like a zombie while its other threads run on.
 bool has_ended(std::int64_t pid) {
-  const std::string status = text_of(formatted("/proc/{}/status", pid));
+  const std::string status = read_if_allowed(formatted("/proc/{}/status", pid));
   return status.empty() || (contains(status, "\nState:\tZ") && contains(status, "\nThreads:\t1\n"));
 }
 
@@ -131,7 +125,7 @@ std::vector<MemoryMapping> mappings_of(std::int64_t pid) {
   std::string text;
   // The first thread has no mappings once it has ended.
   for (const std::int64_t tid : numbers_in(formatted("/proc/{}/task", pid))) {
-    if (text.empty()) text = text_of(formatted("/proc/{}/task/{}/maps", pid, tid));
+    if (text.empty()) text = read_if_allowed(formatted("/proc/{}/task/{}/maps", pid, tid));
   }
   std::vector<MemoryMapping> mappings;
   for (std::string_view line : split(text, '\n')) {

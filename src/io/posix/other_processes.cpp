@@ -12,23 +12,16 @@
 
 #include "posix.hpp"
 #include "trace2speedscope/base/format.hpp"
-#include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/io/system.hpp"
 
 namespace t2s {
 namespace {
 
+using posix::read_if_allowed;
+
 constexpr std::string_view socket_prefix = "dotnet-diagnostic-";
 constexpr std::string_view router_socket_prefix = "dotnet-diagnostic-dsrouter-";
-
-std::string read_if_allowed(const std::string& path) {
-  try {
-    return read_whole_file(path, limits::block_bytes);
-  } catch (const Error&) {
-    return {};
-  }
-}
 
 std::string_view status_field(std::string_view status, std::string_view key) {
   while (!status.empty()) {

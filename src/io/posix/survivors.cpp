@@ -8,24 +8,13 @@
 #include <vector>
 
 #include "cleanup.hpp"
-#include "trace2speedscope/base/error.hpp"
+#include "posix.hpp"
+#include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/io/file.hpp"
 
 namespace t2s {
 namespace {
-
-bool has_inherited(const std::string& pid, std::string_view text) {
-  try {
-    File file = File::open("/proc/" + pid + "/environ");
-    std::string environment;
-    std::vector<char> buffer(16384);
-    while (const std::size_t count = file.read(buffer)) environment.append(buffer.data(), count);
-    return contains(environment, text);
-  } catch (const Error&) {
-    return false;  // It has ended, or is another user's.
-  }
-}
 
 // Whoever reads our output waits until every copy of its pipe is closed.
 void drop_inherited_files() {
@@ -39,7 +28,8 @@ bool any_descendant_inherited(std::int64_t command_pid, std::string_view text) {
   const std::vector<std::string> entries = list_folder("/proc");
   return std::any_of(entries.rbegin(), entries.rend(), [&](const std::string& entry) {
     const std::optional<pid_t> pid = parse_integer<pid_t>(entry);
-    return pid && ::getsid(*pid) == command_pid && has_inherited(entry, text);
+    return pid && ::getsid(*pid) == command_pid &&
+           contains(posix::read_if_allowed(formatted("/proc/{}/environ", entry)), text);
   });
 }
 

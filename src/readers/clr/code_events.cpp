@@ -3,8 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "method_name.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/base/unicode.hpp"
 
 namespace t2s::clr {
 namespace {
@@ -127,14 +127,8 @@ void CodeEvents::read_method(ByteCursor payload, Writer writer, CodeChange chang
   if ((flags & (runtime_stub | compiled)) == runtime_stub) return;
 
   ByteCursor names = payload.at(method_layout::names);
-  name_.clear();
-  signature_.clear();
-  append_utf16_as_utf8(names.utf16_units(), name_);
-  name_ += '.';
-  append_utf16_as_utf8(names.utf16_units(), name_);
-  append_utf16_as_utf8(names.utf16_units(), signature_);
-  // The return type comes before the parameters, and is left out.
-  signature_.erase(0, signature_.find('('));
+  read_method_name(names, name_);
+  read_parameters(names, signature_);
   const CodeRange range{payload.at(method_layout::start).u64(), payload.at(method_layout::size).u32(), change};
   const MethodSource source{payload.at(method_layout::module_id).u64(), payload.at(method_layout::token).u32(),
                             (flags & compiled) == 0, is_unoptimised(flags)};

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "method_name.hpp"
 #include "trace2speedscope/base/limits.hpp"
 
 namespace t2s::clr {
@@ -28,11 +29,9 @@ void EntryPoints::read(const Event& event) {
     modules_[id] = event.payload.at(details_module_id).u64();
     return;
   }
-  Method method{id, event.time, fields.utf16_string(), {}};
-  method.name.append(".").append(fields.utf16_string());
-  method.signature = fields.utf16_string();
-  // The return type comes before the parameters, and is left out.
-  method.signature.erase(0, method.signature.find('('));
+  Method method{id, event.time, {}, {}};
+  read_method_name(fields, method.name);
+  read_parameters(fields, method.signature);
   // The address is zero for a method that turned out to have no precompiled code.
   if (const std::uint64_t address = fields.u64(); address != 0) by_address_.try_emplace(address, std::move(method));
 }

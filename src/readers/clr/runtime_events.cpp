@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "method_name.hpp"
+
 namespace t2s::clr {
 namespace {
 
@@ -137,9 +139,8 @@ void RuntimeEvents::start_compilation(const Event& event, ThreadId thread) {
   OpenCompilation open{event.payload.at(compilation_layout::method_id).u64(), {thread, event.time}};
   if (events_ != nullptr) {
     ByteCursor names = event.payload.at(compilation_layout::names);
-    std::string name = names.utf16_string();
-    name += '.';
-    name += names.utf16_string();
+    std::string name;
+    read_method_name(names, name);
     open.compilation.name = events_->texts.intern(name);
     events_->set_recorded(EventKind::jit);
   }

@@ -4,6 +4,7 @@
 
 #include "mapping_record.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/io/build_id.hpp"
 
 namespace t2s::perf {
 namespace {

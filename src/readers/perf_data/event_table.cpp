@@ -1,7 +1,6 @@
 #include "event_table.hpp"
 
 #include <array>
-#include <bit>
 #include <utility>
 
 #include "trace2speedscope/base/error.hpp"
@@ -53,8 +52,6 @@ std::string base_name_of(const EventAttribute& event) {
   if (event.type == EventAttribute::raw) return formatted("raw {:#x}", event.config);
   return formatted("event-{}-{:#x}", event.type, event.config);
 }
-
-std::size_t words_for(std::uint64_t fields) { return static_cast<std::size_t>(std::popcount(fields)); }
 
 }  // namespace
 
@@ -112,10 +109,10 @@ const EventAttribute* EventTable::event_of(const Record& record) const {
   const bool is_at_edge = first.has(field::identifier);
   if (record.type == RecordType::sample) {
     const std::uint64_t before = is_at_edge ? 0 : field::ip | field::tid | field::time | field::data_address;
-    const std::uint64_t id = record.bytes().skip(8 * words_for(first.fields & before)).u64();
+    const std::uint64_t id = record.bytes().skip(bytes_for(first.fields & before)).u64();
     return id == 0 ? &first : with_id(id);
   }
-  const std::size_t from_end = 8 + 8 * words_for(is_at_edge ? 0 : first.fields & (field::stream_id | field::cpu));
+  const std::size_t from_end = 8 + bytes_for(is_at_edge ? 0 : first.fields & (field::stream_id | field::cpu));
   if ((first.flags & EventAttribute::side_records_have_ids) == 0 || record.body.size() < from_end) return &first;
   // The records that perf makes up for what was there before it started have no id.
   const EventAttribute* event = with_id(record.bytes().skip(record.body.size() - from_end).u64());

@@ -2,6 +2,7 @@
 // tools/perf/Documentation/perf.data-file-format.txt, and from simpleperf's record_file_format.h.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -118,6 +119,9 @@ constexpr std::uint64_t id = 1U << 2;
 constexpr std::uint64_t group = 1U << 3;
 constexpr std::uint64_t lost = 1U << 4;
 }  // namespace counter_field
+
+// The size of these fields together, where each takes eight bytes.
+constexpr std::size_t bytes_for(std::uint64_t fields) { return 8 * static_cast<std::size_t>(std::popcount(fields)); }
 
 // The optional sections that follow the records of a file. A pipe carries each in a record.
 enum class Feature : std::uint8_t {

@@ -25,8 +25,7 @@ void Locator::call(const Place& place, std::optional<std::uint64_t> time) {
   if (place.mapping == nullptr) return unnamed_.stacks.queue_call(Address::of_marker(unknown_));
   const Mapping& mapping = *place.mapping;
   MappedFile& file = *mapping.file;
-  // A call that never returns can be the last instruction of its function.
-  const std::uint64_t address = place.address - (place.is_return_address ? 1 : 0);
+  const std::uint64_t address = place.instruction();
   std::string_view symbol;
   if (file.kind == MappedFile::Kind::elf && file.embedded == nullptr && !file.is_from_jit_dump) {
     return call_in_file(place);

@@ -22,6 +22,9 @@ struct Place {
   std::uint64_t address = 0;
   bool is_return_address = false;
   bool was_unwound = false;
+
+  // An address inside the call, since a call that never returns can be the last instruction of its function.
+  [[nodiscard]] std::uint64_t instruction() const { return address - (is_return_address ? 1 : 0); }
 };
 
 class Locator {

@@ -1,7 +1,6 @@
 #include "mapping_record.hpp"
 
-#include "trace2speedscope/base/format.hpp"
-#include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/io/build_id.hpp"
 
 namespace t2s::perf {
 
@@ -28,13 +27,6 @@ MappingRecord read_mapping(const Record& record) {
   }
   mapping.path = text_before_zero(bytes.rest());
   return mapping;
-}
-
-std::string build_id_digits(std::string_view bytes) {
-  if (bytes.find_first_not_of('\0') == npos) return {};
-  std::string digits;
-  for (const char byte : bytes) digits += formatted("{:02x}", static_cast<unsigned>(static_cast<std::uint8_t>(byte)));
-  return digits;
 }
 
 }  // namespace t2s::perf

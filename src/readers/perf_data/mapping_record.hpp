@@ -26,7 +26,4 @@ struct MappingRecord {
 
 MappingRecord read_mapping(const Record& record);
 
-// Empty if all bytes are zero, which is how perf writes an id that it could not read.
-std::string build_id_digits(std::string_view bytes);
-
 }  // namespace t2s::perf

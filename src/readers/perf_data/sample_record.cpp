@@ -1,15 +1,12 @@
 #include "sample_record.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 
 namespace t2s::perf {
 namespace {
-
-std::size_t bytes_for(std::uint64_t fields) { return 8 * static_cast<std::size_t>(std::popcount(fields)); }
 
 std::int64_t within_magnitude(std::uint64_t value) {
   return static_cast<std::int64_t>(std::min<std::uint64_t>(value, limits::magnitude));

@@ -8,8 +8,6 @@ namespace t2s::perf {
 
 // Registers are given by DWARF's numbers.
 struct Processor {
-  static constexpr std::uint8_t unused = UINT8_MAX;
-
   std::span<const std::uint8_t> recorded_order;  // the order of perf's asm/perf_regs.h
   std::size_t frame_pointer;
   std::size_t stack_pointer;
@@ -20,39 +18,29 @@ struct Processor {
 
 namespace {
 
-constexpr auto x86_64_order = std::to_array<std::uint8_t>({0,
-                                                           3,
-                                                           2,
-                                                           1,
-                                                           4,
-                                                           5,
-                                                           6,
-                                                           7,
-                                                           16,  // ax, bx, cx, dx, si, di, bp, sp, ip
-                                                           Processor::unused,
-                                                           Processor::unused,
-                                                           Processor::unused,
-                                                           Processor::unused,
-                                                           Processor::unused,
-                                                           Processor::unused,
-                                                           Processor::unused,  // flags and segments
-                                                           8,
-                                                           9,
-                                                           10,
-                                                           11,
-                                                           12,
-                                                           13,
-                                                           14,
-                                                           15});
+// Stands for a register that unwinding never needs.
+constexpr std::uint8_t unused = UINT8_MAX;
+
+// perf's order is ax, bx, cx, dx, si, di, bp, sp, ip, then the flags and six segments, and then r8 to r15.
+constexpr auto x86_64_order = std::to_array<std::uint8_t>(
+    {0, 3, 2, 1, 4, 5, 6, 7, 16, unused, unused, unused, unused, unused, unused, unused, 8, 9, 10, 11, 12, 13, 14, 15});
 constexpr auto aarch64_order = [] {
   std::array<std::uint8_t, Registers::count> order{};
   for (std::size_t number = 0; number < order.size(); ++number) order[number] = static_cast<std::uint8_t>(number);
   return order;
 }();
-constexpr Processor x86_64{x86_64_order, 6, 7, 16, std::nullopt, UINT64_MAX};
-constexpr Processor aarch64{aarch64_order, 29, 31, 32, 30, (std::uint64_t{1} << 48) - 1};
-
-std::uint64_t instruction_of(const Place& place) { return place.address - (place.is_return_address ? 1 : 0); }
+constexpr Processor x86_64{.recorded_order = x86_64_order,
+                           .frame_pointer = 6,
+                           .stack_pointer = 7,
+                           .program_counter = 16,
+                           .link_register = std::nullopt,
+                           .address_bits = UINT64_MAX};
+constexpr Processor aarch64{.recorded_order = aarch64_order,
+                            .frame_pointer = 29,
+                            .stack_pointer = 31,
+                            .program_counter = 32,
+                            .link_register = 30,
+                            .address_bits = (std::uint64_t{1} << 48) - 1};
 
 }  // namespace
 
@@ -70,7 +58,7 @@ Registers Unwinder::registers_of(const SampleRecord& sample, const EventAttribut
   for (std::size_t bit = 0; bit < processor_.recorded_order.size() && !values.at_end(); ++bit) {
     if ((event.user_registers >> bit & 1U) == 0) continue;
     const std::uint64_t value = values.u64();
-    if (processor_.recorded_order[bit] != Processor::unused) registers.set(processor_.recorded_order[bit], value);
+    if (processor_.recorded_order[bit] != unused) registers.set(processor_.recorded_order[bit], value);
   }
   return registers;
 }
@@ -106,7 +94,7 @@ std::optional<UnwindEnd> Unwinder::leave(Frame& frame, const Place& place, const
   // Following the frame pointer out of code that may not keep one would skip callers, and nothing would show it.
   ElfBinary* binary = UnwindTables::are_available ? mappings_.binary_of(file) : nullptr;
   if (binary == nullptr) return UnwindEnd::no_binary;
-  const std::uint64_t offset = place.mapping->offset_of(instruction_of(place));
+  const std::uint64_t offset = place.mapping->offset_of(place.instruction());
   if (const UnwindRule* rule = tables_.rule_at(*binary, offset)) return leave_by_rule(frame, *rule, stack);
   if (binary->bytes_at(offset, 1).empty()) return UnwindEnd::no_binary;
   if (starts_threads(place)) return UnwindEnd::root;
@@ -172,7 +160,7 @@ bool Unwinder::starts_threads(const Place& place) const {
   if (binary == nullptr) return false;
   // The code at an entry point is a few instructions long, and has no symbol in a stripped file.
   constexpr std::uint64_t size_of_entry_code = 64;
-  const std::uint64_t offset = place.mapping->offset_of(instruction_of(place));
+  const std::uint64_t offset = place.mapping->offset_of(place.instruction());
   const std::optional<ElfSymbol> symbol = binary->symbol_at(offset);
   if (!symbol) return binary->address_of(offset).value_or(0) - binary->entry_point() < size_of_entry_code;
   std::string_view name = symbol->name;

@@ -77,9 +77,8 @@ void TaskTracker::pop(ThreadState& thread) {
   if (outer != nullptr && outer->task == scope.task) outer->has_suspended = true;
   Task* const task = tasks_.find(scope.task);
   if (task == nullptr || task->state != State::running) return;
-  if (task->is_yield || scope.end == Scope::End::task_completed) {
-    if (task->awaiter == 0) return tasks_.erase(scope.task);
-  }
+  const bool has_finished = task->is_yield || scope.end == Scope::End::task_completed;
+  if (has_finished && task->awaiter == 0) return tasks_.erase(scope.task);
   task->state = State::dormant;
   task->since = now_;
   task->target = 0;

@@ -170,7 +170,11 @@ void WaitGraph::add_node(std::uint32_t node, const Piece& window,  // NOLINT(mis
     --steps_left_;
     if (part.start > now) pieces.push_back({now, part.start, window.stack});
     now = std::max(now, part.end);
-    span->kind == Span::Kind::await ? add_await(*span, part, pieces) : pieces.push_back(part);
+    if (span->kind == Span::Kind::await) {
+      add_await(*span, part, pieces);
+    } else {
+      pieces.push_back(part);
+    }
   }
   if (const Nanos end = std::min(window.end, nodes_[node].end); now < end) pieces.push_back({now, end, window.stack});
   --depth_;

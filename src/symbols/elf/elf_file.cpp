@@ -11,6 +11,7 @@
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
+#include "trace2speedscope/io/build_id.hpp"
 
 namespace t2s::elf {
 namespace {
@@ -24,12 +25,6 @@ constexpr std::uint64_t most_link_bytes = 4 * limits::kibibyte;
 // Linkers write about ten, and each is searched for every address.
 constexpr std::size_t most_segments = 1024;
 
-std::string hex_digits_of(std::string_view bytes) {
-  std::string digits;
-  for (const char byte : bytes) digits += formatted("{:02x}", static_cast<unsigned char>(byte));
-  return digits;
-}
-
 std::uint64_t padded_to_four(std::uint64_t size) { return (size + 3) / 4 * 4; }
 
 }  // namespace
@@ -38,21 +33,6 @@ std::string_view string_at(std::string_view table, std::uint64_t offset, std::si
   if (offset >= table.size()) return {};
   const std::string_view text = table.substr(offset, longest);
   return text.substr(0, text.find('\0'));
-}
-
-std::string build_id_in_notes(std::string_view notes) {
-  constexpr std::uint32_t build_id_type = 3;
-  constexpr std::size_t note_header_size = 12;
-  for (ByteCursor rest(notes); rest.left() >= note_header_size;) {
-    const std::uint32_t owner_size = rest.u32();
-    const std::uint32_t content_size = rest.u32();
-    const std::uint32_t type = rest.u32();
-    if (padded_to_four(owner_size) + content_size > rest.left()) break;
-    const std::string_view owner = string_at(rest.bytes(padded_to_four(owner_size)), 0, owner_size);
-    if (type == build_id_type && owner == "GNU") return hex_digits_of(rest.bytes(content_size));
-    rest.skip(std::min<std::uint64_t>(padded_to_four(content_size), rest.left()));
-  }
-  return {};
 }
 
 bool ElfFile::has_signature(const Storage& storage) {
@@ -133,7 +113,8 @@ void ElfFile::read_sections(Table table, std::uint32_t names_index) {
     } else if (section.offset > storage_->size() || section.size > storage_->size() - section.offset) {
       throw Error::at_offset(section.offset, formatted("the section {} runs past the end of the file", section.name));
     } else if (section.type == SectionType::note && build_id_.empty()) {
-      build_id_ = build_id_in_notes(storage_->bytes_at(section.offset, std::min(section.size, most_note_bytes)));
+      const std::string notes = storage_->bytes_at(section.offset, std::min(section.size, most_note_bytes));
+      build_id_ = build_id_digits(build_id_in_notes(notes));
     }
   }
 }
@@ -157,7 +138,8 @@ void ElfFile::read_segments(const Table& table) {
     segment.alignment = entry.pointer(word_size_);
     if (segment.type == loaded_type) loaded_.push_back(segment);
     if (segment.type == note_type && sections_.empty() && build_id_.empty()) {
-      build_id_ = build_id_in_notes(bytes_at(segment.offset, std::min(segment.file_size, most_note_bytes), "a note"));
+      const std::string notes = bytes_at(segment.offset, std::min(segment.file_size, most_note_bytes), "a note");
+      build_id_ = build_id_digits(build_id_in_notes(notes));
     }
   }
 }
@@ -291,7 +273,7 @@ std::optional<DebugLink> ElfFile::shared_debug_link() const {
   const std::string bytes = bytes_at(link->offset, std::min(link->size, most_link_bytes), "a section");
   ByteCursor content(bytes, link->offset);
   const std::string_view path = content.c_string();
-  return DebugLink{.path = std::string(path), .build_id = hex_digits_of(content.rest())};
+  return DebugLink{.path = std::string(path), .build_id = build_id_digits(content.rest())};
 }
 
 std::uint32_t ElfFile::checksum() const {

@@ -115,8 +115,6 @@ class ElfFile {
   std::vector<Segment> loaded_;
 };
 
-// The build id among these notes, or nothing.
-std::string build_id_in_notes(std::string_view notes);
 // The text that starts at that offset of a string table; empty if the offset lies outside.
 std::string_view string_at(std::string_view table, std::uint64_t offset, std::size_t longest);
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "build_id.hpp"
+#include "symbols/whole_storage.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/text.hpp"
@@ -153,12 +154,8 @@ const ElfFile* ElfSearch::find_in_archive(const Wanted& wanted, Part part) {
   if (!wanted.build_id.empty()) names.push_back(formatted("{}.debug", wanted.build_id.substr(2)));
   for (const std::string& name : names) {
     for (const Member* member : archive_.named(name)) {
-      const ElfFile* file = open(formatted("the archive's {}", member->name), [&] {
-        Diagnostics unpacking;
-        std::shared_ptr<const Storage> storage = member->open(false).storage(unpacking);
-        if (const Diagnostic* damage = unpacking.first_damage()) throw Error(damage->text);
-        return storage;
-      });
+      const ElfFile* file =
+          open(formatted("the archive's {}", member->name), [&] { return whole_storage(member->open(false)); });
       if (accepts(file, wanted, part, true)) return file;
     }
   }
@@ -195,11 +192,10 @@ const ElfFile* ElfSearch::find(const Wanted& wanted, Part part) {
 
 const ElfFile* ElfSearch::find_by_name(const Wanted& wanted) {
   const std::string name(base_name(wanted.path));
+  if (name.empty()) return nullptr;
   for (const std::string& folder : path_.folders) {
-    const ElfFile* file = name.empty() ? nullptr
-                                       : open(file_name_of(folder) == name && path_kind(folder) == PathKind::file
-                                                  ? folder
-                                                  : join_path(folder, name));
+    const bool is_the_file = file_name_of(folder) == name && path_kind(folder) == PathKind::file;
+    const ElfFile* file = open(is_the_file ? folder : join_path(folder, name));
     if (file == nullptr) continue;
     diagnostics_.warn(formatted("has no build id for {}, so its names are wrong unless {} is the very build that ran",
                                 name, file->name()));

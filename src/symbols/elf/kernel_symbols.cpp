@@ -9,6 +9,7 @@
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/threads.hpp"
+#include "trace2speedscope/io/build_id.hpp"
 
 namespace t2s::elf {
 namespace {
@@ -34,7 +35,8 @@ bool is_kernel_itself(const CodeModule& module) {
 
 std::string build_id_in_file(const std::string& notes) {
   try {
-    return path_kind(notes) == PathKind::file ? build_id_in_notes(read_whole_file(notes, limits::mebibyte)) : "";
+    if (path_kind(notes) != PathKind::file) return {};
+    return build_id_digits(build_id_in_notes(read_whole_file(notes, limits::mebibyte)));
   } catch (const Error&) {
     return {};  // A container may forbid it, and then there is no evidence.
   }
