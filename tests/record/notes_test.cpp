@@ -40,6 +40,7 @@ TEST_CASE("notes reach the model, and change no stack", "[record]") {
   CHECK(process.application == "Shop");
   CHECK(process.parent_pid == 7);
   CHECK(process.cpu_time == 900 * ms);
+  CHECK(loaded.source.about.recorded_events == std::vector<std::string>{"gc", "pool", "async"});
   REQUIRE(loaded.source.threads.size() == 2);
   CHECK(loaded.source.threads[0].name == "Größe");
   CHECK(loaded.source.threads[0].cpu_time == 600 * ms);

@@ -1,5 +1,6 @@
 #include "note_reader.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -32,8 +33,10 @@ void mark_recorded(std::string_view word, StackSource& source) {
                                                                          {"async", EventKind::tasks},
                                                                          {"async", EventKind::requests}}};
   for (const auto& [name, kind] : kinds) {
-    if (name == word && (kind != EventKind::handle_waits || logs_handle_waits(source.about.runtime)))
-      source.events.set_recorded(kind);
+    if (name != word) continue;
+    if (kind != EventKind::handle_waits || logs_handle_waits(source.about.runtime)) source.events.set_recorded(kind);
+    std::vector<std::string>& listed = source.about.recorded_events;
+    if (std::find(listed.begin(), listed.end(), name) == listed.end()) listed.emplace_back(name);
   }
 }
 
