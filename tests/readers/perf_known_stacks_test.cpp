@@ -51,4 +51,15 @@ TEST_CASE("one chain has other names in another process's map", "[perf]") {
   CHECK(self.begin()->second == repeats);
 }
 
+TEST_CASE("a map may have the line ends of Windows, and one with carriage returns alone is refused", "[perf]") {
+  Sandbox box;
+  const std::string trace = box.write("perf.txt", "app 1/1 1.0: 1 cycles:\n\t1010 [unknown] ([unknown])\n\n");
+  box.write("perf-1.map", "1000 100 first\r\n2000 100 second\r\n");
+  CHECK_THAT(load_file(trace).stacks().begin()->first, has("first") && !has("second"));
+  box.write("perf-1.map", "1000 100 first\r2000 100 second\r");
+  const Loaded loaded = load_file(trace);
+  CHECK_THAT(loaded.stacks().begin()->first, !has("first"));
+  CHECK_THAT(loaded.messages(), has("perf-1.map") && has("carriage return alone"));
+}
+
 }  // namespace t2s::test

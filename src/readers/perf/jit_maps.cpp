@@ -46,7 +46,12 @@ void JitMaps::read_lines(const std::string& name, Take take) {
   try {
     Content content = files.back()->open(false);
     LineReader lines(content.input());
-    while (const auto line = lines.next()) take(*line);
+    while (const auto line = lines.next()) {
+      // The whole file would else be the name of its first function.
+      if (lines.line_number() == 1 && contains(*line, "\r"))
+        throw Error("its lines end in a carriage return alone; change them with `tr '\\r' '\\n'`");
+      take(*line);
+    }
     if (const auto& damage = content.input().damage()) diagnostics_.damage(*damage);
   } catch (const Error& error) {
     diagnostics_.warn(formatted("cannot read the map {}: {}", files.back()->name, error.message()));

@@ -168,7 +168,7 @@ void Waits::warn_of_gaps() {
   }
   if (gaps.empty()) return;
   context_.diagnostics.warn(
-      formatted("in the metric wall, {}. Record without -F: "
+      formatted("wall time is incomplete: {}. Record without -F: "
                 "`perf record -g -e cpu-clock/freq=999/ -e context-switches/period=1/ --switch-events`",
                 join(gaps, "; ")));
 }
