@@ -43,8 +43,13 @@ target_link_libraries(t2s PUBLIC t2s_dw t2s_fmt Threads::Threads
                                   t2s_xxhash t2s_zlib t2s_zstd)
 target_compile_definitions(t2s PRIVATE TRACE2SPEEDSCOPE_VERSION="${PROJECT_VERSION}")
 # These set macros for the headers of a library, which a neighbour in their unit may have included already.
-set_source_files_properties(base/format.cpp base/intern_table.cpp cli/arguments.cpp cli/config.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(base/fingerprint_avx2.cpp base/format.cpp base/intern_table.cpp cli/arguments.cpp
+                            cli/config.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The program asks the processor before it calls this file's code. GCC for Windows cannot align the stack for AVX.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  set_source_files_properties(base/fingerprint_avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
+  set_source_files_properties(base/intern_table.cpp PROPERTIES COMPILE_DEFINITIONS T2S_AVX2)
+endif()
 if(T2S_VALIDATE OR T2S_SANITIZE)
   set_source_files_properties(model/validate.cpp PROPERTIES COMPILE_DEFINITIONS T2S_VALIDATE)
 endif()

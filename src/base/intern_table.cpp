@@ -7,6 +7,8 @@
 #include <chrono>
 #include <utility>
 
+#include "fingerprint_avx2.hpp"
+
 namespace t2s {
 
 std::uint64_t hash_text(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
@@ -16,6 +18,15 @@ std::uint64_t new_hash_seed() {
 }
 
 PairKey fingerprint_of(std::string_view bytes) {
+#ifdef T2S_AVX2
+  // XXH3 uses vector instructions only past this size.
+  constexpr std::size_t longest_without_vectors = 240;
+  if (bytes.size() > longest_without_vectors && __builtin_cpu_supports("avx2")) {
+    PairKey key;
+    fingerprint_with_avx2(bytes.data(), bytes.size(), hash_seed, key.first, key.second);
+    return key;
+  }
+#endif
   const XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data(), bytes.size(), hash_seed);
   return {hash.high64, hash.low64};
 }

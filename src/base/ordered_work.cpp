@@ -1,5 +1,6 @@
 #include "trace2speedscope/base/ordered_work.hpp"
 
+#include <atomic>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -42,7 +43,8 @@ class Scheduler {
   struct Abandoned {};
 
   bool take(OrderedWorker& worker, std::optional<std::size_t>& task) {
-    const std::lock_guard lock(taking_);
+    std::unique_lock lock(taking_, std::defer_lock);
+    if (!poll_briefly([&] { return lock.try_lock(); })) lock.lock();
     if (ended_) return false;
     task = taken_++;
     // If take() throws, the flag stays set and no other worker asks for a task.
@@ -53,6 +55,7 @@ class Scheduler {
 
   // Waits for the turn of that task. Returns false if an earlier task failed.
   bool await(std::size_t task) {
+    poll_briefly([&] { return turn_ == task; });
     std::unique_lock lock(mutex_);
     turn_changed_.wait(lock, [&] { return turn_ == task || failure_; });
     return !failure_;
@@ -72,7 +75,7 @@ class Scheduler {
 
   std::mutex mutex_;
   std::condition_variable turn_changed_;
-  std::size_t turn_ = 0;
+  std::atomic<std::size_t> turn_ = 0;  // changes only under the mutex
   std::exception_ptr failure_;
 };
 

@@ -1,6 +1,8 @@
 #include "trace2speedscope/base/threads.hpp"
 
+#include <chrono>
 #include <system_error>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -24,6 +26,16 @@ void run_on_threads(unsigned count, const std::function<void()>& work) {
   }
   work();
   for (std::future<void>& thread : others) thread.get();
+}
+
+bool poll_briefly(const std::function<bool()>& is_ready) {
+  if (is_ready()) return true;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+  while (std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::yield();
+    if (is_ready()) return true;
+  }
+  return false;
 }
 
 }  // namespace t2s

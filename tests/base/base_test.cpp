@@ -4,6 +4,7 @@
 #include "trace2speedscope/base/intern_table.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/quantities.hpp"
+#include "trace2speedscope/base/recent_map.hpp"
 #include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/base/unicode.hpp"
 
@@ -17,6 +18,31 @@ TEST_CASE("a cursor reads little-endian numbers, and names the place where bytes
   CHECK_THROWS_WITH(cursor.u32(), "at byte 112: expected 4 more bytes, but the record has only 1");
   CHECK_THROWS_WITH(cursor.c_string(), has("has no end"));
   CHECK_THROWS_WITH(ByteCursor(std::string(11, '\xFF')).varint(), has("past ten bytes"));
+}
+
+TEST_CASE("recent answers are remembered by their whole key, until they are forgotten", "[base]") {
+  RecentMap<int> recent;
+  int look_ups = 0;
+  const auto find = [&](std::uint64_t key) { return recent.find_or_look_up(key, [&] { return ++look_ups; }); };
+  CHECK(find(0) == 1);
+  CHECK(find(1) == 2);
+  CHECK(find(0) == 1);
+  CHECK(find(1ULL << 40) == 3);
+  recent.forget_all();
+  CHECK(find(1) == 4);
+}
+
+TEST_CASE("every byte of a text counts for its fingerprint, and its place in memory does not", "[base]") {
+  for (const std::size_t size : {16U, 240U, 241U, 1024U, 2100U}) {
+    const std::string text(size, 'a');
+    const PairKey fingerprint = fingerprint_of(text);
+    CHECK(fingerprint_of(std::string_view("-" + text).substr(1)) == fingerprint);
+    for (std::size_t place = 0; place < size; ++place) {
+      std::string changed = text;
+      changed[place] = 'b';
+      REQUIRE_FALSE(fingerprint_of(changed) == fingerprint);
+    }
+  }
 }
 
 TEST_CASE("ticks become nanoseconds exactly, however many there are", "[base]") {

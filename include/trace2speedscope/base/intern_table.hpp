@@ -31,6 +31,8 @@ inline std::uint64_t hash_key(std::uint64_t first, std::uint64_t second) {
 inline void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
   __builtin_prefetch(address);
+  // Without this, GCC takes a function that only prefetches to have no effect, and removes the calls to it.
+  asm volatile("");
 #endif
 }
 

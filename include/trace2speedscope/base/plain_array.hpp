@@ -37,9 +37,15 @@ class PlainArray {
   const Value& operator[](std::size_t index) const { return values_[checked(index)]; }
 
   void push_back(Value value) {
-    if (size_ == capacity_) reserve(size_ + size_ / 2 + 16);
-    values_[size_++] = value;
+    *room_for(1) = value;
+    ++size_;
   }
+  // For a hot loop: write up to `count` values there, and then say where they end.
+  Value* room_for(std::size_t count) {
+    if (count > capacity_ - size_) reserve(size_ + size_ / 2 + count + 16);
+    return values_ + size_;
+  }
+  void end_at(const Value* end) { size_ = static_cast<std::size_t>(end - values_); }
 
   [[gnu::noinline]] void reserve(std::size_t capacity) {
     if (capacity <= capacity_) return;
