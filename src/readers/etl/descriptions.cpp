@@ -94,7 +94,7 @@ std::vector<tasks::EventDescription> describe_by_manifest(std::string_view manif
   return events;
 }
 
-tasks::EventDescription describe_by_schema(const ProviderHeader& header) {
+tasks::EventDescription describe_by_schema(const ModernHeader& header) {
   constexpr std::uint8_t type_bits = 0x1F;
   constexpr std::uint8_t has_fixed_count = 0x20;  // with the next, a layout of the provider's own
   constexpr std::uint8_t has_count = 0x40;

@@ -13,6 +13,6 @@ namespace t2s::etl {
 // An EventSource writes its manifest in one fixed style, and only that is understood.
 std::vector<tasks::EventDescription> describe_by_manifest(std::string_view manifest);
 // Throws if the schema is damaged.
-tasks::EventDescription describe_by_schema(const ProviderHeader& header);
+tasks::EventDescription describe_by_schema(const ModernHeader& header);
 
 }  // namespace t2s::etl

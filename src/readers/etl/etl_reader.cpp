@@ -20,23 +20,12 @@ std::string format_file_time(std::uint64_t file_time) {
   return seconds > seconds_from_1601_to_1970 ? format_date(seconds - seconds_from_1601_to_1970) : "";
 }
 
-// One thread unpacks, merges and fingerprints, while this one fills the tables.
+// One thread unpacks, decodes and merges, while this one fills the tables.
 void record_all(etl::EventMerger& merger, etl::Recording& recording, unsigned jobs) {
-  // Each slot has cache lines of its own, since its neighbour is in use on the other thread.
-  struct alignas(64) Slot {
-    etl::EventBatch batch;
-    std::vector<PairKey> fingerprints;
-  };
-  std::array<Slot, 4> slots;
-  const auto fill = [&](std::size_t index) {
-    auto& [batch, fingerprints] = slots[index];
-    if (!merger.refill(batch)) return false;
-    fingerprints.resize(batch.events.size());
-    std::transform(batch.events.begin(), batch.events.end(), fingerprints.begin(), etl::StackJoiner::fingerprint_stack);
-    return true;
-  };
-  fill_ahead(jobs, slots.size(), fill,
-             [&](std::size_t index) { recording.read(slots[index].batch.events, slots[index].fingerprints); });
+  std::array<etl::EventBatch, 4> batches;
+  fill_ahead(
+      jobs, batches.size(), [&](std::size_t index) { return merger.refill(batches[index]); },
+      [&](std::size_t index) { recording.read(batches[index].events); });
 }
 
 }  // namespace

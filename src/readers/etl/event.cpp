@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "readers/clr/event.hpp"
 
@@ -88,24 +89,24 @@ struct HeaderType {
 HeaderType header_type(std::uint32_t first_word) {
   constexpr std::uint32_t message_marker = 0x90;
   constexpr std::uint32_t event_marker_bits = 0xC0;
+  static constexpr auto types = [] {
+    std::array<HeaderType, 256> table{};
+    table[1] = {Family::system, 4};
+    table[2] = {Family::system, 8};
+    table[3] = {Family::compact, 4};
+    table[4] = {Family::compact, 8};
+    table[16] = {Family::perfinfo, 4};
+    table[17] = {Family::perfinfo, 8};
+    table[10] = {Family::classic, 4};
+    table[20] = {Family::classic, 8};
+    table[18] = {Family::modern, 4};
+    table[19] = {Family::modern, 8};
+    table[11] = table[21] = {Family::skipped};
+    return table;
+  }();
   const std::uint32_t marker = first_word >> 24;
   if (marker == message_marker) return {Family::skipped};
-  if ((marker & event_marker_bits) != event_marker_bits) return {};
-  switch ((first_word >> 16) & 0xFF) {
-    case 1: return {Family::system, 4};
-    case 2: return {Family::system, 8};
-    case 3: return {Family::compact, 4};
-    case 4: return {Family::compact, 8};
-    case 16: return {Family::perfinfo, 4};
-    case 17: return {Family::perfinfo, 8};
-    case 10: return {Family::classic, 4};
-    case 20: return {Family::classic, 8};
-    case 18: return {Family::modern, 4};
-    case 19: return {Family::modern, 8};
-    case 11:
-    case 21: return {Family::skipped};
-    default: return {};
-  }
+  return (marker & event_marker_bits) == event_marker_bits ? types[(first_word >> 16) & 0xFF] : HeaderType{};
 }
 
 void read_thread_and_time(const ByteCursor& bytes, Event& event) {
@@ -114,7 +115,7 @@ void read_thread_and_time(const ByteCursor& bytes, Event& event) {
   event.ticks = bytes.at(common_layout::ticks).u64();
 }
 
-// These three leave `bytes` at the payload.
+// These two leave `bytes` at the payload.
 void read_kernel_header(ByteCursor& bytes, Family family, Event& event) {
   const std::uint16_t version = bytes.at(kernel_layout::version).u16();
   event.source = Source::kernel;
@@ -152,11 +153,30 @@ Source source_of(std::string_view provider) {
   return provider == jscript_provider ? Source::jscript : Source::provider;
 }
 
-// Leaves `bytes` at the payload.
-void read_items(ByteCursor& bytes, Event& event, ProviderHeader& header) {
+// Few events have a use for the rest of this header, so it stays in front of the payload.
+void read_start_of_modern_header(const ByteCursor& bytes, Event& event) {
+  read_thread_and_time(bytes, event);
+  event.source = source_of(bytes.at(modern_layout::provider).bytes(guid_bytes));
+  event.starts_with_modern_header = true;
+  if (event.source == Source::provider) return;
+  event.id = bytes.at(modern_layout::id).u16();
+  // Damage in the header of an event that we always read casts doubt on the rest of its buffer, so it must show here.
+  Event copy = event;
+  copy.payload = bytes;
+  read_modern_header(copy);
+}
+
+}  // namespace
+
+ModernHeader read_modern_header(Event& event) {
   enum Item : std::uint8_t { related_activity = 1, stack_32 = 5, stack_64 = 6, schema = 11, provider_traits = 12 };
-  event.stack = ByteCursor({});
-  event.activity = bytes.at(modern_layout::activity).bytes(guid_bytes);
+  ModernHeader header;
+  if (!std::exchange(event.starts_with_modern_header, false)) return header;
+  ByteCursor& bytes = event.payload;
+  header.provider = bytes.at(modern_layout::provider).bytes(guid_bytes);
+  header.opcode = bytes.at(modern_layout::opcode).u8();
+  event.id = bytes.at(modern_layout::id).u16();
+  header.activity = bytes.at(modern_layout::activity).bytes(guid_bytes);
   bool more_items = (bytes.at(modern_layout::flags).u16() & 1) != 0;
   bytes.skip(modern_layout::size);
   while (more_items) {
@@ -165,34 +185,14 @@ void read_items(ByteCursor& bytes, Event& event, ProviderHeader& header) {
     more_items = (item.at(item_layout::flags).u16() & 1) != 0;
     const auto data = [&] { return item.at(item_layout::data).take(item.at(item_layout::data_size).u16()); };
     if (kind == stack_32 || kind == stack_64) {
-      event.stack = data().at(item_layout::addresses_in_stack_data);
-      event.stack_pointer_size = kind == stack_32 ? 4 : 8;
+      header.stack = data().at(item_layout::addresses_in_stack_data);
+      header.stack_pointer_size = kind == stack_32 ? 4 : 8;
     }
     if (event.source != Source::provider) continue;
     if (kind == related_activity) header.related_activity = data().bytes(guid_bytes);
     if (kind == schema) header.schema = data();
     if (kind == provider_traits) header.provider_traits = data();
   }
-}
-
-void read_modern_header(ByteCursor& bytes, Event& event) {
-  read_thread_and_time(bytes, event);
-  event.source = source_of(bytes.at(modern_layout::provider).bytes(guid_bytes));
-  if (event.source == Source::provider) return;
-  event.id = bytes.at(modern_layout::id).u16();
-  ProviderHeader unused;
-  read_items(bytes, event, unused);
-}
-
-}  // namespace
-
-ProviderHeader read_provider_header(Event& event) {
-  ByteCursor& bytes = event.payload;
-  ProviderHeader header;
-  header.provider = bytes.at(modern_layout::provider).bytes(guid_bytes);
-  header.opcode = bytes.at(modern_layout::opcode).u8();
-  event.id = bytes.at(modern_layout::id).u16();
-  read_items(bytes, event, header);
   return header;
 }
 
@@ -214,10 +214,11 @@ bool read_event(ByteCursor& area, Event& event) {
   const std::size_t padding = (alignment - size % alignment) % alignment;
   area.skip(std::min(padding, area.left()));
   event.source = Source::other;
+  event.starts_with_modern_header = false;
   event.pointer_size = type.pointer_size;
   if (from_kernel) read_kernel_header(bytes, type.family, event);
   if (type.family == Family::classic) read_classic_header(bytes, event);
-  if (type.family == Family::modern) read_modern_header(bytes, event);
+  if (type.family == Family::modern) read_start_of_modern_header(bytes.remainder(), event);
   event.payload = bytes.remainder();
   return true;
 }

@@ -18,12 +18,13 @@ enum class Source : std::uint8_t {
   clr_runtime,
   clr_rundown,
   jscript,
-  provider,  // any other with a modern header, which is still in front of the payload
+  provider,  // any other with a modern header
 };
 
 struct Event {
   Source source = Source::other;
-  std::uint16_t id = 0;  // a kernel_id(), an opcode or an event id, as the source has it
+  bool starts_with_modern_header = false;  // which read_modern_header() takes off the payload
+  std::uint16_t id = 0;                    // a kernel_id(), an opcode or an event id, as the source has it
   std::uint8_t version = 0;
   std::uint8_t pointer_size = 8;
   std::uint16_t cpu = 0;
@@ -32,26 +33,26 @@ struct Event {
   std::uint32_t tid = 0;
   std::uint64_t ticks = 0;
   ByteCursor payload{{}};
-  // A stack that the event carries itself, leaf first.
-  ByteCursor stack{{}};
-  std::uint8_t stack_pointer_size = 8;
-  std::string_view activity;  // a GUID, of an event with a modern header
 };
 
 // Reads the next event of a buffer's event area, or returns false at its end. Throws at a header that is damaged.
 bool read_event(ByteCursor& area, Event& event);
 
 // What else a modern header says. The GUIDs have 16 bytes, and an item that the event lacks is empty.
-struct ProviderHeader {
+struct ModernHeader {
   std::string_view provider;
+  std::string_view activity;
   std::string_view related_activity;
   std::uint8_t opcode = 0;
+  // A stack that the event carries itself, leaf first.
+  ByteCursor stack{{}};
+  std::uint8_t stack_pointer_size = 8;
   // A TraceLogging event describes itself in these two.
   ByteCursor schema{{}};
   ByteCursor provider_traits{{}};
 };
-// For an event of Source::provider. Leaves its payload after the header, and throws if that is damaged.
-ProviderHeader read_provider_header(Event& event);
+// Leaves the event's payload after the header, and throws if that is damaged. It is empty for an event that has none.
+ModernHeader read_modern_header(Event& event);
 
 // The time of an area's first event, for which this many bytes of it are enough.
 constexpr std::size_t bytes_for_first_ticks = 24;

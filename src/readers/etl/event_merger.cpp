@@ -7,30 +7,25 @@
 #include <utility>
 
 #include "trace2speedscope/base/error.hpp"
-#include "trace2speedscope/base/intern_table.hpp"
 #include "trace2speedscope/base/limits.hpp"
 
 namespace t2s::etl {
 
-bool EventMerger::Head::operator>(const Head& other) const {
+// Ties go in the order of the file.
+inline bool EventMerger::Head::operator>(Head other) const {
   if (ticks != other.ticks) return ticks > other.ticks;
-  return std::tie(buffer_offset, chain) > std::tie(other.buffer_offset, other.chain);
+  return std::tie(chain->area_offset, chain) > std::tie(other.chain->area_offset, other.chain);
 }
 
 EventMerger::EventMerger(std::vector<EtlFile>& files, Filter wanted) : wanted_(wanted) {
   for (EtlFile& file : files) {
-    for (const auto& [cpu, buffers] : file.buffers_by_cpu()) {
-      chains_.push_back({&file, buffers});
-      chains_.back().event.cpu = cpu;
-    }
+    for (const auto& [cpu, buffers] : file.buffers_by_cpu()) chains_.push_back({&file, buffers, cpu});
   }
   for (Chain& chain : chains_) {
     if (start_next_buffer(chain)) heads_.push_back(head_of(chain));
   }
   std::make_heap(heads_.begin(), heads_.end(), std::greater<>());
 }
-
-EventMerger::Head EventMerger::head_of(Chain& chain) { return {chain.event.ticks, chain.area_offset, &chain}; }
 
 bool EventMerger::refill(EventBatch& batch) {
   // A batch is large enough to be worth a change of thread, and small enough to stay in the cache.
@@ -42,8 +37,9 @@ bool EventMerger::refill(EventBatch& batch) {
   std::size_t spent_bytes = 0;
   while (!heads_.empty() && batch.events.size() < most_events && spent_bytes < most_spent_bytes) {
     Chain& chain = *heads_.front().chain;
-    batch.events.push_back(chain.event);
-    if (!advance_in_buffer(chain)) {
+    batch.events.push_back(chain.unmerged.front());
+    chain.unmerged = chain.unmerged.subspan(1);
+    if (chain.unmerged.empty() && !decode_some(chain)) {
       spent_bytes += chain.buffer.size();
       batch.spent_buffers.push_back(std::move(chain.buffer));
       if (!start_next_buffer(chain)) {
@@ -58,7 +54,7 @@ bool EventMerger::refill(EventBatch& batch) {
 }
 
 // The standard heap can only pop and push, at twice the cost.
-void EventMerger::replace_first(Head head) {
+inline void EventMerger::replace_first(Head head) {
   const std::span<Head> heads(heads_);
   std::size_t hole = 0;
   for (std::size_t child = 1; child < heads.size(); child = 2 * child + 1) {
@@ -70,20 +66,29 @@ void EventMerger::replace_first(Head head) {
   heads[hole] = head;
 }
 
-bool EventMerger::advance_in_buffer(Chain& chain) {
+// Returns false if the buffer has no more events that are wanted.
+bool EventMerger::decode_some(Chain& chain) {
+  constexpr std::size_t most = 32;
+  chain.decoded.resize(most);
+  std::size_t count = 0;
   try {
-    while (read_event(chain.area, chain.event)) {
+    while (count < most && chain.damage.empty() && read_event(chain.area, chain.decoded[count].event)) {
+      PreparedEvent& prepared = chain.decoded[count];
       ++event_count_;
-      // The other CPUs' events will have pushed the next one out of the cache by the time that it is read.
-      constexpr std::size_t cache_line = 64;
-      const std::string_view next = chain.area.rest().substr(0, 6 * cache_line);
-      for (std::size_t offset = cache_line; offset < next.size(); offset += cache_line) prefetch(&next[offset]);
-      if (chain.event.source != Source::other && wanted_(chain.event)) return true;
+      prepared.event.cpu = chain.cpu;
+      if (prepared.event.source == Source::other || !wanted_(prepared.event)) continue;
+      ++count;
+      try {
+        decode_payload(prepared);
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is marked, and the Recording reports it in its turn
+      }
     }
   } catch (const Error& error) {
-    chain.file->note_damage(error.message());
+    chain.damage = error.message();
   }
-  return false;
+  chain.unmerged = std::span(chain.decoded).first(count);
+  if (count == 0 && !chain.damage.empty()) chain.file->note_damage(std::exchange(chain.damage, {}));
+  return count > 0;
 }
 
 // Goes to the first wanted event of the buffers that are left.
@@ -98,7 +103,7 @@ bool EventMerger::start_next_buffer(Chain& chain) {
     if (chain.buffer.size() < entry.area_size) chain.buffer.resize(entry.area_size);
     chain.area = chain.file->read_area(entry, std::span(chain.buffer).first(entry.area_size));
     chain.area_offset = entry.offset;
-    if (advance_in_buffer(chain)) return true;
+    if (decode_some(chain)) return true;
   }
   chain.buffer = std::vector<char>();  // frees it
   return false;

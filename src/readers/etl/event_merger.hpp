@@ -3,15 +3,17 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "etl_file.hpp"
-#include "event.hpp"
+#include "prepared_event.hpp"
 
 namespace t2s::etl {
 
-struct EventBatch {
-  std::vector<Event> events;
+// It has cache lines of its own, since its neighbour is in use on another thread.
+struct alignas(64) EventBatch {
+  std::vector<PreparedEvent> events;
   // The buffers that ran out during this batch. Its events point into them, and those of earlier batches may.
   std::vector<std::vector<char>> spent_buffers;
 };
@@ -29,27 +31,30 @@ class alignas(64) EventMerger {
   [[nodiscard]] std::uint64_t event_count() const { return event_count_; }
 
  private:
-  // The buffers of one CPU of one file, and the next event from them.
+  // The buffers of one CPU of one file, and the next events from them.
   struct Chain {
     EtlFile* file;
     std::span<const BufferEntry> unread;
+    std::uint16_t cpu;
     std::vector<char> buffer{};
     std::uint64_t area_offset = 0;
     ByteCursor area{{}};
-    Event event{};
+    // Events are decoded some dozens at a time, since the bytes of a buffer are read fastest in a row.
+    std::vector<PreparedEvent> decoded{};
+    std::span<const PreparedEvent> unmerged{};
+    std::string damage{};  // which ended the buffer, after those events
   };
   struct Head {
     std::uint64_t ticks;
-    std::uint64_t buffer_offset;  // ties go in the order of the file
     Chain* chain;
 
-    bool operator>(const Head& other) const;
+    bool operator>(Head other) const;
   };
 
-  bool advance_in_buffer(Chain& chain);
+  bool decode_some(Chain& chain);
   bool start_next_buffer(Chain& chain);
   void replace_first(Head head);
-  static Head head_of(Chain& chain);
+  static Head head_of(Chain& chain) { return {chain.unmerged.front().event.ticks, &chain}; }
 
   Filter wanted_;
   std::vector<Chain> chains_;

@@ -15,13 +15,6 @@ namespace {
 
 constexpr std::uint16_t pdb_identity_opcode = 36;
 
-// Both kinds of sample start with a pointer, the address. These offsets count from its end.
-namespace sample_layout {
-constexpr std::size_t tid = 0;      // u32
-constexpr std::size_t counter = 4;  // u16, of a counter's sample
-constexpr std::size_t flags = 6;    // u8, of the timer's sample
-}  // namespace sample_layout
-
 namespace switch_layout {
 constexpr std::size_t incoming_tid = 0;     // u32
 constexpr std::size_t outgoing_tid = 4;     // u32
@@ -76,24 +69,23 @@ bool Recording::wants(const Event& event) {
   }
 }
 
-void Recording::read(std::span<const Event> events, std::span<const PairKey> fingerprints) {
-  constexpr std::size_t lead = 12;
+void Recording::read(std::span<const PreparedEvent> events) {
+  constexpr std::size_t lead = 16;
   for (std::size_t index = 0; index < events.size(); ++index) {
-    // The events come from another core's cache. Of a stack, only the two ends are read unless it is new.
+    // The events come from another core's cache, and the table of stacks may be in none.
     if (index + 2 * lead < events.size()) {
-      prefetch(&events[index + 2 * lead]);
-      const std::string_view payload = events[index + lead].payload.rest();
-      prefetch(payload.data());
-      prefetch(payload.data() + payload.size());
-      fragments_.prefetch_fingerprint(fingerprints[index + lead]);
+      prefetch(&events[index + 2 * lead].event);
+      prefetch(&events[index + 2 * lead].content);
+      const PreparedEvent& soon = events[index + lead];
+      fragments_.prefetch_fingerprint(soon.kind == PreparedEvent::Kind::stack ? soon.content : PairKey{});
     }
-    read(events[index], fingerprints[index]);
+    read(events[index]);
     // This stays outside read(), which skips an event that fails: a failure here is not that event's, and is fatal.
     if (joiner_.has_long_queues()) drain_long_queues();
     if (samples_.waiting_task_events() > drain_tasks_above_ && sources_.has_all_intervals()) {
       // The events since the last time may still get their stacks.
       constexpr std::size_t batch = 100'000;
-      drain_tasks(std::exchange(ticks_at_last_drain_, events[index].ticks));
+      drain_tasks(std::exchange(ticks_at_last_drain_, events[index].event.ticks));
       drain_tasks_above_ = samples_.waiting_task_events() + std::max(batch, samples_.waiting_task_events() / 2);
     }
   }
@@ -115,29 +107,40 @@ void Recording::drain_long_queues() {
   });
 }
 
-void Recording::read(const Event& event, PairKey fingerprint) {
+inline void Recording::read(const PreparedEvent& prepared) {
+  using Kind = PreparedEvent::Kind;
+  const Event& event = prepared.event;
   try {
-    if (event.source == Source::kernel) {
-      read_kernel(event, fingerprint);
-    } else if (event.source == Source::image_identity) {
-      images_.read_identity(event);
-    } else if (event.source == Source::jscript) {
-      if (scripts_.read(event, tasks_.process(event.pid), time_of(event))) note_code_change(event);
-    } else if (event.source == Source::provider) {
-      read_source_event(event);
-    } else {
-      read_clr(event);
+    if (prepared.kind == Kind::sample) {
+      joiner_.add({QueuedEvent::Kind::cpu_sample, event.cpu, 0, event.ticks, prepared.content.first},
+                  prepared.owner.tid);
+    } else if (prepared.kind == Kind::stack) {
+      joiner_.add_stack(prepared);
+    } else if (prepared.kind == Kind::idle_sample) {
+      ++idle_samples_;
+    } else if (prepared.kind == Kind::other) {
+      read_other(event);
+    } else if (prepared.kind == Kind::unreadable) {
+      PreparedEvent again = prepared;
+      decode_payload(again);
     }
   } catch (const Error& error) {
     unreadable_events_.add(error.message());
   }
 }
 
-void Recording::read_kernel(const Event& event, PairKey fingerprint) {
+void Recording::read_other(Event event) {
+  if (event.source == Source::kernel) return read_kernel(event);
+  if (event.source == Source::image_identity) return images_.read_identity(event);
+  const ModernHeader header = read_modern_header(event);
+  if (event.source == Source::provider) return read_source_event(event, header);
+  if (event.source != Source::jscript) return read_clr(event, header);
+  if (scripts_.read(event, tasks_.process(event.pid), time_of(event))) note_code_change(event);
+}
+
+void Recording::read_kernel(const Event& event) {
   switch (event.id) {
-    case cpu_sample: return read_cpu_sample(event);
     case counter_sample: return read_counter_sample(event);
-    case stack_walk: return joiner_.read_stack(event, fingerprint);
     case kernel_stack_key:
     case user_stack_key: return joiner_.read_key_use(event, event.id == kernel_stack_key);
     case key_evicted:
@@ -177,18 +180,18 @@ Nanos Recording::note_code_change(const Event& event) {
   return time;
 }
 
-void Recording::read_clr(const Event& event) {
+void Recording::read_clr(const Event& event, const ModernHeader& header) {
   if (event.id == clr::runtime_event::stack_walk) return read_clr_stack(event);
   source_types_.note_runtime_in(event.pid);
   const auto provider = event.source == Source::clr_runtime ? clr::Provider::runtime : clr::Provider::rundown;
   const clr::Event parsed{provider, event.id, time_of(event), event.pointer_size, event.payload};
   if (samples_.activities().wants(provider, event.id)) read_clr_activity(event, parsed);
   if (clr::is_metric_event(provider, event.id)) {
-    const std::size_t index = samples_.keep(clr::read_metric_event(parsed), tasks::activity_id_of(event.activity));
+    const std::size_t index = samples_.keep(clr::read_metric_event(parsed), tasks::activity_id_of(header.activity));
     tasks_.set_owner_if_unknown(tasks_.thread(event.tid), event.pid);
     joiner_.add({.kind = QueuedEvent::Kind::runtime_event, .cpu = event.cpu, .ticks = event.ticks, .value = index},
                 event.tid);
-    if (!event.stack.at_end()) joiner_.add_runtime_stack(event.tid, event.stack, event.stack_pointer_size);
+    if (!header.stack.at_end()) joiner_.add_runtime_stack(event.tid, header.stack, header.stack_pointer_size);
     return;
   }
   if (provider == clr::Provider::runtime) joiner_.note_other_runtime_event(event.tid);
@@ -220,34 +223,20 @@ void Recording::read_clr_stack(const Event& event) {
                             event.pointer_size);
 }
 
-void Recording::read_source_event(Event event) {
+void Recording::read_source_event(const Event& event, const ModernHeader& header) {
   tasks::EventSources& sources = samples_.async_work().sources();
-  const ProviderHeader header = read_provider_header(event);
   const auto type = source_types_.type_of(event, header);
   if (!type || !sources.wants(*type) || event.tid == idle_tid) return;
   const ThreadId thread = tasks_.thread(event.tid);
   tasks_.set_owner_if_unknown(thread, event.pid);
-  const tasks::TaskEvent read = sources.read(*type, {thread, time_of(event), tasks::activity_id_of(event.activity),
+  const tasks::TaskEvent read = sources.read(*type, {thread, time_of(event), tasks::activity_id_of(header.activity),
                                                      tasks::activity_id_of(header.related_activity), event.payload});
   if (read.kind == tasks::TaskEvent::Kind::none) return;
   QueuedEvent queued{.kind = QueuedEvent::Kind::task_event, .cpu = event.cpu, .ticks = event.ticks};
-  if (read.is_origin() && event.stack.left() >= event.stack_pointer_size)
-    queued.user_half = fragments_.add(event.stack, event.stack_pointer_size, fingerprint_of(event.stack.rest()));
+  if (read.is_origin() && header.stack.left() >= header.stack_pointer_size)
+    queued.user_half = fragments_.add(header.stack, header.stack_pointer_size, fingerprint_of(header.stack.rest()));
   queued.value = samples_.keep(read, thread);
   joiner_.add(queued, event.tid);
-}
-
-void Recording::read_cpu_sample(const Event& event) {
-  constexpr std::uint8_t in_dpc_or_interrupt = 0x3;
-  ByteCursor fields = event.payload;
-  const std::uint64_t address = fields.pointer(event.pointer_size);
-  const std::uint32_t tid = fields.at(sample_layout::tid).u32();
-  const std::uint8_t flags = fields.at(sample_layout::flags).u8();
-  if (tid == idle_tid && (flags & in_dpc_or_interrupt) == 0) {
-    ++idle_samples_;
-    return;
-  }
-  joiner_.add({.kind = QueuedEvent::Kind::cpu_sample, .cpu = event.cpu, .ticks = event.ticks, .value = address}, tid);
 }
 
 // A counter fires only after real work, so the idle thread's samples count too.

@@ -28,18 +28,17 @@ class Recording {
   static bool wants_with_sources(const Event& event) { return event.source == Source::provider || wants(event); }
   // Windows does not say whose events it has lost, or when.
   void note_loss() { samples_.async_work().note_loss(); }
-  // `fingerprints` has StackJoiner::fingerprint_stack() of each event.
-  void read(std::span<const Event> events, std::span<const PairKey> fingerprints);
+  void read(std::span<const PreparedEvent> events);
   void finish(std::uint64_t event_count);
 
  private:
-  void read(const Event& event, PairKey fingerprint);
-  void read_kernel(const Event& event, PairKey fingerprint);
-  void read_clr(const Event& event);
+  void read(const PreparedEvent& prepared);
+  void read_other(Event event);
+  void read_kernel(const Event& event);
+  void read_clr(const Event& event, const ModernHeader& header);
   void read_clr_activity(const Event& event, const clr::Event& parsed);
   void read_clr_stack(const Event& event);
-  void read_source_event(Event event);
-  void read_cpu_sample(const Event& event);
+  void read_source_event(const Event& event, const ModernHeader& header);
   void read_counter_sample(const Event& event);
   void read_switch(const Event& event);
   [[nodiscard]] Nanos time_of(const Event& event) const;

@@ -137,24 +137,24 @@ void SampleMaker::add(ThreadId thread, std::span<const QueuedEvent> events) {
     AddressStackId stack = is_sample ? stack_of_sample(event) : stack_of_other(event);
     if (follows_tasks) stack = logical_stack(event, thread, time, stack);
     if (is_sample) stack = activities_.with_leaf(thread, time, stack);
-    const ThreadEvent where{thread, time, to_run_stack(stack), event.cpu, *(next_change - 1)};
     if (event.kind == QueuedEvent::Kind::cpu_sample) {
-      add_cpu_sample(event, where);
+      add_cpu_sample(event, thread, time, to_run_stack(stack), *(next_change - 1));
     } else {
-      add_other(event, where);
+      add_other(event, {thread, time, to_run_stack(stack), event.cpu, *(next_change - 1)});
     }
   }
 }
 
-inline void SampleMaker::add_cpu_sample(const QueuedEvent& sample, const ThreadEvent& where) {
+inline void SampleMaker::add_cpu_sample(const QueuedEvent& sample, ThreadId thread, Nanos time, StackId stack,
+                                        Nanos code_changed) {
   const Nanos interval = sources_.timer_interval_at(sample.ticks);
-  context_.tracks.add({where.thread, cpu_, where.time, interval, where.stack, where.cpu}, where.code_changed);
-  metrics_.note_cpu_sample(where.thread, where.time);
-  if (!saw_switches_ || is_idle(where.thread)) return;
+  context_.tracks.add({thread, cpu_, time, interval, stack, sample.cpu}, code_changed);
+  metrics_.note_cpu_sample(thread, time);
+  if (!saw_switches_ || is_idle(thread)) return;
   if (sample.ticks < first_switch_ticks_) {
-    context_.tracks.add({where.thread, wall_, where.time, interval, where.stack, where.cpu}, where.code_changed);
+    context_.tracks.add({thread, wall_, time, interval, stack, sample.cpu}, code_changed);
   } else {
-    wall_time_.sample(where, interval);
+    wall_time_.sample({thread, time, stack, sample.cpu, code_changed}, interval);
   }
 }
 

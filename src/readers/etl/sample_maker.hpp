@@ -49,7 +49,7 @@ class SampleMaker {
   AddressStackId stack_of_sample(const QueuedEvent& sample);
   AddressStackId stack_of_other(const QueuedEvent& event);
   AddressStackId logical_stack(const QueuedEvent& event, ThreadId thread, Nanos time, AddressStackId stack);
-  void add_cpu_sample(const QueuedEvent& sample, const ThreadEvent& where);
+  void add_cpu_sample(const QueuedEvent& sample, ThreadId thread, Nanos time, StackId stack, Nanos code_changed);
   void add_other(const QueuedEvent& event, const ThreadEvent& where);
   MetricId metric_of_counter(std::uint16_t counter);
   void name_counters();

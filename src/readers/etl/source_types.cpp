@@ -40,7 +40,7 @@ void SourceTypes::read_manifest_chunk(const Event& event, std::string_view provi
   unfinished_.erase(entry);
 }
 
-std::optional<tasks::EventSources::TypeId> SourceTypes::type_of(const Event& event, const ProviderHeader& header) {
+std::optional<tasks::EventSources::TypeId> SourceTypes::type_of(const Event& event, const ModernHeader& header) {
   constexpr std::uint16_t manifest_id = 0xFFFE;
   if (!header.schema.at_end()) {
     if (!runtime_pids_.contains(event.pid) || header.provider_traits.at_end()) return std::nullopt;

@@ -22,7 +22,7 @@ class SourceTypes {
     if (std::exchange(latest_runtime_pid_, pid) != pid) runtime_pids_.insert(pid);
   }
   // Empty for a part of a manifest, and for an event that nothing has described.
-  std::optional<tasks::EventSources::TypeId> type_of(const Event& event, const ProviderHeader& header);
+  std::optional<tasks::EventSources::TypeId> type_of(const Event& event, const ModernHeader& header);
 
  private:
   using Known = std::optional<tasks::EventSources::TypeId>;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "prepared_event.hpp"
+
 namespace t2s::etl {
 
 FragmentId StackFragments::append(Fragment fragment) {

@@ -19,13 +19,6 @@ struct Fragment {
   std::uint64_t leaf = 0;
 };
 
-// Whether the outermost of these addresses is the kernel's. There must be at least one.
-inline bool ends_in_kernel(const ByteCursor& addresses, std::size_t pointer_size) {
-  // The size of a pointer is a power of two, so the mask drops a partial address without a division.
-  const std::size_t last = (addresses.left() & ~(pointer_size - 1)) - pointer_size;
-  return is_kernel_address(addresses.at(last).pointer(pointer_size), pointer_size);
-}
-
 class StackFragments {
  public:
   explicit StackFragments(AddressStacks& stacks) : stacks_(stacks) {}

@@ -6,10 +6,6 @@
 
 namespace t2s::etl {
 
-inline StackJoiner::Owner StackJoiner::read_owner(ByteCursor& payload) {
-  return {payload.u64(), payload.u32(), payload.u32()};
-}
-
 inline StackJoiner::Queue& StackJoiner::queue_of(std::uint32_t tid, std::uint16_t cpu) {
   const ThreadId thread = tasks_.thread(tid);
   std::vector<Queue>& queues = tid == idle_tid ? idle_queues_ : thread_queues_;
@@ -19,12 +15,12 @@ inline StackJoiner::Queue& StackJoiner::queue_of(std::uint32_t tid, std::uint16_
   return queues[index];
 }
 
-void StackJoiner::add(const QueuedEvent& event, std::uint32_t tid) {
-  Queue& queue = queue_of(tid, event.cpu);
+QueuedEvent& StackJoiner::append(std::uint32_t tid, std::uint16_t cpu, QueuedEvent::Kind kind) {
+  Queue& queue = queue_of(tid, cpu);
   if (queue.events.size() == queue.drain_above)
-    long_queues_.push_back(tid == idle_tid ? QueueId{true, event.cpu} : QueueId{false, index_of(queue.thread)});
-  if (event.kind == QueuedEvent::Kind::runtime_event) queue.awaits_runtime_stack = true;
-  queue.events.push_back(event);
+    long_queues_.push_back(tid == idle_tid ? QueueId{true, cpu} : QueueId{false, index_of(queue.thread)});
+  if (kind == QueuedEvent::Kind::runtime_event) queue.awaits_runtime_stack = true;
+  return queue.events.emplace_back();
 }
 
 // The finished events are those before the first that awaits its user half, or that has a key with no definition.
@@ -45,12 +41,12 @@ void StackJoiner::drop_front(Queue& queue, std::size_t count) {
 
 // A sample and a switch can share their time. Each then has stack events of its own, so the half goes to the earliest
 // of them that lacks it.
-QueuedEvent* StackJoiner::find_owner(Queue& queue, std::uint64_t ticks, Half half) {
+QueuedEvent* StackJoiner::find_owner(Queue& queue, std::uint64_t ticks, StackHalf half) {
   QueuedEvent* found = nullptr;
   const auto recent = std::span(queue.events).last(std::min(search_window, queue.events.size()));
   for (auto event = recent.rbegin(); event != recent.rend() && event->ticks >= ticks; ++event) {
     if (event->ticks != ticks || !event->can_have_stack()) continue;
-    const bool lacks_it = (half == Half::user ? event->user_half : event->kernel_half) == FragmentId::none;
+    const bool lacks_it = (half == StackHalf::user ? event->user_half : event->kernel_half) == FragmentId::none;
     if (found == nullptr || lacks_it) found = &*event;
   }
   return found;
@@ -58,11 +54,11 @@ QueuedEvent* StackJoiner::find_owner(Queue& queue, std::uint64_t ticks, Half hal
 
 // The fragment is made only if some event takes it, since many stacks belong to kinds of event that we do not read.
 template <class MakeFragment>
-void StackJoiner::attach(const Owner& owner, std::uint16_t cpu, Half half, MakeFragment make_fragment) {
+void StackJoiner::attach(const StackOwner& owner, std::uint16_t cpu, StackHalf half, MakeFragment make_fragment) {
   Queue& queue = queue_of(owner.tid, cpu);
   tasks_.set_owner_if_unknown(queue.thread, owner.pid);
   QueuedEvent* const event = find_owner(queue, owner.ticks, half);
-  if (half == Half::user) {
+  if (half == StackHalf::user) {
     // A user half serves all events that await one, even if its own owner is not among them.
     if (event == nullptr && queue.awaiting_user_half.empty()) return;
     const FragmentId fragment = make_fragment();
@@ -76,32 +72,21 @@ void StackJoiner::attach(const Owner& owner, std::uint16_t cpu, Half half, MakeF
   const FragmentId fragment = make_fragment();
   event->kernel_half =
       event->kernel_half == FragmentId::none ? fragment : fragments_.concatenate(fragment, event->kernel_half);
-  if (half == Half::kernel && !runs_only_in_kernel(owner.pid))
+  if (half == StackHalf::kernel && !runs_only_in_kernel(owner.pid))
     queue.awaiting_user_half.push_back(static_cast<std::size_t>(event - queue.events.data()));
 }
 
-PairKey StackJoiner::fingerprint_stack(const Event& event) {
-  if (event.source != Source::kernel || event.id != stack_walk || event.payload.left() < sizeof(Owner)) return {};
-  return fingerprint_of(event.payload.at(sizeof(Owner)).rest());
-}
-
-void StackJoiner::read_stack(const Event& event, PairKey fingerprint) {
-  ByteCursor fields = event.payload;
-  const Owner owner = read_owner(fields);
-  const ByteCursor addresses = fields.remainder();
-  const std::size_t size = event.pointer_size;
-  if (addresses.left() < size) return;
-  Half half = Half::kernel;
-  if (!ends_in_kernel(addresses, size))
-    half = is_kernel_address(ByteCursor(addresses).pointer(size), size) ? Half::both : Half::user;
-  attach(owner, event.cpu, half, [&] { return fragments_.add(addresses, size, fingerprint); });
+void StackJoiner::add_stack(const PreparedEvent& stack) {
+  const Event& event = stack.event;
+  attach(stack.owner, event.cpu, stack.half,
+         [&] { return fragments_.add(event.payload, event.pointer_size, stack.content); });
 }
 
 void StackJoiner::read_key_use(const Event& event, bool is_kernel_half) {
   ByteCursor payload = event.payload;
-  const Owner owner = read_owner(payload);
+  const StackOwner owner = StackOwner::read(payload);
   const std::uint64_t key = payload.pointer(event.pointer_size);
-  attach(owner, event.cpu, is_kernel_half ? Half::kernel : Half::user,
+  attach(owner, event.cpu, is_kernel_half ? StackHalf::kernel : StackHalf::user,
          [&] { return fragments_.use_key(key, is_kernel_half); });
 }
 

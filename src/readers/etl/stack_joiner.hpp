@@ -21,7 +21,7 @@
 #include <utility>
 #include <vector>
 
-#include "event.hpp"
+#include "prepared_event.hpp"
 #include "queued_event.hpp"
 #include "stack_fragments.hpp"
 #include "task_table.hpp"
@@ -32,11 +32,10 @@ class StackJoiner {
  public:
   StackJoiner(StackFragments& fragments, TaskTable& tasks) : fragments_(fragments), tasks_(tasks) {}
 
-  void add(const QueuedEvent& event, std::uint32_t tid);
+  // It is inline so that the event is built in its queue. A copy would stall the processor, on fields just written.
+  void add(const QueuedEvent& event, std::uint32_t tid) { append(tid, event.cpu, event.kind) = event; }
 
-  // This is the part of read_stack() that can be done ahead, on any thread. Other events than stacks give zeros.
-  static PairKey fingerprint_stack(const Event& event);
-  void read_stack(const Event& event, PairKey fingerprint);
+  void add_stack(const PreparedEvent& stack);
   void read_key_use(const Event& event, bool is_kernel_half);
   void read_key_definition(const Event& event);
 
@@ -58,7 +57,6 @@ class StackJoiner {
   void drain_in_order(std::optional<std::uint64_t> ticks, Choose is_chosen, Take take);
 
  private:
-  enum class Half : std::uint8_t { kernel, user, both };
   // A stack looks for its owner only among this many of the thread's latest events.
   static constexpr std::size_t search_window = 256;
 
@@ -75,18 +73,12 @@ class StackJoiner {
     bool is_idle;
     std::size_t index;  // the CPU of an idle thread, and else the thread's id in the model
   };
-  // The start of a stack event's payload, and of a key's use.
-  struct Owner {
-    std::uint64_t ticks;
-    std::uint32_t pid;
-    std::uint32_t tid;
-  };
 
-  static Owner read_owner(ByteCursor& payload);
+  QueuedEvent& append(std::uint32_t tid, std::uint16_t cpu, QueuedEvent::Kind kind);
   Queue& queue_of(std::uint32_t tid, std::uint16_t cpu);
-  static QueuedEvent* find_owner(Queue& queue, std::uint64_t ticks, Half half);
+  static QueuedEvent* find_owner(Queue& queue, std::uint64_t ticks, StackHalf half);
   template <class MakeFragment>
-  void attach(const Owner& owner, std::uint16_t cpu, Half half, MakeFragment make_fragment);
+  void attach(const StackOwner& owner, std::uint16_t cpu, StackHalf half, MakeFragment make_fragment);
   [[nodiscard]] std::size_t count_finished(const Queue& queue, std::size_t most) const;
   static void drop_front(Queue& queue, std::size_t count);
 

@@ -60,6 +60,7 @@ void TaskTable::read_thread(const Event& event) {
   const std::uint32_t pid = payload.u32();
   const std::uint32_t tid = payload.u32();
   if (tid == idle_tid) return;
+  if (event.id == thread_start) recent_threads_.forget_all();
   const ThreadId id = event.id == thread_start ? tracker_.start_thread({}, tid) : thread(tid);
   set_owner_if_unknown(id, pid);
   // Seven pointers, a u32 tag and four bytes of priorities follow, and from Windows 10 on the thread's name.

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "event.hpp"
+#include "trace2speedscope/base/recent_map.hpp"
 #include "trace2speedscope/readers/thread_tracker.hpp"
 
 namespace t2s::etl {
@@ -24,7 +25,9 @@ class TaskTable {
 
   ProcessId process(std::uint32_t pid) { return tracker_.process(pid); }
   // A sample has no pid, and can come before anything says whose thread this is.
-  ThreadId thread(std::uint32_t tid) { return tracker_.thread({}, tid); }
+  ThreadId thread(std::uint32_t tid) {
+    return recent_threads_.find_or_look_up(tid, [&] { return tracker_.thread({}, tid); });
+  }
   void set_owner_if_unknown(ThreadId thread, std::uint32_t pid) {
     constexpr std::uint32_t no_pid = UINT32_MAX;
     if (pid != no_pid) tracker_.set_owner_if_unknown(thread, pid);
@@ -32,6 +35,7 @@ class TaskTable {
 
  private:
   ThreadTracker tracker_;
+  RecentMap<ThreadId> recent_threads_;
   std::map<ProcessId, std::string> garbled_names_;
 };
 

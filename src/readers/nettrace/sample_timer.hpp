@@ -39,7 +39,7 @@ class SampleTimer {
 
   // Between two calls of flush(), these may come in any order of time.
   void add(ThreadId thread, Nanos time, AddressStackId stack, bool in_managed_code) {
-    pending_.push_back({time, thread, stack, std::exchange(lost_, false), in_managed_code});
+    pending_.emplace_back() = {time, thread, stack, std::exchange(lost_, false), in_managed_code};
   }
   void note_code_change(Nanos time) { code_changes_.push_back(time); }
   // Some samples are missing before the next one that is added.

@@ -26,7 +26,7 @@ std::string_view program_of(std::string_view command_line) {
 }  // namespace
 
 void ThreadTable::read_block(ByteCursor content) {
-  known_ = {};
+  forget_threads();
   while (!content.at_end()) {
     ByteCursor items = content.take(content.u16());
     const std::uint64_t index = items.varint();
@@ -52,17 +52,24 @@ ThreadTable::Row ThreadTable::row_of(std::uint64_t field) {
 }
 
 ThreadId ThreadTable::look_up(std::uint64_t field) {
-  const Row row = row_of(field);
-  const ThreadId id = tracker_.thread(row.pid, row.tid);
-  if (row.name) tracker_[id].name = names_[*row.name];
-  return id;
+  return known_.find_or_make({field, 0}, [&] {
+    const Row row = row_of(field);
+    const ThreadId id = tracker_.thread(row.pid, row.tid);
+    if (row.name) tracker_[id].name = names_[*row.name];
+    return id;
+  });
+}
+
+void ThreadTable::forget_threads() {
+  known_ = {};
+  recent_.forget_all();
 }
 
 void ThreadTable::note_creation(std::uint64_t field) {
   const std::optional<std::int64_t> pid = row_of(field).pid;
   if (!tracker_.has_ended(pid)) return;
   tracker_.start_process(pid);
-  known_ = {};
+  forget_threads();
 }
 
 void ThreadTable::set_command_line(std::uint64_t field, std::string command_line) {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "trace2speedscope/base/byte_cursor.hpp"
+#include "trace2speedscope/base/recent_map.hpp"
 #include "trace2speedscope/readers/thread_tracker.hpp"
 #include "trace_header.hpp"
 
@@ -20,7 +21,7 @@ class ThreadTable {
   void read_block(ByteCursor content);
 
   ThreadId thread(std::uint64_t field) {
-    return known_.find_or_make({field, 0}, [&] { return look_up(field); });
+    return recent_.find_or_look_up(field, [&] { return look_up(field); });
   }
   ProcessId process(std::uint64_t field) { return tracker_.process(row_of(field).pid); }
   bool is_idle(ThreadId thread) { return indexed_ && tracker_[thread].tid == 0; }
@@ -38,6 +39,7 @@ class ThreadTable {
     std::optional<std::uint32_t> name{};  // an id in names_
   };
   ThreadId look_up(std::uint64_t field);
+  void forget_threads();
   Row row_of(std::uint64_t field);
 
   ThreadTracker tracker_;
@@ -45,7 +47,9 @@ class ThreadTable {
   bool indexed_;
   PairMap<Row> rows_;
   TextTable names_;
-  PairMap<ThreadId> known_;  // by field, until a row or a process changes
+  // These two are by field, and last until a row or a process changes.
+  PairMap<ThreadId> known_;
+  RecentMap<ThreadId> recent_;
 };
 
 }  // namespace t2s::nettrace
