@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "line_ends.hpp"
 #include "trace2speedscope/base/limits.hpp"
 #include "trace2speedscope/base/text.hpp"
 
@@ -25,7 +26,8 @@ const Chunk& ChunkParser::parse(std::string_view text, bool broken_off) {
   chunk_.line_count = chunk_.unreadable_lines = chunk_.known_frames = 0;
   chunk_.cut_off = broken_off;
   // Whether a last line without an ending is whole is judged by the frames before it, so those have to be parsed.
-  find_chains(text.ends_with('\n') && !double_spaced_ ? text : "", chains_);
+  const std::string_view searched = text.ends_with('\n') && !double_spaced_ ? text : "";
+  find_chains(searched, find_line_ends(searched, line_ends_), chains_);
   if (known_ != nullptr) known_->look_up(chains_);
   auto next_chain = chains_.begin();
   while (!text.empty()) {
@@ -144,14 +146,15 @@ void ChunkParser::read_chain(const ChainText& chain, std::string_view& text) {
       !record.header.is_of_idle_task() && (after.starts_with('\n') || after.starts_with("\r\n"));
   if (stands_for_stack && chain.stack != StackId::root) {
     record.chain = &chain;
-    chunk_.line_count += chain.line_count;
-    chunk_.known_frames += chain.line_count;
+    chunk_.line_count += chain.line_count();
+    chunk_.known_frames += chain.line_count();
     text = after;
     return;
   }
-  record.frame_count = lines_.take_frames(text, chain.line_count, chunk_.frames);
+  record.frame_count = lines_.take_frames(chain, chunk_.frames);
+  text.remove_prefix(chain.line_ends[record.frame_count] - chain.line_ends[0]);
   chunk_.line_count += record.frame_count;
-  if (stands_for_stack && record.frame_count == chain.line_count) record.chain = &chain;
+  if (stands_for_stack && record.frame_count == chain.line_count()) record.chain = &chain;
 }
 
 void ChunkParser::open_record(const Header& header, bool certain) {

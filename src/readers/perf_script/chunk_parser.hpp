@@ -97,6 +97,7 @@ class ChunkParser {
   bool double_spaced_;
   bool keeps_source_lines_;
   KnownStacks* known_;
+  std::vector<std::uint32_t> line_ends_;
   std::vector<ChainText> chains_;
   FrameLineTable lines_;
   Chunk chunk_;

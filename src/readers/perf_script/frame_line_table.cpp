@@ -23,21 +23,20 @@ LineId FrameLineTable::intern(std::string_view text, PairKey fingerprint) {
 }
 
 // All lines are hashed before the first is looked up, so that their cache misses overlap.
-std::size_t FrameLineTable::take_frames(std::string_view& text, std::size_t most, std::vector<LineId>& frames) {
-  ahead_.clear();
-  for (std::string_view rest = text; ahead_.size() < most && rest.starts_with('\t');) {
-    const std::string_view line = take_until(rest, '\n');
-    ids_.prefetch_slot(ahead_.emplace_back(line, fingerprint_of(trim_back(line))).second);
+std::size_t FrameLineTable::take_frames(const ChainText& chain, std::vector<LineId>& frames) {
+  if (ahead_.size() < chain.line_count()) ahead_.resize(chain.line_count());
+  std::size_t hashed = 0;
+  for (; hashed < chain.line_count() && chain.line(hashed).starts_with('\t'); ++hashed) {
+    ahead_[hashed] = fingerprint_of(trim_back(chain.line(hashed)));
+    ids_.prefetch_slot(ahead_[hashed]);
   }
-  std::size_t count = 0;
-  for (const auto& [line, fingerprint] : ahead_) {
-    const LineId id = intern(trim_back(line), fingerprint);
-    if (!is_frame_[id]) break;
+  for (std::size_t index = 0; index < hashed; ++index) {
+    const std::uint32_t known = ids_.find(ahead_[index]);
+    const LineId id = known != 0 ? known - 1 : intern(trim_back(chain.line(index)), ahead_[index]);
+    if (!is_frame_[id]) return index;
     frames.push_back(id);
-    text.remove_prefix(line.size() + 1);
-    ++count;
   }
-  return count;
+  return hashed;
 }
 
 LineId FrameLineTable::with_source_line(LineId frame, std::string_view detail) {

@@ -6,10 +6,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "frame_line.hpp"
+#include "known_stacks.hpp"
 #include "trace2speedscope/base/fingerprint_table.hpp"
 #include "trace2speedscope/base/ids.hpp"
 #include "trace2speedscope/base/intern_table.hpp"
@@ -22,8 +22,8 @@ constexpr LineId no_line = UINT32_MAX;
 class FrameLineTable {
  public:
   LineId intern(std::string_view text) { return intern(text, fingerprint_of(text)); }
-  // Takes up to `most` whole lines off the text, for as long as they are a tab and a frame. Returns how many.
-  std::size_t take_frames(std::string_view& text, std::size_t most, std::vector<LineId>& frames);
+  // Appends the chain's lines, for as long as they are a tab and a frame. Returns how many.
+  std::size_t take_frames(const ChainText& chain, std::vector<LineId>& frames);
   // A frame and the source line after it count as one more distinct line.
   LineId with_source_line(LineId frame, std::string_view detail);
 
@@ -42,7 +42,7 @@ class FrameLineTable {
   LineId add(const std::optional<FrameLine>& parsed);
 
   FingerprintTable ids_;  // each plus 1
-  std::vector<std::pair<std::string_view, PairKey>> ahead_;
+  std::vector<PairKey> ahead_;
   // These five are by LineId.
   std::deque<std::string> texts_;
   std::vector<std::optional<FrameLine>> parsed_;

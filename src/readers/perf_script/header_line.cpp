@@ -52,19 +52,24 @@ std::optional<std::uint32_t> cpu_in(std::string_view word) {
 bool read_task(std::string_view text, Header& header) {
   text = trim_back(text);
   std::string_view rest = text;
-  if (const std::string_view clock = last_word(rest); clock.size() >= 8 && clock[2] == ':' && clock[5] == ':') {
-    drop_last_word(rest);
-    drop_last_word(rest);
+  std::string_view word = last_word(rest);
+  const auto pass_word = [&] {
+    rest = trim_back(rest.substr(0, rest.size() - word.size()));
+    word = last_word(rest);
+  };
+  if (word.size() >= 8 && word[2] == ':' && word[5] == ':') {
+    pass_word();
+    pass_word();
   }
-  const auto is_misc_letter = [](char c) { return std::string_view("KUHGgMESp").find(c) != npos; };
-  if (consists_of(last_word(rest), is_misc_letter)) drop_last_word(rest);
-  header.cpu = cpu_in(last_word(rest));
-  if (header.cpu || last_word(rest) == "[-01]") {
-    drop_last_word(rest);
+  const auto is_misc_letter = [](char c) { return is_letter(c) && std::string_view("KUHGgMESp").find(c) != npos; };
+  if (consists_of(word, is_misc_letter)) pass_word();
+  header.cpu = cpu_in(word);
+  if (header.cpu || word == "[-01]") {
+    pass_word();
     text = rest;
   }
-  const bool has_ids = read_ids(last_word(rest), header);
-  if (has_ids) drop_last_word(rest);
+  const bool has_ids = read_ids(word, header);
+  if (has_ids) pass_word();
   header.comm = trim_front(has_ids ? rest : text);
   return has_ids;
 }
@@ -134,8 +139,8 @@ void read_after_time(std::string_view rest, Header& header) {
 
 // A time is digits.digits, with a comma in some locales.
 std::optional<Nanos> time_in(std::string_view word) {
-  const std::size_t point = word.find_first_not_of("0123456789");
-  if (point == 0 || point == npos || (word[point] != '.' && word[point] != ',')) return std::nullopt;
+  const auto point = static_cast<std::size_t>(std::find_if_not(word.begin(), word.end(), is_digit) - word.begin());
+  if (point == 0 || point == word.size() || (word[point] != '.' && word[point] != ',')) return std::nullopt;
   const std::string_view decimals = word.substr(point + 1, 9);
   const auto fraction = parse_integer<std::uint32_t>(decimals);
   if (!fraction) return std::nullopt;

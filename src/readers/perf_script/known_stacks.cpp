@@ -1,51 +1,22 @@
 #include "known_stacks.hpp"
 
-#include "trace2speedscope/base/text.hpp"
+#include <algorithm>
 
 namespace t2s::perf {
-namespace {
 
-constexpr bool starts_blank_line(char first) { return first == '\n' || first == '\r'; }
-
-// The text up to the first blank line, or nothing if there is none.
-ChainText until_blank_line(std::string_view text) {
-  // Compilers turn the loop over a block into vector instructions.
-  constexpr std::size_t block = 128;
-  ChainText chain;
-  std::size_t position = 0;
-  for (; position + block < text.size(); position += block) {
-    const char* const bytes = text.data() + position;
-    std::uint8_t line_ends = 0;
-    std::uint8_t blank_lines = 0;
-    for (std::size_t index = 0; index < block; ++index) {
-      const std::uint8_t ends_line = bytes[index] == '\n' ? 1 : 0;
-      line_ends = static_cast<std::uint8_t>(line_ends + ends_line);
-      blank_lines |= starts_blank_line(bytes[index + 1]) ? ends_line : std::uint8_t{0};
-    }
-    if (blank_lines != 0) break;
-    chain.line_count += line_ends;
-  }
-  for (position = text.find('\n', position); position < text.size() - 1; position = text.find('\n', position + 1)) {
-    ++chain.line_count;
-    if (!starts_blank_line(text[position + 1])) continue;
-    chain.text = text.substr(0, position + 1);
-    return chain;
-  }
-  return {};
-}
-
-}  // namespace
-
-void find_chains(std::string_view text, std::vector<ChainText>& chains) {
+void find_chains(std::string_view text, std::span<const std::uint32_t> line_ends, std::vector<ChainText>& chains) {
   chains.clear();
-  for (std::size_t end = text.find('\n'); end != npos; end = text.find('\n')) {
-    text.remove_prefix(end + 1);
-    if (!text.starts_with('\t')) continue;
-    ChainText chain = until_blank_line(text);
-    if (chain.text.empty()) return;
-    chain.fingerprint = fingerprint_of(chain.text);
-    chains.push_back(chain);
-    text.remove_prefix(chain.text.size());
+  if (line_ends.empty()) return;
+  // A chain needs a line after it, so the last line end neither starts nor ends one.
+  const auto last = line_ends.end() - 1;
+  const auto before_tab = [text](std::uint32_t end) { return text[end + 1] == '\t'; };
+  const auto before_blank_line = [text](std::uint32_t end) { return text[end + 1] == '\n' || text[end + 1] == '\r'; };
+  for (auto start = line_ends.begin(); (start = std::find_if(start, last, before_tab)) != last;) {
+    const auto end = std::find_if(start, last, before_blank_line);
+    if (end == last) return;
+    const std::string_view lines = text.substr(*start + 1, *end - *start);
+    chains.emplace_back() = {lines, {start, end + 1}, fingerprint_of(lines)};
+    start = end;
   }
 }
 

@@ -17,13 +17,20 @@ namespace t2s::perf {
 // The lines between a paragraph's first and the blank line that ends it.
 struct ChainText {
   std::string_view text;
-  std::size_t line_count = 0;
+  // The chunk's offsets of the line end before the text, and of each one in it.
+  std::span<const std::uint32_t> line_ends;
   PairKey fingerprint{};
   StackId stack = StackId::root;  // the root until it is known
+
+  [[nodiscard]] std::size_t line_count() const { return line_ends.size() - 1; }
+  // Without its line end.
+  [[nodiscard]] std::string_view line(std::size_t index) const {
+    return {text.data() + (line_ends[index] - line_ends[0]), line_ends[index + 1] - line_ends[index] - 1};
+  }
 };
 
 // Replaces the list by the chains in the text that start with a tab, as perf prints them.
-void find_chains(std::string_view text, std::vector<ChainText>& chains);
+void find_chains(std::string_view text, std::span<const std::uint32_t> line_ends, std::vector<ChainText>& chains);
 
 class KnownStacks {
  public:
