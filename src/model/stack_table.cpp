@@ -1,6 +1,7 @@
 #include "trace2speedscope/model/stack_table.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace t2s {
 
@@ -50,6 +51,13 @@ void StackTable::follow_neighbours(StackWalk& walk) const {
   walk = {id_at<StackId>(start + steps), walk.rest.subspan(steps)};
 }
 
+// A walk that reaches a node most likely goes on through those that follow it.
+void StackTable::prefetch_from(std::size_t id) const {
+  constexpr std::size_t nodes_in_a_cache_line = 8;
+  for (std::size_t line = 0; line < 3; ++line)
+    prefetch(&nodes_[std::min(id + line * nodes_in_a_cache_line, size() - 1)]);
+}
+
 // Each round takes every walk over one branch, in three passes: ask for its slot, ask for its node, and use them.
 void StackTable::extend_all(std::span<StackWalk> walks) {
   const auto next_hash = [](const StackWalk* walk) { return StackNode{walk->stack, walk->rest.front()}.hash(); };
@@ -64,7 +72,7 @@ void StackTable::extend_all(std::span<StackWalk> walks) {
     std::erase_if(unfinished, [](const StackWalk* walk) { return walk->rest.empty(); });
     for (const StackWalk* walk : unfinished) {
       const std::uint32_t id = branches_.guess(next_hash(walk));
-      if (id != HashIndex::missing) prefetch(id_at<StackId>(std::min<std::size_t>(id + prefetched_nodes, size() - 1)));
+      if (id != HashIndex::missing) prefetch_from(id);
     }
     for (StackWalk* walk : unfinished) {
       const std::size_t known = size();
@@ -73,6 +81,63 @@ void StackTable::extend_all(std::span<StackWalk> walks) {
       if (size() > known) *walk = {extend(walk->stack, walk->rest), {}};
     }
   }
+}
+
+void StackTable::add_translated(const StackTranslation& translation, std::size_t first, std::size_t last) {
+  const std::span<StackId> new_stacks = translation.new_stacks;
+  for (std::size_t id = first; id < last;) {
+    const std::size_t end = std::min(last, id + translated_together);
+    prefetch_branches(translation, id, end);
+    while (id < end) {
+      const StackNode node = translation.from.nodes_[id];
+      const StackId parent = new_stacks[index_of(node.parent)];
+      const FrameId frame = translation.new_frames[index_of(node.frame)];
+      if (frame == FrameId::invalid || parent == StackId::root || parent == StackId::dropped) {
+        new_stacks[id] = translation.translate_other(id_at<StackId>(id));
+        ++id;
+        continue;
+      }
+      const StackId stack = new_stacks[id++] = child(parent, frame);
+      if (index_of(stack) == size() - 1) id = append_callees(translation, id, end);
+    }
+  }
+}
+
+// A node that lies far from its parent costs a cache miss for the parent's new id, and then two for its own look-up.
+// Asking for all of those ahead lets them overlap. A parent that has no new id yet only wastes a prefetch.
+void StackTable::prefetch_branches(const StackTranslation& translation, std::size_t first, std::size_t last) const {
+  if (last - first < translated_together / 16) return;
+  std::array<StackNode, translated_together> far;  // NOLINT(*-member-init): only what was written is read
+  std::size_t count = 0;
+  for (std::size_t id = first; id < last; ++id) {
+    far[count] = translation.from.nodes_[id];
+    count += index_of(far[count].parent) != id - 1 ? 1U : 0U;
+  }
+  for (const StackNode& node : std::span(far).first(count)) prefetch(&translation.new_stacks[index_of(node.parent)]);
+  for (const StackNode& node : std::span(far).first(count)) {
+    const StackId parent = translation.new_stacks[index_of(node.parent)];
+    prefetch(&nodes_[std::min(index_of(parent) + std::size_t{1}, size() - 1)]);
+    branches_.prefetch_slot(StackNode{parent, translation.new_frames[index_of(node.frame)]}.hash());
+  }
+}
+
+// The node before `first` has become our last, and so has no children yet. The row of calls that follows it in the
+// other tree is therefore new, and needs no look-up. Returns where that row ends.
+std::size_t StackTable::append_callees(const StackTranslation& translation, std::size_t first, std::size_t last) {
+  const std::span<const FrameId> new_frames = translation.new_frames;
+  const std::span<StackId> new_stacks = translation.new_stacks;
+  const std::span<const StackNode> old_nodes(&translation.from.nodes_[0], last);
+  StackNode* end = nodes_.room_for(last - first);
+  std::size_t parent = size() - 1;
+  std::size_t id = first;
+  for (; id < last && index_of(old_nodes[id].parent) == id - 1; ++id) {
+    const FrameId frame = new_frames[index_of(old_nodes[id].frame)];
+    if (frame == FrameId::invalid) break;
+    *end++ = {id_at<StackId>(parent), frame};
+    new_stacks[id] = id_at<StackId>(++parent);
+  }
+  nodes_.end_at(end);
+  return id;
 }
 
 StackId StackTable::extend(StackId parent, std::span<const FrameId> frames) {

@@ -70,7 +70,7 @@ void TrackBuilder::add(const Sample& sample, Nanos code_changed) {
   if (!track.timed) {
     constexpr std::size_t most_pending = 64;
     runs_by_stack_[track_id].prefetch_slot(hash_of(run.stack));
-    pending_.push_back({run, code_changed, track_id});
+    pending_.emplace_back() = {run, code_changed, track_id};
     if (pending_.size() == most_pending) add_pending_to_totals();
     return;
   }
@@ -79,7 +79,7 @@ void TrackBuilder::add(const Sample& sample, Nanos code_changed) {
     const bool continues = last.stack == run.stack && last.duration > 0 && last.end() == run.start;
     if (continues && last.start >= code_changed && last.absorb(run)) return;
   }
-  track.runs.push_back(run);
+  track.runs.emplace_back() = run;
 }
 
 void TrackBuilder::add_pending_to_totals() {

@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "trace2speedscope/symbols/address_stacks.hpp"
@@ -47,14 +48,23 @@ class NodeSet {
     blocks_[0].words[0] &= ~std::uint64_t{1};
   }
 
+  // Calls visit(first, last) for each row of members, where `last` is the id after the row.
   template <class Visit>
-  void for_each(Visit visit) const {
+  void for_each_row(Visit visit) const {
+    std::size_t first = 0;
+    std::size_t last = 0;
     for (std::size_t block = 0; block < blocks_.size(); ++block) {
       for (std::size_t word = 0; blocks_[block].used && word < words_in_a_block; ++word) {
-        for (std::uint64_t bits = blocks_[block].words[word]; bits != 0; bits &= bits - 1)
-          visit(node_at(block, word, static_cast<std::size_t>(std::countr_zero(bits))));
+        // Adding the lowest bit carries through the lowest row of ones, and so clears it.
+        for (std::uint64_t bits = blocks_[block].words[word]; bits != 0; bits &= bits + (bits & (~bits + 1))) {
+          const auto bit = static_cast<std::size_t>(std::countr_zero(bits));
+          const std::size_t start = index_of(node_at(block, word, bit));
+          if (start != last) visit(std::exchange(first, start), last);
+          last = start + static_cast<std::size_t>(std::countr_one(bits >> bit));
+        }
       }
     }
+    visit(first, last);
   }
 
  private:

@@ -23,6 +23,7 @@ class StackTranslator {
         locations_(source.frames, unnamed, symbolizer),
         nodes_(stacks_.stack_count()),
         address_used_(stacks_.address_count()),
+        plain_frames_(stacks_.address_count(), FrameId::invalid),
         translated_(stacks_.stack_count(), StackId::root) {
     for (Track& track : source.tracks) tracks_[source.thread_of(track).process].push_back(&track);
   }
@@ -37,20 +38,19 @@ class StackTranslator {
   }
 
   void translate_all() {
+    const StackTranslation translation{stacks_.tree(), plain_frames_, translated_,
+                                       [this](StackId node) { return translate(from_run_stack(node)); }};
     for (const auto& [process, tracks] : tracks_) {
       process_ = &source_.processes[index_of(process)];
       find_used(tracks);
       locations_.resolve(process, addresses_);
-      nodes_.for_each([this](AddressStackId node) {
-        const StackId parent = translated_[index_of(stacks_.parent_of(node))];
-        if (const StackLink* link = link_of(node)) {
-          const StackId origin = translated_[index_of(link->origin)];
-          translated_[index_of(node)] = parent == varies || origin == varies ? varies : join(parent, origin, *link);
-          return;
-        }
-        const LocationChain* chain = locations_.only_chain(stacks_.leaf_of(node));
-        translated_[index_of(node)] = parent == varies || chain == nullptr ? varies : call(parent, *chain);
-      });
+      for (const AddressId address : addresses_) {
+        const LocationChain* chain = locations_.only_chain(address);
+        plain_frames_[index_of(address)] =
+            chain != nullptr && chain->inlined == 0 ? chain->outermost : FrameId::invalid;
+      }
+      nodes_.for_each_row(
+          [&](std::size_t first, std::size_t last) { source_.stacks.add_translated(translation, first, last); });
       for (Track* track : tracks) translate_runs(*track);
     }
   }
@@ -68,15 +68,27 @@ class StackTranslator {
       for (const Run& run : track->runs) nodes_.insert(from_run_stack(run.stack));
     }
     nodes_.add_callers(stacks_);
-    nodes_.for_each([this](AddressStackId node) {
-      const AddressId address = stacks_.leaf_of(node);
-      if (address_used_[index_of(address)] || link_of(node) != nullptr) return;
-      address_used_[index_of(address)] = true;
-      addresses_.push_back(address);
+    nodes_.for_each_row([this](std::size_t first, std::size_t last) {
+      for (std::size_t id = first; id < last; ++id) {
+        const AddressId address = stacks_.leaf_of(id_at<AddressStackId>(id));
+        if (address_used_[index_of(address)] || link_of(id_at<AddressStackId>(id)) != nullptr) continue;
+        address_used_[index_of(address)] = true;
+        addresses_.push_back(address);
+      }
     });
     std::sort(addresses_.begin(), addresses_.end(), [this](AddressId a, AddressId b) {
       return std::pair(stacks_[a].value, a) < std::pair(stacks_[b].value, b);
     });
+  }
+
+  StackId translate(AddressStackId node) {
+    const StackId parent = translated_[index_of(stacks_.parent_of(node))];
+    if (const StackLink* link = link_of(node)) {
+      const StackId origin = translated_[index_of(link->origin)];
+      return parent == varies || origin == varies ? varies : join(parent, origin, *link);
+    }
+    const LocationChain* chain = locations_.only_chain(stacks_.leaf_of(node));
+    return parent == varies || chain == nullptr ? varies : call(parent, *chain);
   }
 
   StackId call(StackId parent, LocationChain chain) {
@@ -131,6 +143,7 @@ class StackTranslator {
   NodeSet nodes_;
   std::vector<bool> address_used_;
   std::vector<AddressId> addresses_;
+  std::vector<FrameId> plain_frames_;    // by address; invalid unless it always stood for one frame
   std::vector<StackId> translated_;      // by node
   std::vector<AddressStackId> varying_;  // those still to translate for one run, innermost first
 };

@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -22,10 +23,10 @@ namespace t2s {
 namespace {
 
 // Returns the new id of each frame.
-std::vector<FrameId> sort_frames(StackSource& source, const std::vector<bool>& used) {
+std::vector<FrameId> sort_frames(StackSource& source, const std::vector<std::uint8_t>& used) {
   std::vector<std::pair<Frame, std::size_t>> order;
   for (std::size_t id = 0; id < used.size(); ++id) {
-    if (used[id]) order.emplace_back(source.frames[id_at<FrameId>(id)], id);
+    if (used[id] != 0) order.emplace_back(source.frames[id_at<FrameId>(id)], id);
   }
   const auto key = [](const Frame& frame) {
     return std::tie(frame.name, frame.module, frame.signature, frame.file, frame.first_line, frame.column, frame.kind,
@@ -61,90 +62,102 @@ void sort_tracks(StackSource& source) {
   for (const auto& entry : order) source.tracks.push_back(std::move(unsorted[std::get<4>(entry)]));
 }
 
-// By stack id: the nodes of its subtree that samples pass through, itself included.
-std::vector<std::uint32_t> used_subtree_sizes(const StackSource& source) {
-  std::vector<std::uint32_t> sizes(source.stacks.size());
-  sizes[0] = 1;
-  for (const Track& track : source.tracks) {
-    for (const Run& run : track.runs) sizes[index_of(run.stack)] = 1;
-  }
-  for (std::size_t id = sizes.size() - 1; id > 0; --id) {
-    if (sizes[id] == 0) continue;
-    std::uint32_t& above = sizes[index_of(source.stacks[id_at<StackId>(id)].parent)];
-    above = std::max(above, 1U) + sizes[id];
-  }
-  return sizes;
-}
-
-// A node that has siblings. Any other comes right after its parent.
+// A node that may have siblings. Any other is its parent's only child, and lies right after it.
 struct Fork {
   std::uint32_t id;
   std::uint32_t parent;
   std::uint32_t size;  // of its subtree
+  FrameId frame;
 };
 
-// In the order of their new frames.
-std::vector<Fork> sorted_forks(const StackTable& stacks, const std::vector<std::uint32_t>& sizes,
-                               const std::vector<FrameId>& frames) {
-  const auto for_each_fork = [&](auto visit) {
-    for (std::uint32_t id = 1; id < sizes.size(); ++id) {
-      const StackNode node = stacks[id_at<StackId>(id)];
-      const Fork fork{id, index_of(node.parent), sizes[id]};
-      if (fork.size > 0 && fork.size + 1 < sizes[fork.parent]) visit(fork, index_of(frames[index_of(node.frame)]));
+// The part of the tree that samples pass through.
+struct UsedTree {
+  std::vector<std::uint32_t> sizes;  // by stack id: the nodes of its subtree, itself included
+  std::vector<Fork> forks;
+  std::vector<std::uint8_t> has_frame;  // by frame id
+};
+
+UsedTree measure_used_tree(const StackSource& source) {
+  UsedTree tree{std::vector<std::uint32_t>(source.stacks.size()), {}, std::vector<std::uint8_t>(source.frames.size())};
+  const std::span<std::uint32_t> sizes(tree.sizes);
+  const std::span<std::uint8_t> has_frame(tree.has_frame);
+  sizes[0] = 1;
+  for (const Track& track : source.tracks) {
+    for (const Run& run : track.runs) sizes[index_of(run.stack)] = 1;
+  }
+  // Until the loop gets to a node, its size leaves out the child that lies right after it. That one's is carried here.
+  std::uint32_t next_size = 0;
+  for (auto id = static_cast<std::uint32_t>(sizes.size()); id-- > 0;) {
+    if (sizes[id] == 0 && next_size == 0) continue;
+    if (sizes[id] > 1 && next_size > 0)
+      tree.forks.push_back({id + 1, id, next_size, source.stacks[id_at<StackId>(id + 1)].frame});
+    next_size += std::max(sizes[id], 1U);
+    sizes[id] = next_size;
+    if (id == 0) break;
+    const StackNode node = source.stacks[id_at<StackId>(id)];
+    has_frame[index_of(node.frame)] = 1;
+    if (const std::uint32_t parent = index_of(node.parent); parent != id - 1) {
+      tree.forks.push_back({id, parent, next_size, node.frame});
+      sizes[parent] = std::max(sizes[parent], 1U) + std::exchange(next_size, 0);
     }
-  };
+  }
+  return tree;
+}
+
+std::vector<Fork> sorted_by_new_frame(const std::vector<Fork>& forks, const std::vector<FrameId>& frames) {
   std::vector<std::uint32_t> starts(frames.size() + 1);
-  for_each_fork([&](const Fork&, std::uint32_t frame) { ++starts[frame + 1]; });
+  for (const Fork& fork : forks) ++starts[index_of(frames[index_of(fork.frame)]) + 1];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<Fork> forks(starts.back());
-  for_each_fork([&](const Fork& fork, std::uint32_t frame) { forks[starts[frame]++] = fork; });
-  return forks;
+  std::vector<Fork> sorted(forks.size());
+  for (const Fork& fork : forks) sorted[starts[index_of(frames[index_of(fork.frame)])]++] = fork;
+  return sorted;
 }
 
 // By stack id: how far after its parent it comes in depth-first order, or zero if it is unused.
-std::vector<std::uint32_t> distances_from_parents(const StackTable& stacks, std::vector<std::uint32_t> sizes,
-                                                  const std::vector<FrameId>& frames) {
-  const std::vector<Fork> forks = sorted_forks(stacks, sizes, frames);
+std::vector<std::uint32_t> distances_from_parents(UsedTree tree, const std::vector<FrameId>& frames) {
+  const std::vector<Fork> forks = sorted_by_new_frame(std::exchange(tree.forks, {}), frames);
   // The last child takes the last numbers of its parent's subtree, and so on backwards. What is left of the parent's
   // size when a child has taken its share is that child's distance.
   std::vector<std::uint32_t> fork_distances(forks.size());
   for (std::size_t index = forks.size(); index-- > 0;) {
-    std::uint32_t& room = sizes[forks[index].parent];
+    std::uint32_t& room = tree.sizes[forks[index].parent];
     room -= forks[index].size;
     fork_distances[index] = room;
   }
   // The sizes have served, and their memory holds the distances.
-  std::vector<std::uint32_t> distances = std::move(sizes);
+  std::vector<std::uint32_t> distances = std::move(tree.sizes);
   for (std::uint32_t& distance : distances) distance = std::min(distance, 1U);
   for (std::size_t index = 0; index < forks.size(); ++index) distances[forks[index].id] = fork_distances[index];
   distances[0] = 0;
   return distances;
 }
 
+// Each of `ids` is a distance until the loop has passed it, and then a new id.
+StackTable renumbered(const StackTable& stacks, std::size_t node_count, std::span<std::uint32_t> ids,
+                      std::span<const FrameId> frames) {
+  PlainArray<StackNode> sorted(1, stacks[StackId::root]);
+  StackNode* const nodes = sorted.room_for(node_count - 1) - 1;
+  std::uint32_t previous = 0;
+  for (std::size_t id = 1; id < ids.size(); ++id) {
+    if (ids[id] == 0) continue;
+    const StackNode node = stacks[id_at<StackId>(id)];
+    const std::uint32_t parent = index_of(node.parent) == id - 1 ? previous : ids[index_of(node.parent)];
+    previous = ids[id] += parent;
+    nodes[previous] = {id_at<StackId>(parent), frames[index_of(node.frame)]};
+  }
+  sorted.end_at(nodes + node_count);
+  return StackTable(std::move(sorted));
+}
+
 }  // namespace
 
 void canonicalize(StackSource& source) {
   source.stacks.drop_index();
-  std::vector<std::uint32_t> sizes = used_subtree_sizes(source);
-  const std::size_t node_count = sizes[0];
-  std::vector<bool> used(source.frames.size());
-  for (std::size_t id = 1; id < sizes.size(); ++id) {
-    const std::uint32_t frame = index_of(source.stacks[id_at<StackId>(id)].frame);
-    if (!used[frame] && sizes[id] > 0) used[frame] = true;
-  }
-  const std::vector<FrameId> frames = sort_frames(source, used);
-
-  // Each entry is a distance until the loop has passed it, and then a new id.
-  std::vector<std::uint32_t> new_ids = distances_from_parents(source.stacks, std::move(sizes), frames);
-  PlainArray<StackNode> sorted(node_count, source.stacks[StackId::root]);
-  for (std::size_t id = 1; id < new_ids.size(); ++id) {
-    if (new_ids[id] == 0) continue;
-    const StackNode node = source.stacks[id_at<StackId>(id)];
-    const std::uint32_t parent = new_ids[index_of(node.parent)];
-    new_ids[id] += parent;
-    sorted[new_ids[id]] = {id_at<StackId>(parent), frames[index_of(node.frame)]};
-  }
-  source.stacks = StackTable(std::move(sorted));
+  UsedTree tree = measure_used_tree(source);
+  const std::size_t node_count = tree.sizes[0];
+  const std::vector<FrameId> frames = sort_frames(source, tree.has_frame);
+  std::vector<std::uint32_t> new_ids = distances_from_parents(std::move(tree), frames);
+  source.stacks = renumbered(source.stacks, node_count, new_ids, frames);
   for (Track& track : source.tracks) {
     for (Run& run : track.runs) run.stack = id_at<StackId>(new_ids[index_of(run.stack)]);
     track.merge_runs();

@@ -38,9 +38,17 @@ void replace_frames(StackSource& source, FrameTable frames, const std::vector<Fr
   for (std::size_t id = 0; id < new_ids.size(); ++id) keeps_ids = keeps_ids && index_of(new_ids[id]) == id;
   // Most merges of frames leave all stacks distinct, and then the tree need not be built again.
   if (keeps_ids || (source.frames.size() <= new_ids.size() && source.stacks.relabel(new_ids))) return;
-  rewrite_stacks(source, [&](StackTable& stacks, StackId parent, StackId old) {
-    return stacks.child(parent, new_ids[index_of(source.stacks[old].frame)]);
-  });
+  source.stacks.drop_index();
+  StackTable merged;
+  merged.reserve(source.stacks.size());
+  std::vector<StackId> new_stacks(source.stacks.size(), StackId::root);
+  const auto translate = [&](StackId old) {
+    const StackNode node = source.stacks[old];
+    return merged.child(new_stacks[index_of(node.parent)], new_ids[index_of(node.frame)]);
+  };
+  merged.add_translated({source.stacks, new_ids, new_stacks, translate}, 1, new_stacks.size());
+  source.stacks = std::move(merged);
+  remap_runs(source, new_stacks);
 }
 
 }  // namespace t2s

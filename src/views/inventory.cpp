@@ -52,7 +52,10 @@ std::vector<ProcessAmount> process_amounts(const MetricView& profile) {
 Unnamed unnamed_weight(const MetricView& profile) {
   std::vector<Weight> self(profile.frames.size());
   for (const Track& track : profile.tracks) {
-    for (const Run& run : track.runs) {
+    for (std::size_t index = 0; index < track.runs.size(); ++index) {
+      constexpr std::size_t lead = 24;
+      if (index + lead < track.runs.size()) prefetch(&profile.stacks[track.runs[index + lead].stack]);
+      const Run& run = track.runs[index];
       // A wait or an allocated type is no code: what counts is the frame that it hangs from.
       StackNode node = profile.stacks[run.stack];
       if (node.parent != StackId::root && profile.frames.marker_of(node.frame) != Marker::none)

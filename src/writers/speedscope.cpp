@@ -110,15 +110,20 @@ class SpeedscopeWriter {
     time.size = static_cast<std::uint8_t>(digits_end + 1 - time.room.data());
 
     char* const begin = out.room_for((transition.closed.size() + transition.opened.size()) * 2 * sizeof time);
-    char* end = write_each(transition.closed, closes_.data(), time, begin);
-    end = write_each(transition.opened, opens_.data(), time, end);
+    // Copying is most of the work, and less of it will do below 100,000 frames and 11 days.
+    const bool is_short = opens_.back().size <= 32 && time.size <= 16;
+    const auto write = is_short ? write_each<32, 16> : write_each<sizeof time, sizeof time>;
+    out.end_at(write(transition.opened, opens_.data(), time, write(transition.closed, closes_.data(), time, begin)));
     // The first event has the bracket in place of its comma.
     if (transition.time == start) *begin = '[';
-    out.end_at(end);
   }
 
-  static char* write_each(std::span<const FrameId> frames, const Fragment* heads, Fragment time, char* end) {
-    for (const FrameId frame : frames) end = time.copy_to(heads[index_of(frame)].copy_to(end));
+  template <std::size_t HeadRoom, std::size_t TimeRoom>
+  static char* write_each(std::span<const FrameId> frames, const Fragment* heads, const Fragment& shared_time,
+                          char* end) {
+    // No write can change a local copy, so that stays in registers.
+    const Fragment time = shared_time;
+    for (const FrameId frame : frames) end = time.copy_to<TimeRoom>(heads[index_of(frame)].copy_to<HeadRoom>(end));
     return end;
   }
 

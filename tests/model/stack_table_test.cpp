@@ -51,6 +51,31 @@ TEST_CASE("stacks that are added in batches are those that would be added one by
   }
 }
 
+TEST_CASE("a translated tree has the stacks that would be added one by one", "[model]") {
+  std::mt19937 random(3);
+  StackTable from;
+  for (int count = 0; count < 2000; ++count) from.extend(StackId::root, random_frames(random, 6));
+  const Frames new_frames{FrameId{2}, FrameId{0}, FrameId{0}, FrameId::invalid, FrameId{1}, FrameId{2}};
+  StackTable translated;
+  std::vector<StackId> new_stacks(from.size(), StackId::root);
+  const auto translate = [&](StackId old) {
+    return translated.child(new_stacks[index_of(from[old].parent)], new_frames[index_of(from[old].frame)]);
+  };
+  for (std::size_t first = 1; first < from.size();) {
+    const std::size_t last = std::min<std::size_t>(from.size(), first + 1 + random() % 3000);
+    translated.add_translated({from, new_frames, new_stacks, translate}, std::exchange(first, last), last);
+  }
+  StackTable single;
+  for (std::size_t id = 1; id < from.size(); ++id) {
+    Frames frames = frames_in(from, id_at<StackId>(id));
+    for (FrameId& frame : frames) frame = new_frames[index_of(frame)];
+    REQUIRE(new_stacks[id] == single.extend(StackId::root, frames));
+    std::erase(frames, FrameId::invalid);
+    REQUIRE(frames_in(translated, new_stacks[id]) == frames);
+  }
+  CHECK(translated.size() == single.size());
+}
+
 TEST_CASE("frames are relabelled in place only if no stacks become equal", "[model]") {
   const FrameId a{0};
   const FrameId b{1};

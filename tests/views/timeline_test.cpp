@@ -4,6 +4,7 @@
 
 #include "support/catch.hpp"
 #include "support/in_memory.hpp"
+#include "trace2speedscope/base/text.hpp"
 #include "trace2speedscope/model/track_builder.hpp"
 #include "trace2speedscope/model/validate.hpp"
 #include "trace2speedscope/transforms/canonicalize.hpp"
@@ -131,6 +132,49 @@ TEST_CASE("a long profile has the same bytes on any number of threads", "[writer
       CHECK((written(2) == alone && written(4) == alone));
     }
   }
+}
+
+TEST_CASE("only the frames that differ are closed and opened, at any depth", "[views]") {
+  const auto repeated = [](std::string_view frame, std::size_t count) {
+    std::string frames;
+    for (; count > 0; --count) frames.append(";").append(frame);
+    return frames;
+  };
+  for (const std::size_t shared : {0U, 1U, 94U, 95U, 96U, 300U}) {
+    for (const std::size_t own : {0U, 1U, 94U, 95U, 96U, 300U}) {
+      const std::string start = "main" + repeated("S", shared);
+      const std::string other = start + repeated("B", own);
+      const Events events = Samples().add(100, start + ";A").add(200, other).add(300, start + ";A").events();
+      Events expected{"O main 100"};
+      const auto expect = [&](std::size_t count, const char* event) { expected.insert(expected.end(), count, event); };
+      expect(shared, "O S 100");
+      expected.insert(expected.end(), {"O A 100", "C A 200"});
+      expect(own, "O B 200");
+      expect(own, "C B 300");
+      expected.insert(expected.end(), {"O A 300", "C A 400"});
+      expect(shared, "C S 400");
+      expect(1, "C main 400");
+      CAPTURE(shared, own);
+      CHECK(events == expected);
+    }
+  }
+}
+
+TEST_CASE("events are whole where times or frame numbers have many digits", "[writers]") {
+  CHECK(Samples().add(999'999'999'999'900, "A").add(1'000'000'000'000'000, "B").events() ==
+        Events{"O A 999999999999900", "C A 1000000000000000", "O B 1000000000000000", "C B 1000000000000100"});
+
+  // Frames are numbered in the order of their names, and the other thread makes this one's the 100,001st.
+  Samples many;
+  for (Nanos frame = 0; frame < 100'000; ++frame) many.add(100 * frame, "f" + std::to_string(frame), 100, 1);
+  many.add(0, "last");
+  many.builder.finish(many.diagnostics);
+  canonicalize(many.source);
+  std::string json;
+  Output out(function_sink([&](std::string_view bytes) { json += bytes; }));
+  write_speedscope(MetricView(many.source), {}, out);
+  out.finish();
+  CHECK(contains(json, R"([{"type":"O","frame":100000,"at":0},{"type":"C","frame":100000,"at":100}])"));
 }
 
 TEST_CASE("random samples give nested events that conserve every stack's weight", "[views]") {

@@ -29,10 +29,12 @@ struct Fragment {
   Fragment() = default;
   explicit Fragment(std::string_view text) : size(static_cast<std::uint8_t>(text.copy(room.data(), room.size()))) {}
 
-  // Needs room for all of this object, and returns the end of the text.
+  // Writes `Bytes` bytes, which must cover the text, and returns the end of the text.
+  template <std::size_t Bytes = 48>
   char* copy_to(char* out) const {
+    static_assert(Bytes <= sizeof *this);
     const std::size_t length = size;
-    std::memcpy(out, this, sizeof *this);
+    std::memcpy(out, this, Bytes);
     return out + length;
   }
 

@@ -2,6 +2,7 @@
 // before callees and a backward loop sums subtrees. Nothing recurses on depth.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -24,6 +25,17 @@ struct StackNode {
 struct StackWalk {
   StackId stack = StackId::root;
   std::span<const FrameId> rest;
+};
+
+class StackTable;
+
+// How the nodes of one tree become nodes of another, in which their frames have other ids and some may be equal.
+struct StackTranslation {
+  const StackTable& from;
+  std::span<const FrameId> new_frames;  // by old frame id
+  std::span<StackId> new_stacks;        // by old stack id
+  // Gives the new id of a node whose new frame is invalid, or whose new parent is the root or is dropped.
+  std::function<StackId(StackId)> translate_other;
 };
 
 class StackTable {
@@ -51,6 +63,9 @@ class StackTable {
   StackId extend(StackId parent, std::span<const FrameId> frames);
   // The same for some dozens of stacks, whose cache misses then overlap. Each walk ends with its whole stack.
   void extend_all(std::span<StackWalk> walks);
+  // Adds the other tree's nodes from `first` up to `last`, and fills in their new ids. Their parents have theirs
+  // already.
+  void add_translated(const StackTranslation& translation, std::size_t first, std::size_t last);
   void frames_of(StackId stack, std::vector<FrameId>& frames) const;
 
   // Gives each node the frame `new_frames[its own]`, unless two nodes would then be equal. Returns whether it did.
@@ -59,19 +74,6 @@ class StackTable {
   void drop_index();
 
   const StackNode& operator[](StackId stack) const { return nodes_[index_of(stack)]; }
-  // Asks for a stack's inner nodes ahead of their use. They mostly lie just before it, and are seldom in the cache.
-  void prefetch(StackId stack) const {
-    constexpr std::size_t nodes_in_a_cache_line = 8;
-    for (std::size_t back = 0; back <= prefetched_nodes && back < index_of(stack); back += nodes_in_a_cache_line) {
-      t2s::prefetch(&nodes_[index_of(stack) - back]);
-    }
-  }
-  // The innermost caller that prefetch(stack) does not reach.
-  [[nodiscard]] StackId beyond_prefetch(StackId stack) const {
-    const std::size_t lowest = std::max<std::size_t>(index_of(stack), prefetched_nodes + 1) - prefetched_nodes;
-    while (index_of(stack) >= lowest) stack = (*this)[stack].parent;
-    return stack;
-  }
   // Counts the root, which stands for the empty stack.
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   void reserve(std::size_t nodes) { nodes_.reserve(nodes); }
@@ -82,10 +84,13 @@ class StackTable {
   [[nodiscard]] std::vector<std::uint32_t> depths() const;
 
  private:
-  static constexpr std::size_t prefetched_nodes = 24;
+  static constexpr std::size_t translated_together = 1024;
 
   StackId branch(StackNode node);
   void follow_neighbours(StackWalk& walk) const;
+  void prefetch_from(std::size_t id) const;
+  void prefetch_branches(const StackTranslation& translation, std::size_t first, std::size_t last) const;
+  std::size_t append_callees(const StackTranslation& translation, std::size_t first, std::size_t last);
 
   PlainArray<StackNode> nodes_{1, {StackId::root, FrameId::invalid}};
   HashIndex branches_;

@@ -97,6 +97,8 @@ class AddressStacks {
     return id_at<AddressId>(index_of(tree_[to_run_stack(stack)].frame));
   }
   const Address& operator[](AddressId address) const { return addresses_[index_of(address)]; }
+  // Where a StackTable usually holds the id of a frame, this one holds that of an address.
+  [[nodiscard]] const StackTable& tree() const { return tree_; }
   [[nodiscard]] std::size_t stack_count() const { return tree_.size(); }
   [[nodiscard]] std::size_t address_count() const { return addresses_.size(); }
 
@@ -112,7 +114,6 @@ class AddressStacks {
   std::vector<RecentAddress> recent_ = std::vector<RecentAddress>(std::size_t{1} << recent_bits);
 
   StackBatch queued_;
-  // Where a StackTable usually holds the id of a frame, this one holds that of an address.
   StackTable tree_;
   InternTable<Address> addresses_;
   InternTable<StackLink> links_;

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <array>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "trace2speedscope/model/stack_source.hpp"
@@ -11,8 +13,8 @@ namespace t2s {
 
 struct Transition {
   Nanos time = 0;
-  std::vector<FrameId> closed;  // deepest first; these come before the opens
-  std::vector<FrameId> opened;  // shallowest first
+  std::span<const FrameId> closed;  // deepest first; these come before the opens
+  std::span<const FrameId> opened;  // shallowest first
 };
 
 class Timeline {
@@ -25,24 +27,30 @@ class Timeline {
   const Transition* next();
 
  private:
-  struct OpenFrame {
-    StackId stack = StackId::root;
-    FrameId frame = FrameId::invalid;
+  // The innermost nodes of one run's stack, leaf first.
+  struct Callers {
+    std::array<StackNode, 95> nodes;
+    std::size_t count;
   };
 
-  void look_ahead();
-  const Transition* move_to(StackId target, Nanos time);
+  void read_ahead();
+  const Transition* move_to(StackId target, std::span<const StackNode> inner_nodes, Nanos time);
+  std::size_t find_open_caller(StackId stack);
 
   const StackTable& stacks_;
   const std::vector<Run>& runs_;
   std::size_t position_;
   std::size_t last_;
-  // The root and then `depth_` open frames. Neither array ever shrinks.
-  std::vector<OpenFrame> open_{OpenFrame{}};
-  std::vector<OpenFrame> missing_{OpenFrame{}};
+  // For the runs from `ahead_first_` up to `ahead_last_`.
+  std::unique_ptr<Callers[]> ahead_;  // NOLINT(*-c-arrays): a vector would clear it, for each part of each track
+  std::size_t ahead_first_ = 0;
+  std::size_t ahead_last_ = 0;
+  // These two have the root and then `depth_` open frames. They never shrink, nor does `closed_`.
+  std::vector<StackId> open_stacks_{StackId::root};
+  std::vector<FrameId> open_frames_{FrameId::invalid};
   std::size_t depth_ = 0;
-  // For each of the next runs, the part of its stack that was last prefetched.
-  std::array<StackId, 4> prefetched_{};
+  std::vector<FrameId> closed_;
+  std::vector<StackNode> missing_;  // the nodes to open that were not read ahead, leaf first
   Nanos open_until_ = 0;
   Transition transition_;
 };
