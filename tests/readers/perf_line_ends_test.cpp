@@ -9,7 +9,7 @@ TEST_CASE("line ends are found at every place of a text, however close together"
   std::mt19937 random(1);
   std::vector<std::uint32_t> room;
   for (const unsigned bytes_per_line : {200U, 30U, 2U, 1U}) {
-    for (std::uint32_t size = 0; size < 300; ++size) {
+    for (std::uint32_t size = 0; size < 9000; size += size < 300 ? 1 : 949) {
       // This byte differs from a line feed only in its highest bit.
       std::string text(size, '\x8A');
       std::vector<std::uint32_t> expected;

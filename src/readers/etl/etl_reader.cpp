@@ -22,7 +22,8 @@ std::string format_file_time(std::uint64_t file_time) {
 
 // One thread unpacks, decodes and merges, while this one fills the tables.
 void record_all(etl::EventMerger& merger, etl::Recording& recording, unsigned jobs) {
-  std::array<etl::EventBatch, 4> batches;
+  // The tables are filled in bursts, which this many batches even out.
+  std::array<etl::EventBatch, 16> batches;
   fill_ahead(
       jobs, batches.size(), [&](std::size_t index) { return merger.refill(batches[index]); },
       [&](std::size_t index) { recording.read(batches[index].events); });
