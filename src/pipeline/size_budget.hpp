@@ -32,7 +32,8 @@ struct SizeBudget {
 };
 
 // For a source that is too large as it is. Threads are given up only where they alone would not fit, unless the user
-// has asked for their sum. Empty if even the smallest form is too large.
+// has asked for their sum. The result is the last candidate that was measured and fitted, and is empty if even the
+// smallest form is too large.
 std::optional<Reduced> fit_to_size(StackSource source, const SizeBudget& budget);
 
 // Only the last of those steps, which shortens light stacks.

@@ -89,23 +89,42 @@ std::uint64_t measure(const WriteContent& write_content, const Destination& dest
 // A size that is somewhat too large still tells the search where to look next.
 std::uint64_t worth_measuring(std::uint64_t limit) { return limit + std::min(limit, UINT64_MAX - limit); }
 
-// Most outputs fit as they are, and then the bytes that were counted are the ones to write. Returns false if it does
-// not fit.
-bool write_if_it_fits(const StackSource& source, const Destination& destination, const WriteOptions& options,
-                      std::uint64_t limit, Job& job, const Deliver& deliver) {
-  constexpr std::uint64_t most_kept_bytes = 128 * limits::mebibyte;
-  const Finished finished = finish({source, {}}, *destination.format, options, job.options.thread_frames);
-  const WriteContent write_content = [&](Output& out) { write_finished(finished, *destination.format, out); };
-  const bool keeps_bytes = limit <= most_kept_bytes;
-  std::string bytes;
-  if (measure(write_content, destination, limit, job, keeps_bytes ? &bytes : nullptr) > limit) return false;
-  warn_of_deep_stacks(finished.samples_too_deep, *destination.format, job.diagnostics);
-  const std::uint64_t size =
-      keeps_bytes ? deliver({destination.path, destination.format, Packing::none}, [&](Output& out) { out << bytes; })
-                  : deliver(destination, write_content);
-  note_written(destination, size, job);
-  return true;
-}
+// Measures the candidates for a size limit. The last that fits is the one to write, so its bytes are kept.
+class Fitting {
+ public:
+  Fitting(const Destination& destination, std::uint64_t limit, Job& job)
+      : destination_(destination), limit_(limit), job_(job) {}
+
+  std::uint64_t size_of(Reduced candidate, const WriteOptions& options, std::uint64_t most) {
+    constexpr std::uint64_t most_kept_bytes = 128 * limits::mebibyte;
+    const bool keeps_bytes = limit_ <= most_kept_bytes;
+    const OutputFormat& format = *destination_.format;
+    const Finished finished = finish(std::move(candidate), format, options, job_.options.thread_frames);
+    std::string bytes;
+    const std::uint64_t size = measure([&](Output& out) { write_finished(finished, format, out); }, destination_, most,
+                                       job_, keeps_bytes ? &bytes : nullptr);
+    if (size > limit_) return size;
+    if (keeps_bytes) kept_bytes_ = std::move(bytes);
+    samples_too_deep_ = finished.samples_too_deep;
+    return size;
+  }
+
+  // Returns false if no bytes were kept.
+  [[nodiscard]] bool deliver_kept(const Deliver& deliver) const {
+    if (!kept_bytes_) return false;
+    warn_of_deep_stacks(samples_too_deep_, *destination_.format, job_.diagnostics);
+    const Destination as_it_is{destination_.path, destination_.format, Packing::none};
+    note_written(destination_, deliver(as_it_is, [&](Output& out) { out << *kept_bytes_; }), job_);
+    return true;
+  }
+
+ private:
+  const Destination& destination_;
+  std::uint64_t limit_;
+  Job& job_;
+  std::optional<std::string> kept_bytes_;
+  std::uint64_t samples_too_deep_ = 0;
+};
 
 Error cannot_fit(std::uint64_t limit, const Destination& destination) {
   return Error(formatted("--max-size {} cannot be met, even with every stack and thread folded away. Raise it{}",
@@ -113,12 +132,12 @@ Error cannot_fit(std::uint64_t limit, const Destination& destination) {
 }
 
 // Turns off `options.own_keys` if nothing fits with them.
-Reduced fit(StackSource source, const Destination& destination, WriteOptions& options, std::uint64_t limit, Job& job) {
+Reduced fit(StackSource source, const Destination& destination, WriteOptions& options, std::uint64_t limit,
+            Fitting& fitting, Job& job) {
+  if (fitting.size_of({source, {}}, options, limit) <= limit) return {std::move(source), {}};
   const OutputFormat& format = *destination.format;
   const MeasureSize measure_size = [&](Reduced candidate) {
-    const Finished finished = finish(std::move(candidate), format, options, job.options.thread_frames);
-    return measure([&](Output& out) { write_finished(finished, format, out); }, destination, worth_measuring(limit),
-                   job);
+    return fitting.size_of(std::move(candidate), options, worth_measuring(limit));
   };
   const SizeBudget budget{.limit = limit,
                           .measure = measure_size,
@@ -250,9 +269,12 @@ void write_profile(Profile profile, const Destination& destination, Job& job, co
     if (source.metrics.front().role == MetricRole::latency && options.selection.has_window())
       write_options.all_threads = true;
   }
-  if (options.max_size && write_if_it_fits(source, destination, write_options, *options.max_size, job, deliver)) return;
-  Reduced reduced = options.max_size ? fit(std::move(source), destination, write_options, *options.max_size, job)
-                                     : Reduced{std::move(source), {}};
+  Reduced reduced{std::move(source), {}};
+  if (options.max_size) {
+    Fitting fitting(destination, *options.max_size, job);
+    reduced = fit(std::move(reduced.source), destination, write_options, *options.max_size, fitting, job);
+    if (fitting.deliver_kept(deliver)) return;
+  }
   const Finished finished = finish(std::move(reduced), format, write_options, options.thread_frames);
   warn_of_deep_stacks(finished.samples_too_deep, format, job.diagnostics);
   std::uint64_t plain_size = 0;
