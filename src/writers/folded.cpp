@@ -13,9 +13,10 @@ void write_lines(const MetricView& profile, const WriteOptions& options, Output&
       label_frames(profile.frames.size(), [&](FrameId frame) { return folded_name(profile.frames[frame].name); });
   const std::vector<Run> totals = profile.stack_totals();
   const auto write_part = [&](std::size_t first, std::size_t last, Output& part) {
-    StackText text(profile.stacks, names, ';');
-    for (const Run& total : std::span(totals).subspan(first, last - first)) {
-      write_counts(total, part << text.of(total.stack) << ' ');
+    const auto runs = std::span(totals).subspan(first, last - first);
+    StackText text(profile.stacks, runs, names, ';');
+    for (const Run& total : runs) {
+      write_counts(total, part << text.next() << ' ');
       part << '\n';
     }
   };

@@ -129,27 +129,25 @@ class SpeedscopeWriter {
 
   void write_sampled(const std::string& label, Weight total, const std::vector<Run>& runs) {
     write_head("sampled", label, total, 0, total);
-    std::vector<StackId> stacks;
-    std::vector<Weight> weights;
+    std::vector<Run> samples;
     for (const Run& run : runs) {
       if (run.weight == 0) continue;
-      if (stacks.empty() || stacks.back() != run.stack) {
-        stacks.push_back(run.stack);
-        weights.push_back(0);
+      if (samples.empty() || samples.back().stack != run.stack) {
+        samples.push_back(run);
+      } else {
+        samples.back().weight += run.weight;
       }
-      weights.back() += run.weight;
     }
     const auto write_part = [&](std::size_t first, std::size_t last, Output& out) {
-      StackText lists(profile_.stacks, numbers_, ',');
-      for (std::size_t index = first; index < last; ++index)
-        out << (index == 0 ? "[" : ",[") << lists.of(stacks[index]) << ']';
+      StackText lists(profile_.stacks, std::span(samples).subspan(first, last - first), numbers_, ',');
+      for (std::size_t index = first; index < last; ++index) out << (index == 0 ? "[" : ",[") << lists.next() << ']';
     };
     out_ << R"(,"samples":[)";
-    write_in_parallel(stacks.size(), options_.jobs, write_part, out_);
+    write_in_parallel(samples.size(), options_.jobs, write_part, out_);
     out_ << R"(],"weights":[)";
-    for (const Weight& weight : weights) {
-      if (&weight != weights.data()) out_ << ',';
-      metric_.decimals == 0 ? out_ << weight : out_ << format_decimal(weight, metric_.decimals);
+    for (const Run& sample : samples) {
+      if (&sample != samples.data()) out_ << ',';
+      metric_.decimals == 0 ? out_ << sample.weight : out_ << format_decimal(sample.weight, metric_.decimals);
     }
     out_ << "]}";
   }

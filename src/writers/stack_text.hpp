@@ -2,51 +2,41 @@
 // before. In canonical order that is a few frames, however deep the stacks are.
 #pragma once
 
+#include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "trace2speedscope/model/stack_table.hpp"
+#include "trace2speedscope/views/stack_changes.hpp"
 
 namespace t2s {
 
 class StackText {
  public:
-  // `labels` is by frame id, and must outlast this.
-  StackText(const StackTable& stacks, const std::vector<std::string>& labels, char separator)
-      : stacks_(stacks), labels_(labels), separator_(separator) {}
+  // `labels` is by frame id. It and the runs must outlast this.
+  StackText(const StackTable& stacks, std::span<const Run> runs, const std::vector<std::string>& labels, char separator)
+      : changes_(stacks, runs), labels_(labels), separator_(separator) {}
 
-  // Lasts until the next call.
-  std::string_view of(StackId stack) {
-    while (path_.back().stack != stack) {
-      if (path_.back().stack > stack) {
-        path_.pop_back();
-      } else {
-        missing_.push_back(std::exchange(stack, stacks_[stack].parent));
-      }
-    }
-    std::size_t length = path_.back().length;
-    for (; !missing_.empty(); missing_.pop_back()) {
-      const std::string& label = labels_[index_of(stacks_[missing_.back()].frame)];
+  // The stack of the next run. It lasts until the next call.
+  std::string_view next() {
+    const StackChange change = changes_.move_to_run(position_++);
+    lengths_.resize(lengths_.size() - change.closed.size());
+    std::size_t length = lengths_.back();
+    for (const FrameId frame : change.opened) {
+      const std::string& label = labels_[index_of(frame)];
       if (text_.size() <= length + label.size()) text_.resize(2 * (length + label.size() + 1));
       text_[length] = separator_;
       length += 1 + label.copy(text_.data() + length + 1, label.size());
-      path_.push_back({missing_.back(), length});
+      lengths_.push_back(length);
     }
     return std::string_view(text_.data(), length).substr(1);
   }
 
  private:
-  struct Prefix {
-    StackId stack;
-    std::size_t length;
-  };
-
-  const StackTable& stacks_;
+  StackChanges changes_;
   const std::vector<std::string>& labels_;
   char separator_;
-  std::vector<Prefix> path_{{StackId::root, 0}};
-  std::vector<StackId> missing_;
+  std::size_t position_ = 0;
+  std::vector<std::size_t> lengths_{0};  // of the text, by depth
   std::string text_;
 };
 

@@ -2,19 +2,15 @@
 // frame is open for zero time.
 #pragma once
 
-#include <array>
-#include <memory>
 #include <span>
 #include <vector>
 
-#include "trace2speedscope/model/stack_source.hpp"
+#include "trace2speedscope/views/stack_changes.hpp"
 
 namespace t2s {
 
-struct Transition {
+struct Transition : StackChange {
   Nanos time = 0;
-  std::span<const FrameId> closed;  // deepest first; these come before the opens
-  std::span<const FrameId> opened;  // shallowest first
 };
 
 class Timeline {
@@ -27,30 +23,12 @@ class Timeline {
   const Transition* next();
 
  private:
-  // The innermost nodes of one run's stack, leaf first.
-  struct Callers {
-    std::array<StackNode, 95> nodes;
-    std::size_t count;
-  };
+  const Transition* close_all();
 
-  void read_ahead();
-  const Transition* move_to(StackId target, std::span<const StackNode> inner_nodes, Nanos time);
-  std::size_t find_open_caller(StackId stack);
-
-  const StackTable& stacks_;
-  const std::vector<Run>& runs_;
-  std::size_t position_;
-  std::size_t last_;
-  // For the runs from `ahead_first_` up to `ahead_last_`.
-  std::unique_ptr<Callers[]> ahead_;  // NOLINT(*-c-arrays): a vector would clear it, for each part of each track
-  std::size_t ahead_first_ = 0;
-  std::size_t ahead_last_ = 0;
-  // These two have the root and then `depth_` open frames. They never shrink, nor does `closed_`.
-  std::vector<StackId> open_stacks_{StackId::root};
-  std::vector<FrameId> open_frames_{FrameId::invalid};
-  std::size_t depth_ = 0;
-  std::vector<FrameId> closed_;
-  std::vector<StackNode> missing_;  // the nodes to open that were not read ahead, leaf first
+  std::span<const Run> runs_;
+  bool ends_track_;
+  StackChanges changes_;
+  std::size_t position_ = 0;
   Nanos open_until_ = 0;
   Transition transition_;
 };
