@@ -265,10 +265,17 @@ Remark on_missing_events(const Evidence& evidence, const Report& /*report*/) {
             : "");
   }
   if (evidence.metric_for(MetricRole::wall)) return {};
-  if (evidence.came_from(InputKind::perf))
-    return "Waits were not recorded. `perf record -g -e cpu-clock -e context-switches/period=1/ --switch-events` adds "
-           "them.";
-  return evidence.came_from(InputKind::etl) ? "Waits were not recorded. PerfView's /ThreadTime adds them." : "";
+  const bool is_perf = evidence.came_from(InputKind::perf);
+  if (!is_perf && !evidence.came_from(InputKind::etl)) return {};
+  // A finding of 100% would else pass for the cause of a run that mostly waited.
+  const std::string gap = evidence.has_time && evidence.busy_time < evidence.span / 2
+                              ? formatted(", and the findings explain only {} of the {}",
+                                          format_duration(evidence.busy_time), format_duration(evidence.span))
+                              : "";
+  return formatted("Waits were not recorded{}. {} adds them.", gap,
+                   is_perf ? "`record --recorder perf --metric wall` or `perf record -g -e cpu-clock "
+                             "-e context-switches/period=1/ --switch-events`"
+                           : "PerfView's /ThreadTime");
 }
 
 }  // namespace

@@ -22,6 +22,10 @@ class PerfRun {
     now_ += milliseconds;
     return says("app 7/7", "PERF_RECORD_SWITCH IN");
   }
+  PerfRun& pauses(unsigned milliseconds) {
+    now_ += milliseconds;
+    return *this;
+  }
   PerfRun& says(std::string_view task, std::string_view record) {
     text += formatted("{} {}.{:03}: {}\n", task, 1 + now_ / 1000, now_ % 1000, record);
     return *this;
@@ -71,7 +75,13 @@ TEST_CASE("CPU samples in a spin wait are spinning", "[report]") {
   CHECK(report.kinds() == Names{"spinning", "hot-code"});
   CHECK(report.frames("spinning") == Names{"poll"});
   CHECK(report.frames("hot-code") == Names{"compute"});
-  CHECK_THAT(report.warnings(), has("Waits were not recorded"));
+  CHECK_THAT(report.warnings(), has("Waits were not recorded. `record --recorder perf --metric wall`"));
+}
+
+TEST_CASE("CPU samples of a program that mostly waits do not pass for the whole run", "[report]") {
+  const Reported report = report_on(PerfRun().runs(100, "compute main").pauses(1800).runs(100, "compute main").text);
+  CHECK(report.kinds() == Names{"hot-code"});
+  CHECK_THAT(report.warnings(), has("Waits were not recorded, and the findings explain only 200 ms of the 2.00 s."));
 }
 
 TEST_CASE("processes are shown as a tree, even if reused ids make a circle", "[report]") {
