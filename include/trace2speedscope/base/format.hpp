@@ -11,7 +11,11 @@ std::string format_arguments(fmt::string_view pattern, fmt::format_args argument
 
 template <class... Arguments>
 std::string formatted(fmt::format_string<const Arguments&...> pattern, const Arguments&... arguments) {
+#if FMT_VERSION >= 120000
+  return format_arguments(pattern.get(), fmt::make_format_args(arguments...));
+#else
   return format_arguments(pattern, fmt::make_format_args(arguments...));
+#endif
 }
 
 }  // namespace t2s
