@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "page_detail.hpp"
 #include "readings.hpp"
 #include "shaping.hpp"
 #include "source_text.hpp"
 #include "trace2speedscope/base/error.hpp"
 #include "trace2speedscope/base/format.hpp"
-#include "trace2speedscope/transforms/canonicalize.hpp"
 #include "trace2speedscope/transforms/reshape.hpp"
 #include "trace2speedscope/views/time_slices.hpp"
 #include "write_profile.hpp"
@@ -42,6 +42,8 @@ class PageMaker {
   Page make(Profile profile) && {
     chosen_metric_ = profile.source.metrics.front().name;
     page_.slice_length = slice_length_for(profile.source);
+    // A page that has to shrink then can lengthen its slices by a fifth, where it would else have to double them.
+    page_.finest_slice = options_.max_size ? page_.slice_length / 5 : page_.slice_length;
     const View view = view_read_for(profile, options_);
     Profile chosen = with_one_metric(profile, MetricId{});
     // Only the chosen metric adds messages. It is given the view as typed, to warn if the profile lacks that view.
@@ -106,8 +108,7 @@ class PageMaker {
     add_owner_frames(source, process_names(source).size() > 1, thread_frames_for_page(options_));
     warn_of_deep_stacks(limit_depth(source, format_.deepest), format_, diagnostics);
     source.events = {};
-    canonicalize(source);
-    for (Track& track : source.tracks) sum_in_slices(track.runs, track.timed ? page_.slice_length : 0);
+    sum_for_page(source, page_.finest_slice);
     page_.profiles.push_back(std::move(source));
   }
 

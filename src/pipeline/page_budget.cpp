@@ -1,258 +1,238 @@
 #include "page_budget.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
-#include <tuple>
 #include <utility>
 
+#include "page_detail.hpp"
 #include "size_budget.hpp"
+#include "size_search.hpp"
+#include "source_text.hpp"
 #include "trace2speedscope/base/format.hpp"
 #include "trace2speedscope/base/quantities.hpp"
 #include "trace2speedscope/base/text.hpp"
-#include "trace2speedscope/transforms/canonicalize.hpp"
-#include "trace2speedscope/transforms/owner_frames.hpp"
-#include "trace2speedscope/transforms/projection.hpp"
-#include "trace2speedscope/transforms/rewrite.hpp"
-#include "trace2speedscope/views/time_slices.hpp"
+#include "trace2speedscope/model/stored_names.hpp"
 
 namespace t2s {
 namespace {
 
-// After a transform has made some stacks equal.
-void sum_again(StackSource& source, Nanos slice_length) {
-  canonicalize(source);
-  for (Track& track : source.tracks) sum_in_slices(track.runs, track.timed ? slice_length : 0);
-}
+// The kinds of detail, in the order in which the page's remark names them.
+enum class Loss : std::uint8_t { other_view, lines, time, other_metrics, threads, stacks, script };
 
-bool drop_page_lines(StackSource& source, Nanos slice_length) {
-  if (!source.frames.has_lines()) return false;
-  aggregate(source, Granularity::function);
-  sum_again(source, slice_length);
-  return true;
-}
+// A page, and what it has given up so far.
+struct Draft {
+  Page page;
+  std::map<Loss, std::string> losses{};
 
-std::size_t run_count(const StackSource& source) {
-  std::size_t count = 0;
-  for (const Track& track : source.tracks) count += track.runs.size();
-  return count;
-}
+  // It replaces what was said of that kind of detail before.
+  void say(Loss loss, std::string text) { losses[loss] = std::move(text); }
 
-// Longer slices are of no help where nearly every sample has a stack of its own.
-bool gains_from_longer_slices(const StackSource& source, Nanos length, std::size_t most_runs) {
-  if (run_count(source) <= most_runs) return false;
-  std::size_t count = 0;
-  for (Track track : source.tracks) {
-    sum_in_slices(track.runs, length);
-    count += track.runs.size();
+  [[nodiscard]] std::string remark(std::uint64_t limit) const {
+    std::vector<std::string> texts;
+    texts.reserve(losses.size());
+    for (const auto& [loss, text] : losses) texts.push_back(text);
+    return formatted("To fit {}: {}.", format_size(limit), join(texts, ", "));
   }
-  return count < run_count(source) * 3 / 4;
-}
 
-// By thread: whether it is among the heaviest.
-std::vector<bool> heaviest_threads(const StackSource& source, std::size_t most) {
-  // Each thread has a twin for its waits, in the second half of the table. Work counts first, as in the page's list.
-  std::vector<std::tuple<Weight, Weight, std::size_t>> order(source.threads.size() / 2);
-  for (std::size_t thread = 0; thread < order.size(); ++thread) std::get<2>(order[thread]) = thread;
-  for (const Track& track : source.tracks) {
-    auto& [running, waiting, thread] = order[thread_behind(source, track)];
-    (holds_waits(source, track) ? waiting : running) -= track.weight();
-  }
-  std::sort(order.begin(), order.end());
-  std::vector<bool> kept(order.size());
-  for (std::size_t rank = 0; rank < std::min(most, order.size()); ++rank) kept[std::get<2>(order[rank])] = true;
-  return kept;
-}
-
-// A page takes threads of one name and id for one, so the light ones need only lose theirs. So do the processes that
-// keep no thread, and the frames that stand for those.
-void rename_light_threads(StackSource& source, std::size_t most) {
-  const std::vector<bool> kept = heaviest_threads(source, most);
-  const std::string name(marker_name(Marker::small));
-  std::vector<bool> keeps_process(source.processes.size(), source.processes.size() == 1);
-  for (std::size_t id = 0; id < source.threads.size(); ++id) {
-    Thread& thread = source.threads[id];
-    if (kept[id % kept.size()]) {
-      keeps_process[index_of(thread.process)] = true;
-    } else {
-      thread = {thread.process, std::nullopt, name};
+  void keep_profiles(std::size_t count) {
+    for (; page.profiles.size() > count; page.profiles.pop_back()) {
+      const std::string ending = name_in_page(page.profiles.back()) + '.';
+      std::erase_if(page.remarks, [&](const std::string& earlier) { return earlier.ends_with(ending); });
     }
   }
-  std::set<std::string, std::less<>> kept_roots;
-  for (std::size_t id = 0; id < keeps_process.size(); ++id) {
-    if (!keeps_process[id]) source.processes[id] = {.pid = {}, .name = name, .command_line = {}};
-    kept_roots.insert(process_frame_name(source.processes[id].name));
-  }
-  map_frames(source, [&](FrameId /*id*/, Frame frame, std::string& buffer) {
-    if (frame.marker == Marker::process && !kept_roots.contains(frame.name))
-      frame.name = buffer = process_frame_name(name);
-    return frame;
-  });
-  sum_again(source, 0);
+};
+
+std::size_t count_threads(const StackSource& source) {
+  // The tracks of latency are only rows in which requests do not overlap.
+  if (source.metrics.front().role == MetricRole::latency) return 0;
+  std::set<std::size_t> threads;
+  for (const Track& track : source.tracks) threads.insert(thread_behind(source, track));
+  return threads.size();
 }
 
+void keep_threads(Draft& draft, std::size_t kept) {
+  StackSource& source = draft.page.profiles.front();
+  draft.say(Loss::threads,
+            formatted("the {} lightest threads shown as [small]", format_count(count_threads(source) - kept)));
+  rename_light_threads(source, kept);
+}
+
+// Each step gives up one kind of detail. It returns true with a draft that fits, or false with a draft that has the
+// least of that kind.
 class PageFitter {
  public:
-  PageFitter(Page& page, std::uint64_t limit, const std::function<std::uint64_t(const Page&)>& measure)
-      : page_(page), limit_(limit), measure_(measure), earlier_remarks_(page.remarks) {}
+  PageFitter(Draft& draft, std::uint64_t limit, const MeasurePage& measure)
+      : draft_(draft), limit_(limit), measure_(measure), usual_slice_(draft.page.slice_length) {}
 
   // The least valuable goes first. The samples of the view and metric that were asked for go last.
   bool fit() {
-    if (fits()) return true;
-    page_.packs_script = true;
-    return fits() || without_other_view() || with_longer_slices() || without_lines() || without_time() ||
-           without_other_metrics() || with_fewer_threads() || with_shorter_stacks() || without_script();
-  }
-
-  [[nodiscard]] std::string remark() const {
-    std::vector<std::string> losses = losses_;
-    std::erase(losses, "");
-    return losses.empty() ? "" : formatted("To fit {}: {}.", format_size(limit_), join(losses, ", "));
+    if (size_of(draft_) <= limit_) return true;
+    draft_.page.packs_script = true;
+    return size_of(draft_) <= limit_ || give_up_other_view() || lengthen_slices(10) || give_up_lines() ||
+           lengthen_slices(50) || give_up_time() || give_up_other_metrics() || give_up_threads() || shorten_stacks() ||
+           give_up_script();
   }
 
  private:
-  std::uint64_t size() {
-    page_.remarks = earlier_remarks_;
-    if (!remark().empty()) page_.remarks.push_back(remark());
-    return measure_(page_);
-  }
-  bool fits() { return size() <= limit_; }
-  bool fits_with(std::string loss) {
-    losses_.push_back(std::move(loss));
-    return fits();
+  std::uint64_t size_of(Draft& draft) const {
+    if (draft.losses.empty()) return measure_(draft.page);
+    draft.page.remarks.push_back(draft.remark(limit_));
+    const std::uint64_t size = measure_(draft.page);
+    draft.page.remarks.pop_back();
+    return size;
   }
 
-  bool without_other_view() {
-    const View kept = page_.profiles.front().view;
-    if (std::erase_if(page_.profiles, [kept](const StackSource& source) { return source.view != kept; }) == 0)
-      return false;
-    const std::string view = kept == View::raw ? "readable view" : "raw view";
-    std::erase_if(earlier_remarks_, [&](const std::string& remark) { return contains(remark, view + " of "); });
-    return fits_with(formatted("no {}", view));
-  }
-
-  bool with_longer_slices() {
-    if (page_.slice_length == 0) return false;
-    const auto fits_when_longer = [&](Nanos factor) {
-      page_.slice_length *= factor;
-      losses_.back() = formatted("time only in slices of {}", format_duration(page_.slice_length));
-      return fits();
+  // reduce(draft, amount) keeps that amount of some kind of detail.
+  bool keep_most(std::uint64_t least, std::uint64_t most, const std::function<void(Draft&, std::uint64_t)>& reduce) {
+    std::optional<Draft> best;
+    const auto size_at = [&](std::uint64_t amount) {
+      Draft candidate = draft_;
+      reduce(candidate, amount);
+      const std::uint64_t size = size_of(candidate);
+      // The search tries the least first, and ends with the last that fitted.
+      if (size <= limit_ || !best) best = std::move(candidate);
+      return size;
     };
-    losses_.emplace_back();
-    return fits_when_longer(5) || fits_when_longer(2);
+    const bool fits = largest_fitting_amount(least, most, limit_, size_at).has_value();
+    if (best) draft_ = std::move(*best);
+    return fits;
   }
 
-  bool without_lines() {
-    bool had_lines = false;
-    for (StackSource& source : page_.profiles) had_lines = drop_page_lines(source, page_.slice_length) || had_lines;
-    page_.source_text.clear();
-    return had_lines && fits_with("no source lines");
-  }
-
-  bool without_time() {
-    if (std::exchange(page_.slice_length, 0) == 0) return false;
-    std::erase_if(losses_, [](const std::string& loss) { return loss.starts_with("time "); });
-    for (StackSource& source : page_.profiles) sum_again(source, 0);
-    return fits_with("no time order");
-  }
-
-  bool without_other_metrics() {
-    if (page_.profiles.size() == 1) return false;
-    page_.profiles.resize(1);
-    return fits_with("no other metrics");
-  }
-
-  // Some threads stay for as long as light stacks can go instead.
-  bool with_fewer_threads() {
-    losses_.emplace_back();
-    constexpr std::array counts{1000U, 300U, 100U, 30U, 10U};
-    return std::any_of(counts.begin(), counts.end(), [&](unsigned kept) { return keep_threads(kept) && fits(); });
-  }
-
-  // It describes what is lost in the last entry of `losses_`, which the caller has added.
-  bool keep_threads(std::size_t kept) {
-    StackSource& source = page_.profiles.front();
-    std::set<std::size_t> threads;
-    for (const Track& track : source.tracks) threads.insert(thread_behind(source, track));
-    if (threads.size() < kept + 2 || source.metrics.front().role == MetricRole::latency) return false;
-    rename_light_threads(source, kept);
-    losses_.back() = formatted("the {} lightest threads shown as [small]", format_count(threads.size() - kept));
+  // Shortens light stacks in the last profile. describe(remark on the stacks) gives the text of the loss.
+  bool shorten_last_profile(Draft base, Loss loss, const std::function<std::string(const std::string&)>& describe) {
+    const Reduced whole{std::move(base.page.profiles.back()), {}};
+    const auto size_with = [&](Reduced candidate) {
+      sum_for_page(base.page.profiles.back() = std::move(candidate.source), base.page.finest_slice);
+      base.say(loss, describe(candidate.remark));
+      return size_of(base);
+    };
+    std::optional<Reduced> reduced = shorten_to_size(whole, limit_, size_with);
+    if (!reduced || size_with(std::move(*reduced)) > limit_) return false;
+    draft_ = std::move(base);
     return true;
   }
 
-  bool with_shorter_stacks() {
-    const auto size_with = [&](Reduced candidate) {
-      sum_again(page_.profiles.front() = std::move(candidate.source), 0);
-      losses_.back() = std::move(candidate.remark);
-      return size();
+  // Drops the profiles from `first` on, beginning with the last. `none` says that all of them went.
+  bool give_up_profiles(std::size_t first, Loss loss, const std::string& none) {
+    const Draft whole = draft_;
+    const std::size_t count = whole.page.profiles.size();
+    if (first == count) return false;
+    const auto name_dropped = [&](std::size_t kept) {
+      std::vector<std::string> names;
+      for (std::size_t index = kept; index < count; ++index) names.push_back(name_in_page(whole.page.profiles[index]));
+      return names.empty() ? std::string() : "without " + join(names, " or ");
     };
-    for (int attempt = 0; attempt < 2; ++attempt) {
-      const StackSource whole = page_.profiles.front();
-      losses_.emplace_back();
-      if (auto reduced = shorten_to_size({whole, {}}, limit_, size_with))
-        return size_with(std::move(*reduced)) <= limit_;
-      losses_.pop_back();
-      page_.profiles.front() = whole;
-      if (!keep_threads(0)) break;
+    std::uint64_t size = UINT64_MAX;
+    for (std::size_t kept = count; kept > first && size > limit_;) {
+      draft_.keep_profiles(--kept);
+      draft_.say(loss, kept == first ? none : name_dropped(kept));
+      size = size_of(draft_);
     }
-    return false;
+    if (size > limit_) return false;
+    if (size >= limit_ - limit_ / 5) return true;
+
+    // The room that is left is worth using, so the profile that had to go comes back with less detail.
+    const std::size_t kept = draft_.page.profiles.size() + 1;
+    Draft partial = whole;
+    partial.keep_profiles(kept);
+    const std::string others = name_dropped(kept);
+    const std::string name = name_in_page(partial.page.profiles.back());
+    const auto describe = [&](const std::string& lack) {
+      return formatted("{}{}{} in {}", others, others.empty() ? "" : ", ", lack, name);
+    };
+    if (shorten_last_profile(partial, loss, describe)) return true;
+    // With many threads, their weights in each slice can take all of the room.
+    drop_page_time(partial.page.profiles.back());
+    partial.say(loss, describe("no time order"));
+    if (size_of(partial) <= limit_) {
+      draft_ = std::move(partial);
+    } else {
+      shorten_last_profile(std::move(partial), loss,
+                           [&](const std::string& stacks) { return describe("no time order and " + stacks); });
+    }
+    return true;
   }
 
-  bool without_script() {
-    losses_ = {"no graphs, and only the heaviest functions"};
-    constexpr std::array counts{100U, 50U, 20U, 10U, 5U};
-    return std::any_of(counts.begin(), counts.end(), [&](unsigned rows) {
-      page_.only_rows = rows;
-      return fits();
+  bool give_up_other_view() {
+    const std::vector<StackSource>& profiles = draft_.page.profiles;
+    const auto other = std::find_if(profiles.begin(), profiles.end(),
+                                    [&](const StackSource& source) { return source.view != profiles.front().view; });
+    return give_up_profiles(static_cast<std::size_t>(other - profiles.begin()), Loss::other_view,
+                            formatted("no {} view", stored_name(profiles.back().view)));
+  }
+
+  bool give_up_other_metrics() { return give_up_profiles(1, Loss::other_metrics, "no other metrics"); }
+
+  // Up to that multiple of the length that the page came with.
+  bool lengthen_slices(Nanos factor) {
+    const Nanos step = draft_.page.finest_slice;
+    if (step == 0) return false;
+    const Nanos longest = factor * usual_slice_;
+    const auto steps = static_cast<std::uint64_t>((longest - draft_.page.slice_length) / step);
+    return keep_most(0, steps - 1, [&](Draft& draft, std::uint64_t shorter_by) {
+      draft.page.slice_length = longest - static_cast<Nanos>(shorter_by) * step;
+      draft.say(Loss::time, formatted("time only in slices of {}", format_duration(draft.page.slice_length)));
     });
   }
 
-  Page& page_;
+  bool give_up_lines() {
+    std::size_t most = 0;
+    for (const StackSource& source : draft_.page.profiles) {
+      if (source.frames.has_lines()) most = std::max(most, source.frames.function_count());
+    }
+    return most > 0 && keep_most(0, most - 1, [](Draft& draft, std::uint64_t functions) {
+             for (StackSource& source : draft.page.profiles)
+               drop_page_lines(source, functions, draft.page.finest_slice);
+             drop_unused_source_text(draft.page.profiles, draft.page.source_text);
+             draft.say(Loss::lines, describe_kept_lines(functions));
+           });
+  }
+
+  bool give_up_time() {
+    Page& page = draft_.page;
+    if (page.slice_length == 0) return false;
+    page.finest_slice = page.slice_length = 0;
+    for (StackSource& source : page.profiles) drop_page_time(source);
+    draft_.say(Loss::time, "no time order");
+    return size_of(draft_) <= limit_;
+  }
+
+  // Some threads stay for as long as light stacks can go instead.
+  bool give_up_threads() {
+    constexpr std::size_t fewest = 10;
+    const std::size_t count = count_threads(draft_.page.profiles.front());
+    return count >= fewest + 2 && keep_most(fewest, count - 2, keep_threads);
+  }
+
+  bool shorten_stacks() {
+    const auto as_it_is = [](const std::string& stacks) { return stacks; };
+    if (shorten_last_profile(draft_, Loss::stacks, as_it_is)) return true;
+    if (count_threads(draft_.page.profiles.front()) < 2) return false;
+    keep_threads(draft_, 0);
+    return shorten_last_profile(draft_, Loss::stacks, as_it_is);
+  }
+
+  bool give_up_script() {
+    constexpr std::size_t fewest_rows = 5;
+    draft_.losses = {{Loss::script, "no graphs, and only the heaviest functions"}};
+    return keep_most(fewest_rows, draft_.page.profiles.front().frames.function_count(),
+                     [](Draft& draft, std::uint64_t rows) { draft.page.only_rows = rows; });
+  }
+
+  Draft& draft_;
   std::uint64_t limit_;
-  const std::function<std::uint64_t(const Page&)>& measure_;
-  std::vector<std::string> earlier_remarks_;
-  std::vector<std::string> losses_;
+  const MeasurePage& measure_;
+  Nanos usual_slice_;
 };
 
 }  // namespace
 
-void keep_page_quick(Page& page, const PageBounds& bounds, Diagnostics& diagnostics) {
-  const auto say = [&](const std::string& loss) {
-    diagnostics.note(page.remarks.emplace_back(formatted("To keep the page quick: {}.", loss)));
-  };
-  for (StackSource& source : page.profiles) {
-    std::vector<std::string> losses;
-    if (source.stacks.size() > bounds.nodes && drop_page_lines(source, page.slice_length))
-      losses.emplace_back("no source lines");
-    if (source.stacks.size() > bounds.nodes) {
-      const auto count_nodes = [](const Reduced& candidate) {
-        const std::vector<bool> used = used_stacks(candidate.source);
-        return static_cast<std::uint64_t>(std::count(used.begin(), used.end(), true));
-      };
-      if (auto reduced = shorten_to_size({source, {}}, bounds.nodes, count_nodes)) {
-        sum_again(source = std::move(reduced->source), page.slice_length);
-        losses.push_back(std::move(reduced->remark));
-      }
-    }
-    if (losses.empty()) continue;
-    say(formatted("{}, in the {} view of {}", join(losses, ", "), source.view == View::raw ? "raw" : "readable",
-                  source.metrics.front().name));
-  }
-  constexpr Nanos factor = 5;
-  const auto gains = [&](const StackSource& source) {
-    return gains_from_longer_slices(source, factor * page.slice_length, bounds.runs);
-  };
-  if (page.slice_length == 0 || std::none_of(page.profiles.begin(), page.profiles.end(), gains)) return;
-  page.slice_length *= factor;
-  say(formatted("time only in slices of {}", format_duration(page.slice_length)));
-}
-
-bool fit_page_to_size(Page& page, std::uint64_t limit, const std::function<std::uint64_t(const Page&)>& measure,
-                      Diagnostics& diagnostics) {
-  PageFitter fitter(page, limit, measure);
-  if (!fitter.fit()) return false;
-  if (!fitter.remark().empty()) diagnostics.note(fitter.remark());
-  return true;
+std::optional<Page> fit_page_to_size(Page page, std::uint64_t limit, const MeasurePage& measure,
+                                     Diagnostics& diagnostics) {
+  Draft draft{std::move(page)};
+  if (!PageFitter(draft, limit, measure).fit()) return std::nullopt;
+  if (!draft.losses.empty()) diagnostics.note(draft.page.remarks.emplace_back(draft.remark(limit)));
+  return std::move(draft.page);
 }
 
 }  // namespace t2s

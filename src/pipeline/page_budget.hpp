@@ -1,4 +1,4 @@
-// What a page gives up: to stay quick in a browser, and to meet --max-size. It says so itself, and in the diagnostics.
+// What a page gives up to meet --max-size. It says so itself, and in the diagnostics.
 #pragma once
 
 #include <functional>
@@ -8,16 +8,11 @@
 
 namespace t2s {
 
-// A browser goes through all of a profile for each answer.
-struct PageBounds {
-  std::size_t nodes = 2'000'000;  // of its tree of stacks
-  std::size_t runs = 2'000'000;   // once they are summed in slices
-};
+// Returns the size of the page, or UINT64_MAX once it is far over the limit.
+using MeasurePage = std::function<std::uint64_t(const Page&)>;
 
-void keep_page_quick(Page& page, const PageBounds& bounds, Diagnostics& diagnostics);
-
-// `measure` returns the size, or any number over the limit as soon as that is passed. Returns whether the page fits.
-bool fit_page_to_size(Page& page, std::uint64_t limit, const std::function<std::uint64_t(const Page&)>& measure,
-                      Diagnostics& diagnostics);
+// Empty if even the smallest form of the page is too large.
+std::optional<Page> fit_page_to_size(Page page, std::uint64_t limit, const MeasurePage& measure,
+                                     Diagnostics& diagnostics);
 
 }  // namespace t2s

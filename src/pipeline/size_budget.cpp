@@ -61,9 +61,7 @@ std::optional<Reduced> give_up_events(Reduced& start, const SizeBudget& budget) 
 std::optional<Reduced> give_up_lines(Reduced& start, const SizeBudget& budget) {
   if (!start.source.frames.has_lines()) return std::nullopt;
   const auto with_lines = [&](std::uint64_t functions) {
-    Reduced reduced = also_without(
-        start, functions == 0 ? "no source lines"
-                              : formatted("source lines only in the heaviest {}", format_count(functions, "function")));
+    Reduced reduced = also_without(start, describe_kept_lines(functions));
     keep_lines_of_heaviest(reduced.source, functions);
     return reduced;
   };
@@ -222,6 +220,11 @@ std::optional<Reduced> give_up_threads(Reduced& start, const SizeBudget& budget)
 }
 
 }  // namespace
+
+std::string describe_kept_lines(std::uint64_t functions) {
+  return functions == 0 ? "no source lines"
+                        : formatted("source lines only in the heaviest {}", format_count(functions, "function"));
+}
 
 std::optional<Reduced> shorten_to_size(const Reduced& start, std::uint64_t limit, const MeasureSize& measure) {
   return Shortener(start).fit({limit, measure});

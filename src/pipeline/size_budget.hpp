@@ -39,4 +39,7 @@ std::optional<Reduced> fit_to_size(StackSource source, const SizeBudget& budget)
 // Only the last of those steps, which shortens light stacks.
 std::optional<Reduced> shorten_to_size(const Reduced& start, std::uint64_t limit, const MeasureSize& measure);
 
+// The remark for an output in which only that many functions keep their source lines.
+std::string describe_kept_lines(std::uint64_t functions);
+
 }  // namespace t2s

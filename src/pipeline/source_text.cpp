@@ -16,6 +16,24 @@
 namespace t2s {
 namespace {
 
+// How many lines are shown before and after one that has samples.
+constexpr std::uint32_t neighbours = 2;
+
+// By the file's name in the profile.
+using LineNumbers = std::map<std::string, std::set<std::uint32_t>>;
+
+LineNumbers sampled_lines(const std::vector<StackSource>& profiles) {
+  LineNumbers sampled;
+  for (const StackSource& source : profiles) {
+    for (std::size_t id = 0; id < source.frames.size(); ++id) {
+      const Frame frame = source.frames[id_at<FrameId>(id)];
+      if (frame.line != 0 && !frame.file_of_line().empty())
+        sampled[std::string(frame.file_of_line())].insert(frame.line);
+    }
+  }
+  return sampled;
+}
+
 // By the name of the file, without its folder.
 using SourcePaths = std::map<std::string, std::set<std::string>, std::less<>>;
 
@@ -57,7 +75,6 @@ std::vector<std::string> nearest_paths(std::string_view file, const std::set<std
 }
 
 std::map<std::uint32_t, std::string> read_lines(const std::string& path, const std::set<std::uint32_t>& numbers) {
-  constexpr std::uint32_t neighbours = 2;
   constexpr std::size_t longest_line = 200;
   Content content = Content::of_bytes(read_whole_file(path, limits::block_bytes));
   const std::vector<std::string_view> lines = split(content.input().take(2 * limits::block_bytes), '\n');
@@ -76,16 +93,9 @@ std::map<std::uint32_t, std::string> read_lines(const std::string& path, const s
 
 SourceText read_source_text(const std::vector<StackSource>& profiles, const std::vector<std::string>& folders,
                             Diagnostics& diagnostics) {
-  std::map<std::string, std::set<std::uint32_t>> sampled;
+  const LineNumbers sampled = sampled_lines(profiles);
   SourcePaths paths;
-  for (const StackSource& source : profiles) {
-    for (std::size_t id = 0; id < source.frames.size(); ++id) {
-      const Frame frame = source.frames[id_at<FrameId>(id)];
-      if (frame.line == 0 || frame.file_of_line().empty()) continue;
-      sampled[std::string(frame.file_of_line())].insert(frame.line);
-      paths.try_emplace(std::string(base_name(frame.file_of_line())));
-    }
-  }
+  for (const auto& [file, numbers] : sampled) paths.try_emplace(std::string(base_name(file)));
   for (const std::string& folder : folders) find_source_files(folder, paths);
 
   SourceText text;
@@ -107,6 +117,19 @@ SourceText read_source_text(const std::vector<StackSource>& profiles, const std:
                                format_count(sampled.size(), "file")));
   }
   return text;
+}
+
+void drop_unused_source_text(const std::vector<StackSource>& profiles, SourceText& text) {
+  if (text.empty()) return;
+  LineNumbers sampled = sampled_lines(profiles);
+  for (auto& [file, lines] : text) {
+    const std::set<std::uint32_t>& numbers = sampled[file];
+    std::erase_if(lines, [&](const auto& line) {
+      const auto nearest = numbers.lower_bound(std::max(line.first, neighbours) - neighbours);
+      return nearest == numbers.end() || *nearest > line.first + neighbours;
+    });
+  }
+  std::erase_if(text, [](const auto& file) { return file.second.empty(); });
 }
 
 }  // namespace t2s

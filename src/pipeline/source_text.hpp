@@ -14,4 +14,7 @@ namespace t2s {
 SourceText read_source_text(const std::vector<StackSource>& profiles, const std::vector<std::string>& folders,
                             Diagnostics& diagnostics);
 
+// For profiles that have lost some of their lines since the text was read.
+void drop_unused_source_text(const std::vector<StackSource>& profiles, SourceText& text);
+
 }  // namespace t2s

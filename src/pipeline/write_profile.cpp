@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "make_page.hpp"
+#include "page_bounds.hpp"
 #include "page_budget.hpp"
 #include "readings.hpp"
 #include "shaping.hpp"
@@ -169,7 +170,9 @@ void write_as_page(Profile profile, const Destination& destination, Job& job, co
     const auto measure_page = [&](const Page& candidate) {
       return measure([&](Output& out) { write_page(candidate, out); }, destination, worth_measuring(*limit), job);
     };
-    if (!fit_page_to_size(page, *limit, measure_page, job.diagnostics)) throw cannot_fit(*limit, destination);
+    std::optional<Page> fitted = fit_page_to_size(std::move(page), *limit, measure_page, job.diagnostics);
+    if (!fitted) throw cannot_fit(*limit, destination);
+    page = std::move(*fitted);
   }
   note_written(destination, deliver(destination, [&](Output& out) { write_page(page, out); }), job);
 }

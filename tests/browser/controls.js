@@ -24,6 +24,17 @@ testInBrowsers("the table follows zoom, inversion and sorting, and says what its
   assert.deepEqual((await reader.rows()).map(([name]) => name), ["main", "leaf", "b", "a", oddName]);
 });
 
+testInBrowsers("the time axis has round times, also where a size limit has made the slices longer", async (page) => {
+  const sample = (number) => `a 1/${1 + (number % 40)} ${(1 + number / 10000).toFixed(4)}: 1000 cycles:\n\t1 f${(number * number) % 9973 % 61} (/a)\n\n`;
+  const trace = input("long.perf.txt", Array.from({ length: 30000 }, (_, number) => sample(number)).join(""));
+  await Reader.open(page, written("html", trace));
+  const ticks = await textsOf(page, ".axis div span");
+  assert.deepEqual(ticks.slice(0, 3), ["0 s", "0.5 s", "1 s"]);
+  await Reader.open(page, written("html", trace, "--max-size", "70kB"));
+  assert.doesNotMatch(await page.evaluate(() => document.getElementById("from").step), /^0\.0*[125]$/);
+  assert.deepEqual((await textsOf(page, ".axis div span")).slice(0, 3), ticks.slice(0, 3));
+});
+
 testInBrowsers("an inverted graph is right for each selection, whichever came first", async (page) => {
   const sample = (number) => `a 1/${1 + (number % 2)} 1.${String(number).padStart(4, "0")}: 1000 cycles:\n${[2, 3, 5, 7].map((base) => `\t1 f${base}_${(number * number) % (base + 2)} (/a)\n`).join("")}\n`;
   const trace = input("turned.perf.txt", Array.from({ length: 600 }, (_, number) => sample(number)).join(""));

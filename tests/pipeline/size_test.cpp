@@ -92,6 +92,8 @@ TEST_CASE("the search for a size needs few tries, and returns only what it has s
   CHECK(amount <= 999'900);
   CHECK(tries <= 8);
   CHECK_FALSE(largest_fitting_amount(0, 1000, 99, size_at));
+  // A large fixed part is no reason to stop early.
+  CHECK(largest_fitting_amount(0, 9999, 10'000, [](std::uint64_t tried) { return 9000 + tried; }) >= 900);
   CHECK(largest_fitting_amount(0, 50, 1000, size_at) == 50);
   CHECK(largest_fitting_amount(0, 9999, 100, [](std::uint64_t tried) { return tried < 777 ? 1U : 101U; }) == 776);
 }

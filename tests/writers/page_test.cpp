@@ -1,7 +1,9 @@
 // What goes into the page. tests/browser has what the page then does with it.
+#include <random>
+
 #include "pipeline/make_page.hpp"
 #include "pipeline/needs.hpp"
-#include "pipeline/page_budget.hpp"
+#include "pipeline/page_bounds.hpp"
 #include "support/catch.hpp"
 #include "support/dotnet_run.hpp"
 #include "support/output_readers.hpp"
@@ -88,23 +90,87 @@ TEST_CASE("under a size limit a page gives up its extras before its stacks, and 
   box.write("t", trace_for_a_page());
   std::string page = box.succeed("t2s t -o - --format html");
   const Stacks self = self_in_html(page);
-  for (const std::string loss : {"", "no raw view", "time only in slices of 25.0 ms", "time only in slices of 50.0 ms",
-                                 "no time order", "no other metrics", "shown as [small]"}) {
+  // Each page is made to be smaller than the one before, until it shows the next loss.
+  for (const std::string loss :
+       {"data-packed=\"script\"", "without the raw view of alloc.", "no raw view.", "time only in slices of",
+        "no time order.", "no other metrics.", "shown as [small]."}) {
     CAPTURE(loss);
-    const std::size_t limit = page.size() - 1;
-    const Ran ran = box.run(formatted("t2s t -o - --format html --max-size {}", limit));
-    page = ran.out;
-    REQUIRE(ran.status == 0);
-    CHECK(page.size() <= limit);
-    CHECK(self_in_html(page) == self);
-    CHECK(contains(page, "To fit") == !loss.empty());
-    CHECK_THAT(page, has(loss.empty() ? "data-packed=\"script\"" : loss + ".</span>"));
-    CHECK_THAT(ran.err, has(loss));
+    REQUIRE_FALSE(contains(page, loss));
+    while (!contains(page, loss)) {
+      const std::size_t limit = page.size() - 1;
+      const Ran ran = box.run(formatted("t2s t -o - --format html --max-size {}", limit));
+      page = ran.out;
+      REQUIRE(ran.status == 0);
+      REQUIRE(page.size() <= limit);
+      REQUIRE(self_in_html(page) == self);
+      const bool lost_detail = !loss.starts_with("data-packed");
+      CHECK(contains(page, "To fit") == lost_detail);
+      CHECK(contains(ran.err, loss) == (lost_detail && contains(page, loss)));
+    }
   }
   CHECK_THAT(box.succeed("t2s t -o - --format html --max-size 20kB"),
              has("no graphs") && has("<td class=\"name\">Shop.Hash") && !has("<script"));
   CHECK_THAT(box.succeed("t2s t -o - --format svg --max-size 8kB"), has("<g data-left") && !has("<script"));
   CHECK_THAT(box.run("t2s t -o p.html --max-size 5kB").err, has("cannot be met"));
+}
+
+TEST_CASE("a page that gave up detail fills most of its limit, whichever detail takes the room", "[writers]") {
+  std::mt19937 random(1);
+  std::string trace;
+  std::string remark;
+  const auto add_sample = [&](unsigned number, unsigned threads, const std::string& stack) {
+    trace += formatted("a 1/{} {}.{:04}: 100000 cpu-clock:\n{}\n", 1 + number % threads, number / 10000, number % 10000,
+                       stack);
+  };
+  SECTION("the other view") {
+    remark = "[small] in the raw view of weight";
+    for (unsigned number = 0; number < 4000; ++number)
+      trace += formatted("App!A.Main();App!A+<Load>d__{}.MoveNext();App!A.F{}() 1\n", random(), number % 9);
+  }
+  SECTION("time") {
+    remark = "time only in slices of";
+    for (unsigned number = 0; number < 40'000; ++number)
+      add_sample(number, 40, formatted("\t1 f{} (/a)\n", random() % 9));
+  }
+  SECTION("source lines") {
+    remark = "source lines only in the heaviest";
+    for (unsigned number = 0; number < 8000; ++number)
+      add_sample(number, 1, formatted("\t{:x} f{} (/a)\n  a.c:{}\n", number + 1, number % 50, 1 + random() % 999'999));
+  }
+  SECTION("threads") {
+    remark = "lightest threads shown as [small]";
+    for (unsigned number = 0; number < 4000; ++number)
+      trace += formatted("t{} 1/{} 1.0: 1 cycles:\n\t1 f (/a)\n\n", random(), number + 1);
+  }
+  Sandbox box;
+  box.write("t", trace);
+  std::string remarks;
+  // Below this there is no room for the script.
+  constexpr std::size_t least = 50'000;
+  for (std::size_t limit = box.succeed("t2s t -o - --format html").size() - 1; limit > least; limit -= limit / 7) {
+    const Ran ran = box.run(formatted("t2s t -o - --format html --max-size {}", limit));
+    CAPTURE(limit, ran.err);
+    CHECK(ran.out.size() <= limit);
+    if (contains(ran.err, "To fit")) CHECK(ran.out.size() >= limit * 8 / 10);
+    remarks += ran.out.substr(0, ran.out.find("<script"));
+  }
+  CHECK(contains(remarks, remark));
+}
+
+TEST_CASE("source text goes with the lines that a page gives up", "[writers]") {
+  Sandbox box;
+  std::mt19937 random(1);
+  std::string trace = "a 1 1.0: 900000 cycles:\n\t1 hot (/a)\n  a.c:3\n\n";
+  std::string code;
+  for (unsigned line = 1; line <= 3000; ++line) {
+    code += formatted("{}{}{}\n", random(), random(), random());
+    if (line > 9) trace += formatted("a 1 1.0: 1 cycles:\n\t{:x} cold (/a)\n  a.c:{}\n\n", line, line);
+  }
+  box.write("t", trace);
+  box.write("code/a.c", code);
+  const nlohmann::json index = index_of_page(box.succeed("t2s t -o - --format html --sources code --max-size 70kB"));
+  REQUIRE(index.at("sourceText").size() == 1);
+  CHECK(index.at("sourceText").at(0).at(1).size() == 5);
 }
 
 TEST_CASE("a tree that would slow the browser is shortened, with every self weight kept", "[writers]") {

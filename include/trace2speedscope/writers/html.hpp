@@ -24,7 +24,9 @@ struct Page {
   // One for each view and metric; the page opens with the first. Each is canonical and projected, has its waits set
   // apart, and has its runs summed in slices.
   std::vector<StackSource> profiles;
-  // A multiple of the length that the runs were summed in. Zero leaves time out.
+  // The length that the runs were summed in.
+  Nanos finest_slice = 0;
+  // The length that the page shows, which is a multiple of that. Zero leaves time out.
   Nanos slice_length = 0;
   std::vector<Pause> pauses;
   // Their names are in `request_names`.

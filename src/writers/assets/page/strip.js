@@ -58,10 +58,13 @@ export class Strip {
   ticks() {
     const { first = 0, count = 1, length = 1 } = this.current().data.time ?? {};
     const most = Math.max(3, Math.min(9, innerWidth / 130));
-    const step = [1, 2, 4, 5, 10, 20, 25, 40, 50, 100].find((slices) => count / slices <= most && /^[125]0*$/.test(String(slices * length))) ?? 200;
+    const [start, span] = [first * length, count * length];
+    // The ticks are at round times, which the edges of the slices need not be.
+    const power = 10 ** Math.max(0, Math.floor(Math.log10(span / most)));
+    const step = power * ([1, 2, 5].find((digit) => span / (digit * power) <= most) ?? 10);
     const ticks = [];
-    for (let slice = Math.ceil(first / step) * step; slice < first + count * 0.94; slice += step) {
-      ticks.push(make("span", { style: `left:${(100 * (slice - first)) / count}%` }, formatTime(slice * length)));
+    for (let time = Math.ceil(start / step) * step; time < start + span * 0.94; time += step) {
+      ticks.push(make("span", { style: `left:${(100 * (time - start)) / span}%` }, formatTime(time)));
     }
     return ticks;
   }
