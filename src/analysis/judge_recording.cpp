@@ -256,7 +256,8 @@ Remark on_missing_dotnet_events(const Evidence& evidence) {
 
 Remark on_missing_events(const Evidence& evidence, const Report& /*report*/) {
   if (evidence.came_from(InputKind::nettrace)) return on_missing_dotnet_events(evidence);
-  if (is_from_jdk(evidence) && evidence.has_time && evidence.busy_time < evidence.span / 2) {
+  const bool has_long_gaps = evidence.has_time && evidence.busy_time < evidence.span / 2;
+  if (is_from_jdk(evidence) && has_long_gaps) {
     return formatted(
         "Some time may be missing: the JDK skips samples, and leaves out short waits (under 10 or 20 ms by default), "
         "those that outlast the recording, and time in native methods.{}",
@@ -268,10 +269,9 @@ Remark on_missing_events(const Evidence& evidence, const Report& /*report*/) {
   const bool is_perf = evidence.came_from(InputKind::perf);
   if (!is_perf && !evidence.came_from(InputKind::etl)) return {};
   // A finding of 100% would else pass for the cause of a run that mostly waited.
-  const std::string gap = evidence.has_time && evidence.busy_time < evidence.span / 2
-                              ? formatted(", and the findings explain only {} of the {}",
-                                          format_duration(evidence.busy_time), format_duration(evidence.span))
-                              : "";
+  const std::string gap = has_long_gaps ? formatted(", and the findings explain only {} of the {}",
+                                                    format_duration(evidence.busy_time), format_duration(evidence.span))
+                                        : "";
   return formatted("Waits were not recorded{}. {} adds them.", gap,
                    is_perf ? "`record --recorder perf --metric wall` or `perf record -g -e cpu-clock "
                              "-e context-switches/period=1/ --switch-events`"

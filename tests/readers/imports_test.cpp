@@ -128,6 +128,8 @@ TEST_CASE("something near by is called what it is", "[imports]") {
              has("Git LFS pointer"));
   CHECK_THAT(load_error("<!DOCTYPE html>\n<html>a;b Error 404\n"), has("HTML page"));
   CHECK_THAT(load_error("Dear all,\nthe build took\nuntil 11\n"), has("unknown format"));
+  for (const std::string& profile : {speedscope_specimen(), R"({"nodes":[{"id":1,"callFrame":{}}],"samples":[1]})"s})
+    CHECK_THAT(load_error('[' + profile + ']'), has("is JSON, but not a profile"));
   CHECK_THAT(load_error("\xFF\xFE\0\0a\0\0\0"s), has("UTF-32"));
   CHECK_THAT(load_error("\0\0\xFE\xFF\0\0\0a"s), has("UTF-32"));
   CHECK_THAT(load_error("\0\0\0"s + perf_specimen()), has("NUL bytes"));
