@@ -2,8 +2,33 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
+#include <set>
+#include <utility>
 
 namespace t2s {
+namespace {
+
+// The outermost and the innermost function of the application in a thread's longest wait.
+using WaitingPlace = std::pair<FunctionId, FunctionId>;
+
+std::optional<WaitingPlace> waiting_place(const Recording& recording, const Track& track) {
+  const OwnCode& own = recording.own;
+  const Run* longest = nullptr;
+  for (const Run& run : track.runs) {
+    const bool is_longer = longest == nullptr || run.weight > longest->weight;
+    if (is_longer && is_blocking(own.leaf_marker(run.stack)) && own.has_own_frame(run.stack)) longest = &run;
+  }
+  if (longest == nullptr) return std::nullopt;
+  const StackSource& source = recording.source;
+  const StackId innermost = own.innermost(longest->stack);
+  StackId outermost = innermost;
+  while (own.has_own_frame(source.stacks[outermost].parent)) outermost = own.innermost(source.stacks[outermost].parent);
+  return WaitingPlace(source.frames.function_of(source.stacks[outermost].frame),
+                      source.frames.function_of(source.stacks[innermost].frame));
+}
+
+}  // namespace
 
 IdleWaits::IdleWaits(const Recording& recording, MetricId metric)
     : recording_(recording),
@@ -39,6 +64,23 @@ void IdleWaits::find_working_threads() {
   for (std::size_t index = 0; index < tracks_.size(); ++index) {
     works_[index_of(tracks_[index]->thread)] =
         busiest == 0 || ratio(running[index], busiest) >= threshold::working_thread;
+  }
+  add_fellow_workers(running);
+}
+
+// Among workers that hardly ever run, it is chance which of them the sampler finds running.
+void IdleWaits::add_fellow_workers(const std::vector<Weight>& running) {
+  constexpr double hardly_ever = 0.01;
+  std::set<WaitingPlace> places;
+  for (std::size_t index = 0; index < tracks_.size(); ++index) {
+    const Track& track = *tracks_[index];
+    if (!works_[index_of(track.thread)] || ratio(running[index], track.weight()) >= hardly_ever) continue;
+    if (const auto place = waiting_place(recording_, track)) places.insert(*place);
+  }
+  if (places.empty()) return;
+  for (const Track* track : tracks_) {
+    const auto place = waiting_place(recording_, *track);
+    if (place && places.contains(*place)) works_[index_of(track->thread)] = true;
   }
 }
 

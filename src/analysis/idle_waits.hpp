@@ -32,6 +32,7 @@ class IdleWaits {
   [[nodiscard]] bool is_in_work_item(ThreadId thread, StackId stack) const;
   [[nodiscard]] bool needs_others_to_rest(const Run& run) const;
   void find_working_threads();
+  void add_fellow_workers(const std::vector<Weight>& running);
   void find_pool_workers();
   void find_progress();
 

@@ -46,6 +46,24 @@ TEST_CASE("a healthy program gets hot code and nothing else, whatever its other 
   CHECK(sell.at("total") == 700'000'000);
 }
 
+TEST_CASE("workers that hardly ever run count alike, but idle ones beside a busy one do not", "[report]") {
+  // Only the first of four workers is ever found running, for that many milliseconds.
+  const auto workers = [](unsigned running) {
+    DotnetRun run;
+    run.stays(1, 0, running, "Shop.Work");
+    for (unsigned time = 0; time < 1000; time += 100) {
+      const std::string step = time % 200 == 0 ? "Shop.Ask" : "Shop.Tell";
+      for (unsigned thread = 1; thread <= 4; ++thread)
+        run.stays(thread, std::max(time, thread == 1 ? running : 0), time + 100,
+                  "Shop.Work;" + step + ";Shop.Rest" + sleeps, native);
+      run.stays(5, time, time + 100, "Shop.Beat;" + step + ";Shop.Rest" + sleeps, native);
+    }
+    return report_on(run);
+  };
+  CHECK_THAT(workers(5).text("blocked"), has("blocked for 4.00 s"));
+  CHECK_THAT(workers(300).text("blocked"), has("blocked for 700 ms"));
+}
+
 TEST_CASE("what a trace cannot show is not recorded, and never zero", "[report]") {
   const Reported report = report_on(busy_second());
   for (const char* section : {"requests", "gc", "jit", "locks", "exceptions"}) CHECK(report.json.at(section).is_null());
