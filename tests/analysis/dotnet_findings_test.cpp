@@ -1,5 +1,6 @@
 // Each finding on a .NET run that has its cause, and on one that stays just below its threshold or only looks alike.
 #include "reported.hpp"
+#include "trace2speedscope/base/format.hpp"
 
 namespace t2s::test {
 namespace {
@@ -52,11 +53,10 @@ TEST_CASE("workers that hardly ever run count alike, but idle ones beside a busy
     DotnetRun run;
     run.stays(1, 0, running, "Shop.Work");
     for (unsigned time = 0; time < 1000; time += 100) {
-      const std::string step = time % 200 == 0 ? "Shop.Ask" : "Shop.Tell";
+      const std::string rests = formatted("Shop.{};Shop.Rest{}", time % 200 == 0 ? "Ask" : "Tell", sleeps);
       for (unsigned thread = 1; thread <= 4; ++thread)
-        run.stays(thread, std::max(time, thread == 1 ? running : 0), time + 100,
-                  "Shop.Work;" + step + ";Shop.Rest" + sleeps, native);
-      run.stays(5, time, time + 100, "Shop.Beat;" + step + ";Shop.Rest" + sleeps, native);
+        run.stays(thread, std::max(time, thread == 1 ? running : 0), time + 100, "Shop.Work;" + rests, native);
+      run.stays(5, time, time + 100, "Shop.Beat;" + rests, native);
     }
     return report_on(run);
   };
