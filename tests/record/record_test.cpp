@@ -1,4 +1,5 @@
 // The protocol against a mock runtime. tests/end_to_end tries the real one.
+#include <csignal>
 #include <filesystem>
 #include <future>
 
@@ -164,6 +165,8 @@ TEST_CASE("if the conversion fails, the recording is kept", "[record]") {
 }
 
 TEST_CASE("a signal during the conversion leaves the recording, and says where", "[record]") {
+  // Under nohup the recorder would inherit an ignored SIGHUP, and the test would wait for it for ever.
+  REQUIRE(std::signal(SIGHUP, SIG_DFL) != SIG_ERR);
   for (const std::string keep : {"", "--keep-trace kept.nettrace"}) {
     for (const std::string signal : {"TERM", "HUP", "USR1", "KILL"}) {
       CAPTURE(keep, signal);
