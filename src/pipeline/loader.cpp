@@ -19,6 +19,7 @@
 #include "trace2speedscope/symbols/pdb_symbolizer.hpp"
 #include "trace2speedscope/symbols/symbolizer_by_format.hpp"
 #include "trace2speedscope/transforms/append.hpp"
+#include "trace2speedscope/transforms/jvm_code.hpp"
 #include "trace2speedscope/transforms/logical_stacks.hpp"
 
 namespace t2s {
@@ -251,6 +252,7 @@ void Loader::add_trace(TraceContent& content, const Bundle& bundle, const std::s
   select(source, *metric);
   if (needs_.readable) name_processes_after_applications(source);
   symbolize_trace(content, bundle, path);
+  find_jvm_code(source);
   validate_after("symbolizing", source);
   add_to_profile(std::move(source));
 }

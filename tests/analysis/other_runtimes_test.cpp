@@ -68,6 +68,23 @@ TEST_CASE("an application's function is not taken for a runtime's of the same na
   CHECK(readable_form("kernel.kallsyms!worker_thread;kernel.kallsyms!schedule;[waiting]") == "worker_thread;[idle]");
 }
 
+TEST_CASE("without modules, the JVM's functions are known by their callers", "[profilers][runtimes]") {
+  const std::string work = "java/lang/Thread.run;shop/Cart.total 600\n";
+  for (const std::string loop :
+       {"thread_native_entry;Thread::call_run;WorkerThread::run", "java_start(Thread*);GangWorker::loop()"}) {
+    const Reported report = report_on(work + "start_thread;" + loop + ";G1CMTask::do_marking_step 400\n");
+    CHECK(report.share("gc") == 0.4);
+    CHECK(report.frames("hot-code") == Names{"shop.Cart.total"});
+  }
+  const auto hottest = [&](const std::string& stack) { return report_on(stack + " 100\n").frames("hot-code"); };
+  CHECK(hottest("java/lang/Thread.run;shop/Cart.add;OptoRuntime::new_array_C;MemAllocator::allocate") ==
+        Names{"shop.Cart.add"});
+  // The JVM calls back into the application, whose native code is its own.
+  CHECK(hottest("thread_native_entry;thread_entry;JavaCalls::call_helper;[unknown];crc_update") == Names{"crc_update"});
+  CHECK(hottest("java/lang/Thread.run;JVM_InvokeMethod;shop/Cart.sign;crc_update") == Names{"crc_update"});
+  CHECK(hottest("main;SharedRuntime::start;parse") == Names{"parse"});
+}
+
 TEST_CASE("a metric that is called contention is time only if its unit says so", "[profilers][runtimes]") {
   const auto kinds_with = [](const std::string& unit) {
     PprofBuilder profile({{"contention", unit}, {"cpu", "nanoseconds"}});
