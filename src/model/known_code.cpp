@@ -106,7 +106,10 @@ std::optional<Origin> origin_of_name(std::string_view name) {
        "com.fasterxml.* com.google.common.* com.google.gson.* com.google.protobuf.* com.mysql.* com.zaxxer.* "
        "io.netty.* io.grpc.* io.opentelemetry.* io.micrometer.* reactor.core.* jakarta.* datadog.trace.* "
        "one.profiler.*"},
-      {Origin::runtime, "Interpreter call_stub vtable?* itable?* StubRoutines* I2C/C2I*"},
+      {Origin::runtime,
+       "Interpreter call_stub vtable?* itable?* StubRoutines* I2C/C2I* C1?Runtime?* C2?Runtime?* Shared?Runtime?* "
+       "_new_instance_Java _new_array_Java _new_array_nozero_Java _multianewarray* _complete_monitor_locking_Java "
+       "g1_pre_barrier_slow g1_post_barrier_slow"},
       // V8 and Node.js
       {Origin::runtime,
        "v8::* node::* Builtins_* Builtin:* BytecodeHandler:* Stub:* Handler:0x* RegExp:* (garbage?collector) "

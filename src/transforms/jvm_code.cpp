@@ -36,7 +36,8 @@ JvmRole jvm_role_of(const Frame& frame) {
   if (name.starts_with("JavaCalls::call")) return JvmRole::calls_java;
   if (frame.kind == FrameKind::jit || contains(name, "/")) return JvmRole::java;
   const bool serves_java =
-      has_any_prefix(name, {"JVM_", "OptoRuntime::", "Runtime1::", "InterpreterRuntime::", "SharedRuntime::"});
+      has_any_prefix(name, {"JVM_", "OptoRuntime::", "Runtime1::", "InterpreterRuntime::", "SharedRuntime::",
+                            "JVMCIRuntime::", "G1BarrierSet", "ZBarrier", "ShenandoahRuntime::"});
   return serves_java || starts_jvm_thread(name) ? JvmRole::enters_jvm : JvmRole::follows_caller;
 }
 

@@ -76,9 +76,14 @@ TEST_CASE("without modules, the JVM's functions are known by their callers", "[p
     CHECK(report.share("gc") == 0.4);
     CHECK(report.frames("hot-code") == Names{"shop.Cart.total"});
   }
+  for (const std::string collection :
+       {"VM_GenCollectForAllocation", "VM_SerialCollectForAllocation", "VM_ParallelCollectForAllocation"})
+    CHECK(report_on(work + "thread_native_entry;VMThread::run;" + collection + "::doit;Heap::scan 400\n").share("gc") ==
+          0.4);
   const auto hottest = [&](const std::string& stack) { return report_on(stack + " 100\n").frames("hot-code"); };
-  CHECK(hottest("java/lang/Thread.run;shop/Cart.add;OptoRuntime::new_array_C;MemAllocator::allocate") ==
-        Names{"shop.Cart.add"});
+  for (const std::string service : {"C2 Runtime new_array;OptoRuntime::new_array_C",
+                                    "_new_array_Java;OptoRuntime::new_array_C", "ZBarrier::heap_store_slow_path"})
+    CHECK(hottest("java/lang/Thread.run;shop/Cart.add;" + service + ";Heap::allocate") == Names{"shop.Cart.add"});
   // The JVM calls back into the application, whose native code is its own.
   CHECK(hottest("thread_native_entry;thread_entry;JavaCalls::call_helper;[unknown];crc_update") == Names{"crc_update"});
   CHECK(hottest("java/lang/Thread.run;JVM_InvokeMethod;shop/Cart.sign;crc_update") == Names{"crc_update"});
