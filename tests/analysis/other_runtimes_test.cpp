@@ -69,17 +69,18 @@ TEST_CASE("an application's function is not taken for a runtime's of the same na
 }
 
 TEST_CASE("without modules, the JVM's functions are known by their callers", "[profilers][runtimes]") {
-  const std::string work = "java/lang/Thread.run;shop/Cart.total 600\n";
-  for (const std::string loop :
-       {"thread_native_entry;Thread::call_run;WorkerThread::run", "java_start(Thread*);GangWorker::loop()"}) {
-    const Reported report = report_on(work + "start_thread;" + loop + ";G1CMTask::do_marking_step 400\n");
+  const auto report_with = [](const std::string& thread) {
+    return report_on("java/lang/Thread.run;shop/Cart.total 600\nstart_thread;" + thread + ";Heap::scan 400\n");
+  };
+  for (const char* thread :
+       {"thread_native_entry;Thread::call_run;WorkerThread::run;G1CMTask::do_marking_step",
+        "java_start(Thread*);GangWorker::loop()", "thread_native_entry;VMThread::run;VM_GenCollectForAllocation::doit",
+        "thread_native_entry;VMThread::run;VM_SerialCollectForAllocation::doit",
+        "thread_native_entry;VMThread::run;VM_ParallelCollectForAllocation::doit"}) {
+    const Reported report = report_with(thread);
     CHECK(report.share("gc") == 0.4);
     CHECK(report.frames("hot-code") == Names{"shop.Cart.total"});
   }
-  for (const std::string collection :
-       {"VM_GenCollectForAllocation", "VM_SerialCollectForAllocation", "VM_ParallelCollectForAllocation"})
-    CHECK(report_on(work + "thread_native_entry;VMThread::run;" + collection + "::doit;Heap::scan 400\n").share("gc") ==
-          0.4);
   const auto hottest = [&](const std::string& stack) { return report_on(stack + " 100\n").frames("hot-code"); };
   for (const std::string service : {"C2 Runtime new_array;OptoRuntime::new_array_C",
                                     "_new_array_Java;OptoRuntime::new_array_C", "ZBarrier::heap_store_slow_path"})
