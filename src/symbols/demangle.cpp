@@ -91,7 +91,9 @@ DemangledName Demangler::demangle_as_perf(std::string_view symbol) {
   }
   DemangledName name = demangle(symbol);
   const bool is_thunk = symbol.starts_with("_ZT") || symbol.starts_with("_ZGT");
-  if (is_thunk) name.name.insert(name.name.size() - version.size(), std::exchange(name.parameters, {}));
+  // Only a name that was demangled as C++ has parameters, and only then is its version sure to be unchanged.
+  if (is_thunk && !name.parameters.empty())
+    name.name.insert(name.name.size() - version.size(), std::exchange(name.parameters, {}));
   return name;
 }
 

@@ -72,6 +72,7 @@ TEST_CASE("Rust's v0 names and thunks are spelled as perf spells them", "[symbol
            {"_RINvC1a1fFGzzzzzzzz_EuE", "_RINvC1a1fFGzzzzzzzz_EuE"},
            {"_Run", "_Run"},
            {"_ZThn8_N1a1fEi", "non-virtual thunk to a::f(int)"},
+           {"_ZThn8_N1a1fEi@V1", "non-virtual thunk to a::f(int)@V1"},
            {"_Z1fILN1a1KE178EEvPiPS2_PS3_PS4_PS5_PS6_PS7_PS8_", "f<(a::K)178>"},
            {"_Z1fIiE12has_operatorv", "f<int>"}}) {
     CHECK(Demangler().demangle_as_perf(symbol).name == name);
